@@ -1,0 +1,1 @@
+"""Which poses to visit, where the arm reaches them, and in what order."""

@@ -1,0 +1,1 @@
+"""One run: move, settle, collect, guard and judge. It stores nothing."""

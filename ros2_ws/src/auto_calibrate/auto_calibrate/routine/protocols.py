@@ -1,0 +1,137 @@
+"""What the routine needs from a cell. `sim` and `ros` each implement all of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Protocol
+
+import numpy as np
+
+from auto_calibrate.planner.kinematics import Chain
+from auto_calibrate.routine.trajectory import Trajectory
+from ft_payload_estimator.arrays import Bools, Floats
+from ft_payload_estimator.errors import PayloadError
+
+
+class PlanningError(PayloadError):
+    """No path was found this time. Nothing has moved, and trying again may help."""
+
+
+class CellError(PayloadError):
+    """A part of the cell is dead or refuses: the planner's process, or the tare service."""
+
+
+class Clock(Protocol):
+    """Time that never jumps."""
+
+    def now(self) -> float:
+        """Monotonic seconds."""
+
+    def sleep(self, seconds: float) -> None:
+        """Let time pass."""
+
+
+@dataclass(frozen=True, eq=False)
+class Readings:
+    """Wrench messages, oldest first. Values are as received, so they may be NaN.
+
+    Attributes:
+        t: (n,) arrival times on the cell's `Clock`.
+        stamp: (n,) the messages' own times, which `Orientation.at` understands. They may jump.
+        wrench: (n, 6) N and N·m.
+    """
+
+    t: Floats
+    stamp: Floats
+    wrench: Floats
+
+
+class WrenchStream(Protocol):
+    """The force/torque sensor."""
+
+    def drain(self) -> Readings:
+        """Everything that has arrived since the last call. Never blocks."""
+
+
+@dataclass(frozen=True, eq=False)
+class Latest:
+    """The newest value of something, and for how many seconds nothing newer has come."""
+
+    value: Floats
+    age_s: float
+
+
+class Orientation(Protocol):
+    """The sensor's orientation ``base_R_sensor``, as ``xyzw`` quaternions. Never blocks."""
+
+    def latest(self) -> Latest | None:
+        """The newest quaternion, or None before the first."""
+
+    def at(self, stamps: Floats) -> Floats:
+        """(n, 4) quaternions at recent wrench stamps, NaN in the rows not known (yet)."""
+
+
+class Motion(Enum):
+    """What became of the last trajectory that was started."""
+
+    IDLE = "idle"  # none was started, or it was stopped
+    MOVING = "moving"
+    DONE = "done"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class ArmStatus:
+    """A `Motion`, with the reason when it is FAILED."""
+
+    motion: Motion
+    reason: str = ""
+
+
+class Arm(Protocol):
+    """The robot. Joint vectors are in the order of ``chain.joint_names``."""
+
+    @property
+    def chain(self) -> Chain:
+        """Its kinematics."""
+
+    def joints(self) -> Latest | None:
+        """The measured joint positions, or None before the first. Never blocks."""
+
+    def is_free(self, joints: Floats) -> Bools:
+        """For each row of (n, dof): within the limits and clear of the scene as it is now?"""
+
+    def travel_time(self, start: Floats, goal: Floats) -> Floats:
+        """A cheap estimate in seconds for straight joint moves. Broadcasts over (..., dof)."""
+
+    def plan(self, start: Floats, goal: Floats) -> Trajectory:
+        """A timed, collision-free path from rest to rest. Raises PlanningError or CellError."""
+
+    def start(self, trajectory: Trajectory) -> None:
+        """Begin to move and return at once. From here `status` is MOVING until the move ends."""
+
+    def status(self) -> ArmStatus:
+        """The state of the last move. Never blocks."""
+
+    def stop(self) -> None:
+        """Stop in flight. Harmless at any time, never raises, and never forgotten."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """An arm with its sensor.
+
+    Attributes:
+        gravity_base: Gravity in the base frame, m/s².
+        tare: Zeroes the sensor, within a timeout of its own, or raises CellError.
+        provenance: Plain values to record with a result, such as ``sensor_frame``,
+            ``base_frame``, ``flange_frame`` and ``flange_T_sensor``.
+    """
+
+    arm: Arm
+    wrench: WrenchStream
+    orientation: Orientation
+    clock: Clock
+    gravity_base: Floats = field(default_factory=lambda: np.array([0.0, 0.0, -9.80665]))
+    tare: Callable[[], None] | None = None
+    provenance: dict[str, object] = field(default_factory=dict)

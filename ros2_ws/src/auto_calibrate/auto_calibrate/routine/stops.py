@@ -1,0 +1,38 @@
+"""Why an arm is stopped."""
+
+from dataclasses import dataclass
+
+from ft_payload_estimator import Finding
+
+ADVICE = {
+    "contact": "Clear the tool's path and slacken its cables. If nothing touched it, check "
+    "max_tool_mass_kg and whether the tool has changed.",
+    "overload": "Free the tool, or raise max_force_N and max_torque_Nm within the sensor's rating.",
+    "controller_fault": "Read the controller's log and the robot's pendant, then reactivate it.",
+    "sensor_silent": "Check the sensor's cable, its driver and wrench_topic.",
+    "sensor_frozen": "The driver repeats its last value. Check the sensor's power and cable.",
+    "sensor_invalid": "The driver publishes NaN or infinity. Restart it and the sensor.",
+    "stale_joints": "Check the robot's driver and joint_state_broadcaster.",
+    "stale_orientation": "Check robot_state_publisher, sensor_frame and the computers' clocks.",
+    "permit_withdrawn": "Keep the permit's heartbeat true for the whole run.",
+    "cancelled": "Start a new run when the cell is ready.",
+    "signal": "Start a new run when the cell is ready.",
+}
+LATCHING = frozenset({"contact", "overload", "controller_fault"})
+
+
+@dataclass(frozen=True)
+class Stop:
+    """A cause, one of the keys of ADVICE, and what was seen."""
+
+    cause: str
+    message: str
+
+    @property
+    def latches(self) -> bool:
+        """Must someone look at the cell before anything moves again?"""
+        return self.cause in LATCHING
+
+    def finding(self) -> Finding:
+        """The stop as it is reported."""
+        return Finding(self.cause, self.message, ADVICE[self.cause], blocking=True)

@@ -1,0 +1,1 @@
+"""The embedded cell: an arm, a sensor and their faults on a virtual clock."""

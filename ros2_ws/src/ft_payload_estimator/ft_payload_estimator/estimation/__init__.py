@@ -1,0 +1,1 @@
+"""The wrench model, its fit, intervals and diagnosis."""

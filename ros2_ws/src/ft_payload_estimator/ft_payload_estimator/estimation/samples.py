@@ -1,0 +1,57 @@
+"""Wrenches with the orientations at which they were read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from ft_payload_estimator.arrays import Bools, Floats, Ints, finite
+from ft_payload_estimator.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """Rows in time order, as the sensor and the robot reported them.
+
+    Attributes:
+        wrench: (n, 6) force in N and torque in N·m.
+        orientation: (n, 4) quaternions ``xyzw`` of ``base_R_sensor``, or (n, 3) gravity in the
+            sensor frame, of which only the direction counts.
+        t: (n,) seconds. With ``t`` and no ``pose``, the rows may be a continuous log.
+        pose: (n,) the static pose that each row belongs to. With neither ``t`` nor ``pose``,
+            each row is one pose.
+        validation: (n,) True for the rows that a fit must not see.
+    """
+
+    wrench: Floats
+    orientation: Floats
+    t: Floats | None = None
+    pose: Ints | None = None
+    validation: Bools | None = None
+
+    def __post_init__(self) -> None:
+        wrench = finite("wrench", self.wrench, -1, 6)
+        rows = len(wrench)
+        orientation = finite("orientation", self.orientation, rows, -1)
+        if orientation.shape[1] not in (3, 4):
+            raise InputError("orientation must hold quaternions (xyzw) or gravity vectors")
+        if not orientation.any(axis=1).all():
+            raise InputError("orientation holds a row of zeros")
+        object.__setattr__(self, "wrench", wrench)
+        object.__setattr__(self, "orientation", orientation)
+        for name, kind in (("t", float), ("pose", int), ("validation", bool)):
+            if (column := getattr(self, name)) is not None:
+                object.__setattr__(self, name, finite(name, column, rows).astype(kind, copy=False))
+
+    def __len__(self) -> int:
+        return len(self.wrench)
+
+    def __getitem__(self, rows: slice | Ints | Bools) -> "Samples":
+        columns = (getattr(self, f.name) for f in fields(self))
+        return Samples(*(None if c is None else c[rows] for c in columns))  # type: ignore[arg-type]
+
+    @staticmethod
+    def join(parts: Sequence["Samples"]) -> "Samples":
+        """Concatenate samples that have the same columns."""
+        columns = ([getattr(part, f.name) for part in parts] for f in fields(Samples))
+        return Samples(*(None if c[0] is None else np.concatenate(c) for c in columns))  # type: ignore[arg-type]

@@ -1,0 +1,1 @@
+"""Reading and writing: calibrations, samples, bags, exports and the report."""

@@ -1,0 +1,1 @@
+"""Stillness and contact detectors for a stream of wrenches."""
