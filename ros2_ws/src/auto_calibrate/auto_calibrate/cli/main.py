@@ -1,0 +1,14 @@
+"""Entry point of auto-calibrate."""
+
+from collections.abc import Sequence
+from types import ModuleType
+
+from ft_payload_estimator.cli.runner import run_commands
+
+COMMANDS: list[ModuleType] = []
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    description = "Plan, rehearse and keep track of automatic payload calibrations."
+    return run_commands("auto-calibrate", description, COMMANDS, argv)

@@ -1,0 +1,33 @@
+"""A node's life from start to exit status."""
+
+from collections.abc import Callable, Sequence
+
+import rclpy
+from rclpy.executors import ExternalShutdownException
+
+from ft_payload_estimator.cli.runner import reporting_failures
+
+
+def run_node(
+    main: Callable[[], int | None], args: Sequence[str] | None = None, *, own_signals: bool = False
+) -> int:
+    """Call ``main`` with rclpy running, and return the exit status.
+
+    A node that moves an arm passes ``own_signals``: rclpy's handlers would shut the context down
+    before the stop is sent. For any other node, Ctrl-C is the normal end.
+    """
+    signals = rclpy.SignalHandlerOptions.NO if own_signals else rclpy.SignalHandlerOptions.ALL
+    rclpy.init(args=None if args is None else list(args), signal_handler_options=signals)
+
+    def until_shutdown() -> int | None:
+        try:
+            return main()
+        except (KeyboardInterrupt, ExternalShutdownException):
+            if own_signals:
+                raise KeyboardInterrupt from None
+            return 0
+
+    try:
+        return reporting_failures(until_shutdown)
+    finally:
+        rclpy.try_shutdown()

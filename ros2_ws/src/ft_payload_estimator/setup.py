@@ -1,0 +1,31 @@
+"""The colcon build. pip uses the pyproject.toml at the top of the repository."""
+
+from pathlib import Path
+from xml.etree import ElementTree
+
+from setuptools import find_packages, setup
+
+NAME = "ft_payload_estimator"
+
+
+def files(pattern):
+    return sorted(str(path) for path in Path().glob(pattern))
+
+
+setup(
+    name=NAME,
+    version=ElementTree.parse("package.xml").findtext("version"),
+    packages=find_packages(include=[f"{NAME}*"]),
+    package_data={"": ["py.typed", "*.css", "*.html"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
+        (f"share/{NAME}", ["package.xml"]),
+        (f"share/{NAME}/config", files("config/*.yaml")),
+        ("bin", ["bin/ft-payload"]),
+    ],
+    entry_points={
+        "console_scripts": [
+            f"ft-payload = {NAME}.cli.main:main",
+        ]
+    },
+)

@@ -1,0 +1,45 @@
+"""Keeps ROS tests on this host, and skips what this machine cannot run, saying so."""
+
+import os
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+# Set before any rclpy starts, so that no test can reach a real robot.
+os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+os.environ["ROS_DOMAIN_ID"] = str(60 + os.getpid() % 40)
+for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "ROS_LOCALHOST_ONLY"):
+    os.environ.pop(name, None)
+
+NEEDS = {
+    "ros": ["rclpy"],
+    "stack": ["rclpy", "tf2_ros", "launch_testing", "moveit", "controller_manager"],
+}
+
+
+class SkippedModule(pytest.Module):
+    reason = ""
+
+    def collect(self):
+        pytest.skip(self.reason, allow_module_level=True)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pycollect_makemodule(module_path, parent):
+    folder = module_path.resolve().relative_to(Path(__file__).resolve().parent).parts[0]
+    missing = [name for name in NEEDS.get(folder, []) if find_spec(name) is None]
+    if not missing:
+        return None
+    module = SkippedModule.from_parent(parent, path=module_path)
+    module.reason = f"test/{folder} needs a sourced ROS 2 with {', '.join(missing)}"
+    return module
+
+
+@pytest.fixture(scope="session")
+def recordings():
+    """The folder of real recordings."""
+    folder = os.environ.get("FT_RECORDINGS", "")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("FT_RECORDINGS does not name the folder of real recordings")
+    return Path(folder)
