@@ -1,0 +1,70 @@
+"""What a user may say about the poses of a run."""
+
+from dataclasses import dataclass
+
+from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.parameters import Parameters, parameter
+
+
+@dataclass(frozen=True)
+class TourOptions(Parameters):
+    """Limits that bind every pose and path, and the accuracy that generated poses aim for."""
+
+    max_tilt_deg: float = parameter(
+        60.0, "Largest tilt of the sensor from the reference pose.", low=5.0, high=180.0
+    )
+    roll_limits_deg: tuple[float, ...] = parameter(
+        (-180.0, 180.0), "Least and greatest roll of a pose.", low=-180.0, high=180.0, length=2
+    )
+    pitch_limits_deg: tuple[float, ...] = parameter(
+        (-180.0, 180.0), "Least and greatest pitch of a pose.", low=-180.0, high=180.0, length=2
+    )
+    reference: str = parameter(
+        "down",
+        "Where the sensor's z axis points at the reference pose. A pose set states its own.",
+        choices=("down", "up"),
+    )
+    poses: int = parameter(
+        9, "Poses to generate for the fit, counting the reference.", low=4, high=60
+    )
+    validation_poses: int = parameter(
+        2, "Validation poses to generate when the pose set has none.", low=1, high=20
+    )
+    max_poses: int = parameter(
+        24, "Most poses to fit when poses are added to meet a tolerance.", low=4, high=60
+    )
+    max_sensor_shift_m: float = parameter(
+        0.25, "How far the sensor may stray from where it starts.", low=0.005, high=10.0
+    )
+    max_joint_travel_deg: float = parameter(
+        120.0, "How far each joint may turn from where it starts (cables).", low=5.0, high=720.0
+    )
+    mass_tolerance_kg: float = parameter(
+        0.0,
+        "Generated poses stop early or are added to bring the mass's ci95 to this. 0 is off.",
+        low=0.0,
+    )
+    com_tolerance_m: float = parameter(
+        0.0, "The same for the ci95 of each component of the centre of mass. 0 is off.", low=0.0
+    )
+    expected_mass_kg: float = parameter(
+        1.0, "The tool's rough mass, used only to predict accuracy before moving.", low=0.001
+    )
+    expected_scatter_N: float = parameter(
+        0.07, "The sensor's force scatter between poses, used likewise.", low=1e-6
+    )
+    expected_scatter_Nm: float = parameter(
+        0.0015, "The sensor's torque scatter between poses, used likewise.", low=1e-8
+    )
+    pose_seed: int = parameter(0, "The same seed generates the same poses.", low=0, high=2**63)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in ("roll_limits_deg", "pitch_limits_deg"):
+            low, high = getattr(self, name)
+            if not low <= 0.0 <= high:
+                raise InputError(
+                    f"[{low:g}, {high:g}] leaves out the reference pose",
+                    where=name,
+                    advice="Give the least value first, and a range that includes 0.",
+                )
