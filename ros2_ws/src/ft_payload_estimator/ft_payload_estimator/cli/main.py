@@ -1,0 +1,14 @@
+"""Entry point of ft-payload."""
+
+from collections.abc import Sequence
+from types import ModuleType
+
+from ft_payload_estimator.cli.runner import run_commands
+
+COMMANDS: list[ModuleType] = []
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    description = "Estimate a tool's mass and a force/torque sensor's bias, and use the result."
+    return run_commands("ft-payload", description, COMMANDS, argv)

@@ -1,0 +1,35 @@
+"""The calibration file."""
+
+from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.estimation.calibration import Calibration
+from ft_payload_estimator.files.atomic import write_atomic
+from ft_payload_estimator.files.text import PathLike, read_text
+from ft_payload_estimator.files.yaml_io import MAX_BYTES, dump_yaml, parse_yaml
+
+
+def load_calibration(path: PathLike) -> Calibration:
+    """Read a calibration file.
+
+    Raises:
+        InputError: It is unreadable, is no calibration, or comes from a newer release.
+    """
+    return calibration_from_yaml(read_text(path, MAX_BYTES), str(path))
+
+
+def save_calibration(calibration: Calibration, path: PathLike) -> None:
+    """Replace ``path`` with ``calibration``, atomically."""
+    write_atomic(path, calibration_to_yaml(calibration))
+
+
+def calibration_to_yaml(calibration: Calibration) -> str:
+    """The text of a calibration file."""
+    return dump_yaml(calibration.to_mapping())
+
+
+def calibration_from_yaml(text: str, where: str) -> Calibration:
+    """As `load_calibration`, for text that came from ``where``."""
+    mapping = parse_yaml(text, where)
+    if not isinstance(mapping, dict):
+        problem = "is empty" if mapping is None else "is no calibration: it has no key mass_kg"
+        raise InputError(problem, where=where, advice="Give the YAML file that a fit wrote.")
+    return Calibration.from_mapping(mapping, where)

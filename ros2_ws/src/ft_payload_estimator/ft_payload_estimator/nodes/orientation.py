@@ -1,0 +1,179 @@
+"""The sensor's orientation ``base_R_sensor`` (``xyzw``), from tf2 or from a topic. Never blocks."""
+
+import math
+import time
+from collections import OrderedDict
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import yaml
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.time import Time
+from std_msgs.msg import Float64MultiArray
+
+from ft_payload_estimator.arrays import Floats
+from ft_payload_estimator.nodes.topics import silence, subscribe
+
+NORM_TOLERANCE = 0.05
+_STAMPS_KEPT = 5000
+
+
+class TopicOrientation:
+    """From a ``std_msgs/Float64MultiArray`` that holds ``[qx, qy, qz, qw]``."""
+
+    def __init__(
+        self,
+        node: Any,
+        topic: str,
+        *,
+        clock: Callable[[], float] = time.monotonic,
+        max_age_s: float = 0.5,
+    ) -> None:
+        self._node, self._clock, self._max_age_s = node, clock, max_age_s
+        self._newest: tuple[Floats, float] | None = None
+        self._fault = ""
+        qos = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+        self._subscription = subscribe(node, Float64MultiArray, topic, self._receive, qos)
+        self.topic: str = self._subscription.topic_name
+
+    def latest(self) -> tuple[Floats, float] | None:
+        """The newest valid unit quaternion and its age in seconds, or None before the first."""
+        newest = self._newest
+        return None if newest is None else (newest[0], self._clock() - newest[1])
+
+    def at(self, stamps: Floats) -> Floats:
+        """(n, 4). The topic has no stamps, so each row is the newest value, or NaN if stale."""
+        latest = self.latest()
+        if latest is None or latest[1] > self._max_age_s:
+            return np.full((len(stamps), 4), math.nan)
+        return np.tile(latest[0], (len(stamps), 1))
+
+    def why_silent(self) -> str:
+        """Why there is no fresh orientation."""
+        return self._fault or silence(self._node, self.topic, "std_msgs/msg/Float64MultiArray")
+
+    def close(self) -> None:
+        """Unsubscribe."""
+        self._node.destroy_subscription(self._subscription)
+
+    def _receive(self, message: Any) -> None:
+        values = message.data[:4]  # controllers append values of their own
+        norm = math.hypot(*values)
+        if len(values) == 4 and abs(norm - 1) < NORM_TOLERANCE:
+            self._newest, self._fault = (np.array(values) / norm, self._clock()), ""
+        else:
+            self._fault = f"{self.topic} holds {list(values)}, no unit quaternion [qx, qy, qz, qw]"
+
+
+class TfOrientation:
+    """From tf2. An empty ``base_frame`` stands for the root of the sensor frame's tree.
+
+    Attributes:
+        buffer: The ``tf2_ros.Buffer``, for other lookups. Frames may be changed at any time.
+    """
+
+    def __init__(
+        self,
+        node: Any,
+        sensor_frame: str,
+        base_frame: str = "",
+        *,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        import tf2_ros  # not needed, and perhaps not installed, with the orientation topic
+
+        self.sensor_frame, self.base_frame = sensor_frame.lstrip("/"), base_frame.lstrip("/")
+        self.buffer = tf2_ros.Buffer(node=node)
+        self._clock, self._failure = clock, tf2_ros.TransformException
+        self._fault, self._root = "", ""
+        self._arrivals: OrderedDict[tuple[int, int], float] = OrderedDict()
+        self._newest = ((0, 0), -math.inf)
+        self._listener = tf2_ros.TransformListener(self, node)
+
+    def set_transform(self, transform: Any, authority: str) -> None:
+        """For the listener. Notes when each stamp first came, so that age needs no ROS clock."""
+        stamp = transform.header.stamp
+        self._arrivals.setdefault((stamp.sec, stamp.nanosec), self._clock())
+        if len(self._arrivals) > _STAMPS_KEPT:
+            self._arrivals.popitem(last=False)
+        self.buffer.set_transform(transform, authority)
+
+    def set_transform_static(self, transform: Any, authority: str) -> None:
+        """For the listener."""
+        self.buffer.set_transform_static(transform, authority)
+        self._root = ""
+
+    def latest(self) -> tuple[Floats, float] | None:
+        """The newest quaternion and its age in seconds, or None. A static chain has no age."""
+        if (transform := self._lookup(Time())) is None:
+            return None
+        stamp = (transform.header.stamp.sec, transform.header.stamp.nanosec)
+        if stamp == (0, 0):
+            self._root = ""  # the moving part of the tree may be still to come
+            return np.array(_quaternion(transform)), 0.0
+        if stamp != self._newest[0]:
+            self._newest = (stamp, self._arrivals.get(stamp, -math.inf))
+        return np.array(_quaternion(transform)), self._clock() - self._newest[1]
+
+    def at(self, stamps: Floats) -> Floats:
+        """(n, 4) at stamps in seconds, with NaN in the rows that tf does not know (yet)."""
+        rows = np.full((len(stamps), 4), math.nan)
+        for row, stamp in zip(rows, stamps, strict=True):
+            if transform := self._lookup(Time(nanoseconds=max(1, round(stamp * 1e9)))):
+                row[:] = _quaternion(transform)
+        return rows
+
+    def parents(self) -> dict[str, str]:
+        """The parent of each frame that has one."""
+        frames = yaml.load(self.buffer.all_frames_as_yaml(), yaml.BaseLoader) or {}
+        return {name: frame["parent"] for name, frame in frames.items()}
+
+    def reference_frame(self) -> str:
+        """``base_frame``, or else the root above the sensor frame: empty while tf has none."""
+        if not self.base_frame and not self._root:
+            parents, frame = self.parents(), self.sensor_frame
+            while frame in parents:
+                self._root = frame = parents.pop(frame)
+        return self.base_frame or self._root
+
+    def why_silent(self) -> str:
+        """Why there is no fresh orientation."""
+        parents = self.parents()
+        known = sorted({*parents, *parents.values()})
+        if not known:
+            return "nothing arrives on /tf or /tf_static"
+        for frame in (self.sensor_frame, self.base_frame):
+            if frame and frame not in known:
+                return f"tf has no frame {frame!r}; it has {', '.join(known)}"
+        return self._fault or f"tf no longer updates {self.sensor_frame!r}"
+
+    def close(self) -> None:
+        """Unsubscribe."""
+        self._listener.unregister()
+
+    def _lookup(self, when: Any) -> Any:
+        if not (base := self.reference_frame()):
+            self._fault = f"{self.sensor_frame!r} has no parent on tf"
+            return None
+        try:
+            transform = self.buffer.lookup_transform_core(base, self.sensor_frame, when)
+        except self._failure as error:
+            self._fault = str(error).strip().rstrip(".")
+            return None
+        self._fault = ""
+        return transform
+
+
+def orientation_input(
+    node: Any, *, topic: str, sensor_frame: str, base_frame: str = ""
+) -> TfOrientation | TopicOrientation:
+    """tf2 when ``sensor_frame`` is set, and the orientation topic otherwise."""
+    if sensor_frame:
+        return TfOrientation(node, sensor_frame, base_frame)
+    return TopicOrientation(node, topic)
+
+
+def _quaternion(transform: Any) -> tuple[float, float, float, float]:
+    rotation = transform.transform.rotation
+    return rotation.x, rotation.y, rotation.z, rotation.w
