@@ -1,0 +1,81 @@
+"""Roll and pitch, quaternions, and the direction of gravity in the sensor frame.
+
+At the reference pose the sensor's z axis points down (``up=False``), so gravity is along +z. A pose
+is the reference turned by roll about its x axis, then by pitch about the new y axis.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ft_payload_estimator.arrays import Floats
+
+STANDARD_GRAVITY = 9.80665
+GRAVITY_BASE = (0.0, 0.0, -STANDARD_GRAVITY)
+
+
+def unit(vectors: ArrayLike) -> Floats:
+    """Vectors (..., k) scaled to length one."""
+    array = np.asarray(vectors, dtype=float)
+    return np.asarray(array / np.sqrt(np.einsum("...i,...i", array, array))[..., None])
+
+
+def direction(roll_deg: ArrayLike, pitch_deg: ArrayLike, *, up: bool = False) -> Floats:
+    """The unit direction (..., 3) of gravity in the sensor frame at a pose."""
+    roll, pitch = np.broadcast_arrays(np.radians(roll_deg), np.radians(pitch_deg))
+    down = np.stack([-np.cos(roll) * np.sin(pitch), np.sin(roll), np.cos(roll) * np.cos(pitch)], -1)
+    return -down if up else down
+
+
+def roll_pitch_deg(directions: ArrayLike, *, up: bool = False) -> tuple[Floats, Floats]:
+    """The inverse of `direction`: roll within ±90° and pitch within ±180°."""
+    x, y, z = np.moveaxis(unit(directions) * (-1.0 if up else 1.0), -1, 0)
+    return np.degrees(np.arctan2(y, np.hypot(x, z))) + 0.0, np.degrees(np.arctan2(0.0 - x, z))
+
+
+def tilt_deg(directions: ArrayLike, *, up: bool = False) -> Floats:
+    """How far each direction is from that of the reference pose."""
+    return angle_deg(directions, direction(0.0, 0.0, up=up))
+
+
+def angle_deg(first: ArrayLike, second: ArrayLike) -> Floats:
+    """The angles between vectors (..., 3), which broadcast."""
+    a, b = unit(first), unit(second)
+    return np.asarray(
+        np.degrees(np.arctan2(np.linalg.norm(np.cross(a, b), axis=-1), (a * b).sum(axis=-1)))
+    )
+
+
+def turned(quaternions: Floats, vectors: Floats, *, back: bool = False) -> Floats:
+    """``R·v``, or ``Rᵀ·v`` with ``back``, for ``xyzw`` quaternions of any length. Broadcasts."""
+    x, y, z, w = (quaternions[..., i] for i in range(4))
+    a, b, c = (vectors[..., i] for i in range(3))
+    if back:
+        w = -w
+    scale = 2.0 / (x * x + y * y + z * z + w * w)
+    p, q, r = scale * (y * c - z * b), scale * (z * a - x * c), scale * (x * b - y * a)
+    return np.stack(
+        [a + w * p + y * r - z * q, b + w * q + z * p - x * r, c + w * r + x * q - y * p], axis=-1
+    )
+
+
+def gravity_directions(orientation: ArrayLike, gravity_base: ArrayLike = GRAVITY_BASE) -> Floats:
+    """Unit gravity (..., 3) in the sensor frame, from ``xyzw`` quaternions or gravity vectors."""
+    array = np.asarray(orientation, dtype=float)
+    return unit(array) if array.shape[-1] == 3 else turned(array, unit(gravity_base), back=True)
+
+
+def skew(vectors: Floats) -> Floats:
+    """The matrices (..., 3, 3) for which ``skew(a) @ b`` is ``a × b``."""
+    matrices = np.zeros((*vectors.shape, 3))
+    for i, j, k in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
+        matrices[..., k, j] = vectors[..., i]
+        matrices[..., j, k] = -vectors[..., i]
+    return matrices
+
+
+def sphere(count: int, max_tilt_deg: float = 180.0, *, up: bool = False) -> Floats:
+    """``count`` directions spread evenly within a tilt of the reference pose."""
+    index = np.arange(count)
+    z = 1.0 - (1.0 - np.cos(np.radians(max_tilt_deg))) * (index + 0.5) / count
+    turn, radius = index * np.pi * (3.0 - np.sqrt(5.0)), np.sqrt(1.0 - z * z)
+    return np.column_stack([radius * np.cos(turn), radius * np.sin(turn), -z if up else z])
