@@ -9,6 +9,7 @@ from auto_calibrate.routine.stops import Stop
 from ft_payload_estimator import Calibration, Samples
 
 Mode = Literal["full", "check", "bias"]
+Phase = Literal["checking", "moving", "settling", "returning", "fitting"]
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Job:
 class Progress:
     """Where a run stands. ``total`` changes when poses are added or dropped."""
 
-    phase: Literal["checking", "moving", "settling", "sampling", "returning", "fitting"]
+    phase: Phase
     done: int
     total: int
     text: str = ""
@@ -66,3 +67,32 @@ class Supervisor:
 
     def sampled(self, samples: Samples) -> None:
         """One pose has been measured."""
+
+
+class Supervisors(Supervisor):
+    """Several supervisors as one. Any of them can stop the run or hold a move back."""
+
+    def __init__(self, *members: Supervisor) -> None:
+        self._members = members
+
+    def interrupt(self) -> Stop | None:
+        return next((stop for member in self._members if (stop := member.interrupt())), None)
+
+    def may_move(self, text: str) -> bool:
+        return all(member.may_move(text) for member in self._members)
+
+    def progress(self, progress: Progress) -> None:
+        for member in self._members:
+            member.progress(progress)
+
+    def planned(self, route: Route) -> None:
+        for member in self._members:
+            member.planned(route)
+
+    def taring(self) -> None:
+        for member in self._members:
+            member.taring()
+
+    def sampled(self, samples: Samples) -> None:
+        for member in self._members:
+            member.sampled(samples)

@@ -1,11 +1,18 @@
 """The moves of a run, as planned or as made."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from itertools import pairwise
+from typing import Any, Literal, get_args
+
+import numpy as np
 
 from auto_calibrate.routine.trajectory import Trajectory
+from ft_payload_estimator.errors import InputError
 
 Role = Literal["fit", "validation", "transit"]
+COLUMNS = ("times", "positions", "velocities")
+LARGEST_GAP_RAD = 0.01
 
 
 @dataclass(frozen=True)
@@ -16,6 +23,10 @@ class Leg:
     role: Role
     label: str
 
+    def backwards(self) -> "Leg":
+        """The same path in the other direction, with nothing measured."""
+        return Leg(self.trajectory.backwards(), "transit", "the way back")
+
 
 @dataclass(frozen=True)
 class Route:
@@ -23,3 +34,52 @@ class Route:
 
     joint_names: tuple[str, ...]
     legs: tuple[Leg, ...]
+
+    @property
+    def poses(self) -> int:
+        """How many legs end in a measurement."""
+        return sum(leg.role != "transit" for leg in self.legs)
+
+    def shortened(self, poses: int) -> "Route":
+        """Out to the first ``poses`` measurements, and back along the same paths."""
+        ends = [i for i, leg in enumerate(self.legs) if leg.role != "transit"]
+        if poses >= len(ends):
+            return self
+        out = self.legs[: ends[poses - 1] + 1]
+        return Route(self.joint_names, (*out, *(leg.backwards() for leg in reversed(out))))
+
+    def to_mapping(self) -> dict[str, Any]:
+        """Plain values for a file."""
+        legs = [
+            {"role": leg.role, "label": leg.label}
+            | {name: getattr(leg.trajectory, name).tolist() for name in COLUMNS}
+            for leg in self.legs
+        ]
+        return {"joint_names": list(self.joint_names), "legs": legs}
+
+    @classmethod
+    def from_mapping(cls, values: Mapping[str, Any], where: str = "") -> "Route":
+        """Read what `to_mapping` gave. Raises InputError, since an arm will follow this."""
+        try:
+            names = tuple(str(name) for name in values["joint_names"])
+            legs = tuple(
+                Leg(Trajectory(*(leg[name] for name in COLUMNS)), leg["role"], str(leg["label"]))
+                for leg in values["legs"]
+            )
+            _check(names, legs)
+        except (KeyError, TypeError, InputError) as error:
+            advice = "A supervised run records a new one."
+            raise InputError(
+                f"the route is damaged ({error})", where=where, advice=advice
+            ) from None
+        return cls(names, legs)
+
+
+def _check(names: tuple[str, ...], legs: tuple[Leg, ...]) -> None:
+    if not legs or any(leg.role not in get_args(Role) for leg in legs):
+        raise InputError("it has no legs, or one with an unknown role")
+    paths = [leg.trajectory.positions for leg in legs]
+    if any(path.shape[1] != len(names) for path in paths):
+        raise InputError("its positions do not match its joints")
+    if any(np.abs(a[-1] - b[0]).max() > LARGEST_GAP_RAD for a, b in pairwise([*paths, paths[0]])):
+        raise InputError("its legs do not join up")

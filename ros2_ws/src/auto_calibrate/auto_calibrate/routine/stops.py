@@ -1,8 +1,8 @@
-"""Why an arm is stopped."""
+"""Why a run ends early."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from ft_payload_estimator import Finding
+from ft_payload_estimator import Finding, PayloadError
 
 ADVICE = {
     "contact": "Clear the tool's path and slacken its cables. If nothing touched it, check "
@@ -36,3 +36,19 @@ class Stop:
     def finding(self) -> Finding:
         """The stop as it is reported."""
         return Finding(self.cause, self.message, ADVICE[self.cause], blocking=True)
+
+
+class Stopped(Exception):
+    """Unwinds the routine to the place where the arm is stopped."""
+
+    def __init__(self, cause: str, message: str) -> None:
+        super().__init__(message)
+        self.stop = Stop(cause, message)
+
+
+class RunError(PayloadError):
+    """The run cannot go on, for a reason that is no fault of the cell."""
+
+    def __init__(self, finding: Finding) -> None:
+        super().__init__(finding.message, advice=finding.advice)
+        self.finding = replace(finding, blocking=True)

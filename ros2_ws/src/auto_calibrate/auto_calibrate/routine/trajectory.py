@@ -25,6 +25,16 @@ class Trajectory:
         for name, value in (("times", times), ("positions", positions), ("velocities", velocities)):
             object.__setattr__(self, name, value)
 
+    @classmethod
+    def staying(cls, joints: Floats) -> "Trajectory":
+        """No move at all."""
+        return cls(np.array([0.0, 1e-3]), np.array([joints, joints]), np.zeros((2, len(joints))))
+
+    @property
+    def moves(self) -> bool:
+        """Does any joint go anywhere?"""
+        return bool(np.ptp(self.positions, axis=0).any())
+
     @property
     def duration_s(self) -> float:
         """How long the move takes."""

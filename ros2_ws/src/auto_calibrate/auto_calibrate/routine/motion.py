@@ -1,0 +1,62 @@
+"""One move, watched from its start to its goal."""
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from auto_calibrate.planner.kinematics import Chain
+from auto_calibrate.routine.explanation import LONGEST_LEVER_M
+from auto_calibrate.routine.protocols import Motion
+from auto_calibrate.routine.settings import Settings
+from auto_calibrate.routine.stops import Stopped
+from auto_calibrate.routine.trajectory import Trajectory
+from auto_calibrate.routine.watch import Watch
+from ft_payload_estimator.arrays import Floats
+
+SLOWEST = 20  # times the planned duration: a pendant's speed slider may be down at 5%
+STEP_S = 0.1
+
+
+def follow(watch: Watch, trajectory: Trajectory, settings: Settings) -> None:
+    """Move along ``trajectory`` and return at its goal. Raises Stopped, with the arm stopped."""
+    arm = watch.cell.arm
+    stall_s = settings.guard.stall_timeout_s
+    watch.guard.explanation.acceleration = peak_acceleration(arm.chain, trajectory)
+    watch.account("computing")
+    watch.forget()
+    deadline = watch.now + SLOWEST * trajectory.duration_s + stall_s
+    arrived = False
+    try:
+        arm.start(trajectory)
+        while not arrived:
+            watch.tick("moving")
+            status = arm.status()
+            if status.motion in (Motion.FAILED, Motion.IDLE):
+                reason = status.reason or "something else stopped it"
+                raise Stopped("controller_fault", f"The move did not finish: {reason}.")
+            miss = distance(watch.joints, trajectory.positions[-1])
+            arrived = status.motion is Motion.DONE and miss <= settings.run.joint_tolerance_rad
+            if not arrived and (watch.now - watch.still_since > stall_s or watch.now > deadline):
+                raise Stopped(
+                    "controller_fault", f"The arm stalled {miss:.3f} rad from the move's goal."
+                )
+    finally:
+        if not arrived:
+            arm.stop()
+    watch.forget()
+
+
+def distance(a: Floats, b: Floats) -> float:
+    """The largest difference of any joint."""
+    return float(np.abs(a - b).max())
+
+
+def peak_acceleration(chain: Chain, trajectory: Trajectory) -> float:
+    """A bound, in m/s², on the acceleration of a tool's centre of mass during the move."""
+    step = min(STEP_S, trajectory.duration_s / 6)
+    times = np.arange(-step, trajectory.duration_s + 2 * step, step)
+    poses = np.array([chain.base_T_sensor(joints) for joints in trajectory.at(times)])
+    linear = np.linalg.norm(np.diff(poses[:, :3, 3], n=2, axis=0), axis=1)
+    turns = Rotation.from_matrix(poses[1:, :3, :3] @ poses[:-1, :3, :3].transpose(0, 2, 1))
+    steps = turns.as_rotvec()
+    angular = np.linalg.norm(np.diff(steps, axis=0), axis=1) + (steps[1:] ** 2).sum(axis=1)
+    return float((linear + LONGEST_LEVER_M * angular).max() / step**2)
