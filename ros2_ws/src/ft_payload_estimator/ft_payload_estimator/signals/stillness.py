@@ -89,7 +89,8 @@ class Settling:
     ) -> None:
         """A threshold above zero replaces the learnt ones, for the spread and for the change."""
         fixed = np.repeat([force_std_N, torque_std_Nm], 3)
-        change = np.maximum(TREND_FACTOR * noise.change, DRIFT_PER_S * noise.window_s)
+        harmless = np.maximum(noise.spread, DRIFT_PER_S * noise.window_s)
+        change = np.maximum(TREND_FACTOR * noise.change, harmless)
         self._spread_limit = np.where(fixed > 0, fixed, SPREAD_FACTOR * noise.spread)
         self._change_limit = np.where(fixed > 0, fixed, change)
         self._largest_step = np.where(fixed > 0, 0.0, COARSEST_STEP)
