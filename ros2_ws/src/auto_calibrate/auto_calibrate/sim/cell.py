@@ -1,0 +1,151 @@
+"""The embedded cell, put together."""
+
+from dataclasses import replace
+from functools import cache, partial
+from typing import Self
+
+import numpy as np
+
+from auto_calibrate.planner.kinematics import Chain
+from auto_calibrate.routine.job import Supervisor
+from auto_calibrate.routine.protocols import Cell
+from auto_calibrate.routine.stops import Stop
+from auto_calibrate.sim.arm import SimulatedArm
+from auto_calibrate.sim.description import Description, demo_description
+from auto_calibrate.sim.disk import Disk
+from auto_calibrate.sim.faults import Fault
+from auto_calibrate.sim.robot import cached_robot
+from auto_calibrate.sim.scenario import Payload, Scenario
+from auto_calibrate.sim.start import start_joints
+from auto_calibrate.sim.streams import SimulatedOrientation, SimulatedWrench
+from auto_calibrate.sim.truth import Truth
+from auto_calibrate.sim.world import World
+from ft_payload_estimator.arrays import Floats
+
+_INTERRUPTIONS = {
+    "permit_withdrawn": Stop("permit_withdrawn", "the scenario withdrew the permit"),
+    "cancel": Stop("cancelled", "the scenario cancelled the run"),
+    "signal": Stop("signal", "the scenario sent a signal"),
+}
+_demo = cache(demo_description)
+
+
+class Operator(Supervisor):
+    """Interrupts a run when the scenario says so."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+
+    def interrupt(self) -> Stop | None:
+        """The first interruption that is in force."""
+        for fault in self._world.faults:
+            if fault.kind in _INTERRUPTIONS:
+                return _INTERRUPTIONS[fault.kind]
+        return None
+
+
+class Simulation:
+    """A cell that serves any number of runs, and the view of it that only a judge has.
+
+    ``disk_full`` affects the whole process, so it acts only inside a ``with`` block.
+
+    Attributes:
+        cell: All that the routine may see.
+        supervisor: Delivers ``permit_withdrawn``, ``cancel`` and ``signal`` to a run.
+    """
+
+    def __init__(self, world: World, scenario: Scenario, seed: int) -> None:
+        self.world = world
+        self.arm = SimulatedArm(world, seed)
+        self.truth = Truth(world)
+        self.supervisor = Operator(world)
+        self._orientation = SimulatedOrientation(world)
+        self._disk: Disk | None = None
+        self.cell = Cell(
+            arm=self.arm,
+            wrench=SimulatedWrench(world, self._orientation),
+            orientation=self._orientation,
+            clock=world.clock,
+            gravity_base=world.gravity_base.copy(),
+            tare=world.tare if scenario.sensor.tare else None,
+            provenance=_provenance(world.robot.description, world.joints.value(0.0)),
+        )
+        for fault in scenario.faults:
+            self.inject(fault)
+
+    def __enter__(self) -> Self:
+        self._disk = Disk()
+        self._update_disk()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._disk is not None:
+            self._disk.free()
+        self._disk = None
+
+    def inject(self, fault: Fault) -> None:
+        """Add a fault. One whose ``at_s`` has passed begins now."""
+        fault = replace(fault, at_s=max(fault.at_s, self.world.clock.now()))
+        self.world.clock.schedule(fault.at_s, partial(self._begin, fault))
+
+    def _begin(self, fault: Fault) -> None:
+        world = self.world
+        world.begin(fault)
+        match fault.kind:
+            case "tare":
+                world.tare()
+            case "power_cycle":
+                world.sensor.shift_bias(np.array(fault.force_N + fault.torque_Nm))
+            case "dropped_part":
+                world.carry(world.payload.without(fault.mass_kg, fault.point_m))
+            case "tool_swap":
+                world.carry(Payload(fault.mass_kg, fault.point_m))
+            case "clock_jump":
+                self._orientation.jump(fault.jump_s)
+            case "controller_abort":
+                self.arm.abort()
+            case "controller_stall" | "controller_death":
+                self.arm.hang()
+            case "planning_failure":
+                self.arm.fail_plans(fault.count)
+        self._update_disk()
+        if fault.end_s < np.inf:
+            world.clock.schedule(fault.end_s, partial(self._end, fault))
+
+    def _end(self, fault: Fault) -> None:
+        self.world.end(fault)
+        self._update_disk()
+
+    def _update_disk(self) -> None:
+        if self._disk is not None:
+            (self._disk.free if self.world.since("disk_full") is None else self._disk.fill)()
+
+
+def build_cell(
+    scenario: Scenario | None = None, seed: int = 0, description: Description | None = None
+) -> Simulation:
+    """Build a scenario around the demo arm or a user's. The same seed gives the same cell.
+
+    Raises:
+        InputError: The description cannot be used, or the arm cannot start as the scenario says.
+    """
+    scenario = scenario or Scenario()
+    robot = cached_robot(description or _demo(), tuple(scenario.obstacles))
+    start = start_joints(robot, scenario.arm, is_demo=description is None)
+    return Simulation(World(robot, scenario, start, seed), scenario, seed)
+
+
+def _provenance(description: Description, joints: Floats) -> dict[str, object]:
+    frames: dict[str, object] = {
+        "base_frame": description.base_frame,
+        "sensor_frame": description.sensor_frame,
+        "simulated": True,
+    }
+    if description.flange_frame is not None:
+        flange, sensor = (
+            Chain(description.urdf, description.joint_names, link).base_T_sensor(joints)
+            for link in (description.flange_frame, description.sensor_frame)
+        )
+        frames["flange_frame"] = description.flange_frame
+        frames["flange_T_sensor"] = ((np.linalg.inv(flange) @ sensor).round(12) + 0.0).tolist()
+    return frames

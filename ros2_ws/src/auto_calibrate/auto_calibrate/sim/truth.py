@@ -1,0 +1,68 @@
+"""What a perfect calibration would find. The routine never sees this."""
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from auto_calibrate.sim.dynamics import resting_load
+from auto_calibrate.sim.scenario import GRAVITY
+from auto_calibrate.sim.world import World
+from ft_payload_estimator import Calibration
+from ft_payload_estimator.arrays import Floats
+
+
+class Truth:
+    """The cell as it is now: drift, a tare or another tool all show here at once."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+
+    @property
+    def mass_kg(self) -> float:
+        """The whole tool's mass."""
+        return self._world.payload.mass_kg
+
+    @property
+    def com_sensor_m(self) -> Floats:
+        """Its centre of mass in the sensor frame."""
+        return np.array(self._world.payload.com_sensor_m)
+
+    @property
+    def force_bias_N(self) -> Floats:
+        """The force read without a load."""
+        return self._world.sensor.bias(self._world.clock.now())[:3]
+
+    @property
+    def torque_bias_Nm(self) -> Floats:
+        """The torque read without a load."""
+        return self._world.sensor.bias(self._world.clock.now())[3:]
+
+    def reading(self, orientation: Floats) -> Floats:
+        """(n, 6) readings at rest, with gain error and bias but no noise, scatter or push.
+
+        ``orientation`` is (n, 4) quaternions ``xyzw``, or (n, 3) gravity in the sensor frame.
+        """
+        world = self._world
+        orientation = np.array(orientation, dtype=float, ndmin=2)
+        if orientation.shape[1] == 4:
+            gravity = Rotation.from_quat(orientation).apply(world.gravity_base, inverse=True)
+        else:
+            gravity = GRAVITY * orientation / np.linalg.norm(orientation, axis=1, keepdims=True)
+        sensed = resting_load(world.payload, gravity) @ world.sensor.gain.T
+        compensation = resting_load(world.preset_payload, gravity)
+        return np.asarray(sensed - compensation + world.sensor.bias(world.clock.now()))
+
+    def fresh_orientations(self, max_tilt_deg: float = 60.0, count: int = 200) -> Floats:
+        """(count, 4) quaternions with any yaw, spread evenly within a tilt from looking down."""
+        random = np.random.default_rng(0)
+        tilt = np.arccos(random.uniform(np.cos(np.radians(max_tilt_deg)), 1.0, count))
+        yaw, spin = random.uniform(-np.pi, np.pi, (2, count))
+        down, _ = Rotation.align_vectors([self._world.gravity_base], [[0.0, 0.0, 1.0]])
+        tilted = Rotation.from_euler("ZYZ", np.column_stack([yaw, tilt, spin]))
+        return np.asarray((down * tilted).as_quat())
+
+    def error(self, calibration: Calibration, max_tilt_deg: float = 60.0) -> tuple[float, float]:
+        """The RMS per axis, in N and N·m, that a calibration leaves at 200 fresh orientations."""
+        orientations = self.fresh_orientations(max_tilt_deg)
+        left = calibration.compensate(self.reading(orientations), orientations)
+        force, torque = np.sqrt((left.reshape(-1, 2, 3) ** 2).mean(axis=(0, 2)))
+        return float(force), float(torque)

@@ -1,0 +1,154 @@
+"""The physical state of the embedded cell: the arm's motion, the tool and what acts on it."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from auto_calibrate.routine.protocols import Latest
+from auto_calibrate.routine.trajectory import Trajectory
+from auto_calibrate.sim.clock import VirtualClock
+from auto_calibrate.sim.dynamics import Dynamics, resting_load
+from auto_calibrate.sim.faults import Fault
+from auto_calibrate.sim.paths import KNOT_S
+from auto_calibrate.sim.robot import Robot
+from auto_calibrate.sim.scenario import Payload, Scenario
+from auto_calibrate.sim.sensor import Sensor
+from auto_calibrate.sim.track import Track
+from ft_payload_estimator.arrays import Floats
+
+BRAKING_RAD_S2 = 5.0
+# Joint states and orientations arrive this much later than the wrench.
+LATENCY_S = 0.002
+
+
+class World:
+    """Between two changes everything is a function of time, so readings can be made in blocks.
+
+    Attributes:
+        joints, quaternion: Where the arm was lately, and will be unless something changes.
+        rest_s: When the arm came or will come to rest.
+        faults: Those in force now.
+        before_change: Called while the past can still be read as it was.
+    """
+
+    def __init__(self, robot: Robot, scenario: Scenario, start: Floats, seed: int) -> None:
+        self.robot = robot
+        self.clock = VirtualClock()
+        self.sensor = Sensor(scenario.sensor, seed)
+        self.gravity_base = scenario.arm.gravity_base
+        self.payload = scenario.payload
+        self.preset_payload = Payload(scenario.sensor.preset_mass_kg, scenario.sensor.preset_com_m)
+        self.faults: list[Fault] = []
+        self.before_change: Callable[[], None] = lambda: None
+        self.rest_s = 0.0
+        self._held: dict[tuple[Track, float], Floats] = {}
+        self._dynamics = Dynamics(robot, self.payload, self.gravity_base)
+        still = np.zeros((1, len(start)))
+        load, quaternion = self._dynamics.along(start[None], still, still)
+        self.joints, self.quaternion = Track(start), Track(quaternion[0])
+        self._velocity, self._load = Track(still[0]), Track(load[0])
+
+    def since(self, *kinds: str) -> float | None:
+        """When the earliest fault of these kinds began that is in force now, if there is one."""
+        if not self.faults:
+            return None
+        return min((fault.at_s for fault in self.faults if fault.kind in kinds), default=None)
+
+    def published(self, track: Track, *outages: str) -> Latest:
+        """The newest value of a track that has reached us, which these kinds of fault hold up."""
+        now, since = self.clock.now(), self.since(*outages)
+        if since is None:
+            return Latest(track.value(now - LATENCY_S), LATENCY_S)
+        return Latest(self._held[track, since], now - since + LATENCY_S)
+
+    def begin(self, fault: Fault) -> None:
+        """Put a fault in force."""
+        self.before_change()
+        self.faults.append(fault)
+        for track in (self.joints, self.quaternion):
+            self._held[track, fault.at_s] = track.value(fault.at_s - LATENCY_S)
+
+    def end(self, fault: Fault) -> None:
+        """Lift a fault."""
+        self.before_change()
+        self.faults.remove(fault)
+        times = {other.at_s for other in self.faults}
+        self._held = {key: value for key, value in self._held.items() if key[1] in times}
+
+    def follow(self, trajectory: Trajectory) -> None:
+        """Move along a trajectory from now."""
+        self.before_change()
+        now, duration = self.clock.now(), trajectory.duration_s
+        t = np.linspace(0.0, duration, int(np.ceil(duration / KNOT_S)) + 1)
+        velocities = [np.interp(t, trajectory.times, joint) for joint in trajectory.velocities.T]
+        self._move(now + t, trajectory.at(t), np.column_stack(velocities))
+        if np.ptp(trajectory.positions, axis=0).max() > 1e-6:
+            self.sensor.depart(now)
+            self.sensor.arrive(self.rest_s)
+
+    def brake(self) -> None:
+        """Come to rest as fast as the motors can, without leaving the path."""
+        now = self.clock.now()
+        if now >= self.rest_s:
+            return
+        self.before_change()
+        duration = max(np.abs(self._velocity.value(now)).max() / BRAKING_RAD_S2, 1e-3)
+        share = np.linspace(0.0, 1.0, 6)
+        on_path = now + duration * (share - share**2 / 2)
+        velocities = self._velocity.at(on_path) * (1 - share)[:, None]
+        self._move(now + duration * share, self.joints.at(on_path), velocities)
+        self.sensor.arrive(self.rest_s)
+
+    def carry(self, payload: Payload) -> None:
+        """Change the tool at once, even in flight."""
+        self.before_change()
+        self.payload = payload
+        self._dynamics = Dynamics(self.robot, payload, self.gravity_base)
+        now, rest_s = self.clock.now(), self.rest_s
+        t = now + KNOT_S * np.arange(max(rest_s - now, 0.0) // KNOT_S + 2)
+        self._move(t, self.joints.at(t), self._velocity.at(t))
+        self.rest_s = rest_s
+
+    def tare(self) -> None:
+        """Zero the sensor under whatever it carries now."""
+        self.before_change()
+        t = np.array([self.clock.now()])
+        self.sensor.tare(t[0], self.load(t)[0], self._compensation(t)[0])
+
+    def load(self, t: Floats) -> Floats:
+        """(n, 6) the true wrench on the sensor: the tool's weight and inertia, and any push."""
+        load = self._load.at(t)
+        for fault in self.faults:
+            if fault.kind in ("contact", "overload", "cable_drag"):
+                share = np.clip((t - fault.at_s) / max(fault.rise_s, 1e-9), 0.0, 1.0)
+                force = np.outer(share, fault.force_N)
+                if fault.kind == "cable_drag":
+                    force = self._in_sensor_frame(t, force)
+                load += np.hstack([force, np.cross(fault.point_m, force)])
+        return load
+
+    def read(self, t: Floats) -> Floats:
+        """(n, 6) what the sensor reads at sample times since the last change."""
+        speed = np.abs(self._velocity.at(t)).max(axis=1)
+        return self.sensor.read(t, self.load(t), speed, self._compensation(t))
+
+    def _compensation(self, t: Floats) -> Floats:
+        if not self.preset_payload.mass_kg:
+            return np.zeros((len(t), 6))
+        return resting_load(self.preset_payload, self._in_sensor_frame(t, self.gravity_base))
+
+    def _in_sensor_frame(self, t: Floats, vectors: Floats) -> Floats:
+        return np.asarray(Rotation.from_quat(self.quaternion.at(t)).apply(vectors, inverse=True))
+
+    def _move(self, t: Floats, positions: Floats, velocities: Floats) -> None:
+        accelerations = np.gradient(velocities, t, axis=0)
+        velocities[-1] = accelerations[-1] = 0.0
+        loads, quaternions = self._dynamics.along(positions, velocities, accelerations)
+        if quaternions[0] @ self.quaternion.value(t[0]) < 0:
+            quaternions = -quaternions
+        self.joints.replace_future(t, positions)
+        self.quaternion.replace_future(t, quaternions)
+        self._velocity.replace_future(t, velocities)
+        self._load.replace_future(t, loads)
+        self.rest_s = float(t[-1])
