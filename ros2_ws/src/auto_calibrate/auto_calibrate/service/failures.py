@@ -1,0 +1,39 @@
+"""Results for runs that the service did not start, or could not store."""
+
+from dataclasses import replace
+
+from auto_calibrate.routine.result import Outcome, RunResult
+from auto_calibrate.service.store import StoreBusy
+from ft_payload_estimator import Finding, PayloadError
+
+
+class Refusal(Exception):
+    """A run may not start."""
+
+    def __init__(self, code: str, message: str, advice: str) -> None:
+        super().__init__(message)
+        self.finding = Finding(code, message, advice, blocking=True)
+
+
+def refused(error: Refusal | PayloadError | OSError) -> RunResult:
+    """Nothing has moved, because of ``error``."""
+    return RunResult(Outcome.REFUSED, (_finding(error),))
+
+
+def failed(result: RunResult, error: PayloadError | OSError) -> RunResult:
+    """``result``, which ``error`` kept from being stored. A stop remains a stop."""
+    outcome = Outcome.STOPPED if result.stop else Outcome.FAILED
+    finding = _finding(error)
+    others = tuple(f for f in result.findings if f.code != finding.code)
+    return replace(result, outcome=outcome, findings=(*others, finding))
+
+
+def _finding(error: Refusal | PayloadError | OSError) -> Finding:
+    if isinstance(error, Refusal):
+        return error.finding
+    if isinstance(error, OSError):
+        advice = "Free some space, or choose a folder that can be written."
+        return Finding("storage_failed", f"Could not write: {error}.", advice, blocking=True)
+    message = f"{error.where}: {error.problem}" if error.where else error.problem
+    code = "busy" if isinstance(error, StoreBusy) else "check_failed"
+    return Finding(code, message, error.advice, blocking=True)
