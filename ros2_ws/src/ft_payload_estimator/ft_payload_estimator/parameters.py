@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self, TypeVar
 
 from ft_payload_estimator.errors import InputError
 
@@ -59,7 +59,7 @@ class Declaration:
 def parameter(default: T, doc: str, **limits: Any) -> T:
     """Declare a field of a `Parameters` dataclass. ``limits`` are those of `Declaration`."""
     declaration = Declaration(default, doc, **limits)
-    return cast(T, field(default=default, metadata={"declaration": declaration}))
+    return field(default=default, metadata={"declaration": declaration})
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,7 @@ class Explanation:
         self._direction, self._expected = np.zeros(3), np.zeros(6)
         self._blind_until = -np.inf
         self.acceleration = 0.0
-        self.unexplained = np.zeros(2)
+        self.unexplained: Floats = np.zeros(2)
 
     def rebase(self, t: float) -> None:
         """The bias is about to step. Take a new baseline at ``t``."""

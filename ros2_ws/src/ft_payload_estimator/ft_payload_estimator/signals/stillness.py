@@ -111,7 +111,7 @@ class Settling:
             return False
         spread, change = spread_and_change(self.wrench)
         restless = (spread > self._spread_limit) | (np.abs(change) > self._change_limit)
-        return all(self._flickers(axis) for axis in np.flatnonzero(restless))
+        return all(self._flickers(int(axis)) for axis in np.flatnonzero(restless))
 
     def _flickers(self, axis: int) -> bool:
         """Does a quantised axis only alternate between two neighbouring levels?"""

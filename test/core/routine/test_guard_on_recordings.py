@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+
+from auto_calibrate.routine.explanation import Explanation
+from auto_calibrate.routine.guard import Guard
+from auto_calibrate.routine.protocols import Latest, Readings
+from auto_calibrate.routine.settings import GuardOptions
+from auto_calibrate.routine.stops import Stopped
+from ft_payload_estimator import FitOptions, fit, read_samples
+from support.motion_recordings import gamma_motion, ticks
+
+
+def first_stop(recordings, run, model):
+    """When and why the default guard stops a recorded run, given the tool's calibration."""
+    samples = read_samples(recordings / "gamma-24" / "samples.csv")
+    previous = fit(samples, FitOptions(model=model)) if model else None
+    options = GuardOptions()
+    guard = Guard(options, Explanation(options, previous, np.array([0, 0, -9.80665])), 0.0)
+    t, wrench, quaternions = gamma_motion(recordings, run)
+    for rows in ticks(t):
+        now, readings = t[rows][-1], Readings(t[rows], t[rows], wrench[rows])
+        try:
+            guard.check(now, readings, Latest(quaternions[rows][-1], 0), Latest(np.zeros(7), 0))
+        except Stopped as stopped:
+            return now, stopped.stop.cause
+    return None
+
+
+@pytest.mark.parametrize("model", ["auto", "rigid", None])
+@pytest.mark.parametrize("run", ["baseline", "vibrations"])
+def test_free_motion_and_hammer_taps_pass(recordings, run, model):
+    assert first_stop(recordings, run, model) is None
+
+
+@pytest.mark.parametrize("model", ["auto", "rigid"])
+def test_the_contact_stops_the_run_in_time(recordings, model):
+    when, cause = first_stop(recordings, "vibrations-contact", model)
+    assert cause == "contact"
+    assert 0.7 < when <= 0.90
