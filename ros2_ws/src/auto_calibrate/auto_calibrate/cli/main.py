@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from types import ModuleType
 
+from auto_calibrate.cli import check, plan, sim
 from ft_payload_estimator.cli.runner import run_commands
 
-COMMANDS: list[ModuleType] = []
+COMMANDS: list[ModuleType] = [plan, check, sim]
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -15,7 +15,7 @@ from auto_calibrate.sim.description import Description, demo_description
 from auto_calibrate.sim.disk import Disk
 from auto_calibrate.sim.faults import Fault
 from auto_calibrate.sim.robot import cached_robot
-from auto_calibrate.sim.scenario import Payload, Scenario
+from auto_calibrate.sim.scenario import Scenario
 from auto_calibrate.sim.start import start_joints
 from auto_calibrate.sim.streams import SimulatedOrientation, SimulatedWrench
 from auto_calibrate.sim.truth import Truth
@@ -96,10 +96,8 @@ class Simulation:
                 world.tare()
             case "power_cycle":
                 world.sensor.shift_bias(np.array(fault.force_N + fault.torque_Nm))
-            case "dropped_part":
-                world.carry(world.payload.without(fault.mass_kg, fault.point_m))
-            case "tool_swap":
-                world.carry(Payload(fault.mass_kg, fault.point_m))
+            case "dropped_part" | "tool_swap":
+                world.carry(world.payload.after(fault))
             case "clock_jump":
                 self._orientation.jump(fault.jump_s)
             case "controller_abort":

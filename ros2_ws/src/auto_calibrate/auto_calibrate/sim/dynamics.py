@@ -5,6 +5,7 @@ Nothing here is shared with the estimator, so a wrong sign in one cannot cancel 
 
 import numpy as np
 import pinocchio as pin
+from scipy.spatial.transform import Rotation
 
 from auto_calibrate.sim.robot import Robot
 from auto_calibrate.sim.scenario import Payload
@@ -18,6 +19,15 @@ def spatial_inertia(payload: Payload) -> "pin.Inertia":
     """The tool as a rigid body in the sensor frame."""
     rotational = 0.4 * payload.mass_kg * TOOL_RADIUS_M**2 * np.eye(3)
     return pin.Inertia(payload.mass_kg, np.array(payload.com_sensor_m), rotational)
+
+
+def gravity_in_sensor(orientation: Floats, gravity_base: Floats) -> Floats:
+    """(n, 3) m/s² for (n, 4) quaternions ``xyzw``, or for (n, 3) directions of gravity."""
+    orientation = np.array(orientation, dtype=float, ndmin=2)
+    if orientation.shape[1] == 4:
+        return np.asarray(Rotation.from_quat(orientation).apply(gravity_base, inverse=True))
+    lengths = np.linalg.norm(orientation, axis=1, keepdims=True)
+    return np.asarray(orientation / lengths * np.linalg.norm(gravity_base))
 
 
 def resting_load(payload: Payload, gravity_sensor: Floats) -> Floats:

@@ -24,12 +24,19 @@ class Payload(Parameters):
         (0.01, -0.02, 0.06), "Its centre of mass in the sensor frame.", length=3, low=-5, high=5
     )
 
-    def without(self, mass_kg: float, point_m: tuple[float, ...]) -> "Payload":
-        """What is left after a part, of less than the whole mass, has fallen from ``point_m``."""
-        left = self.mass_kg - mass_kg
+    def after(self, fault: Fault) -> "Payload":
+        """The tool that a fault leaves. Raises InputError if more drops than there is."""
+        if fault.kind == "tool_swap":
+            return Payload(fault.mass_kg, fault.point_m)
+        if fault.kind != "dropped_part":
+            return self
+        left = self.mass_kg - fault.mass_kg
         if left <= 0:
-            raise InputError(f"a part of {mass_kg:g} kg cannot drop from {self.mass_kg:g} kg")
-        moment = self.mass_kg * np.array(self.com_sensor_m) - mass_kg * np.array(point_m)
+            problem = f"{fault.mass_kg:g} kg cannot drop from a tool of {self.mass_kg:g} kg"
+            raise InputError(problem, where="dropped_part", advice="Make the part lighter.")
+        moment = self.mass_kg * np.array(self.com_sensor_m) - fault.mass_kg * np.array(
+            fault.point_m
+        )
         return Payload(left, tuple((moment / left).tolist()))
 
 
@@ -53,6 +60,11 @@ class SensorSpec(Parameters):
         (0.0, 0.0, 0.0), "That payload's centre in the sensor frame.", length=3, low=-5, high=5
     )
 
+    @property
+    def preset_payload(self) -> Payload:
+        """The tool whose weight the robot subtracts."""
+        return Payload(self.preset_mass_kg, self.preset_com_m)
+
 
 @dataclass(frozen=True)
 class ArmSpec(Parameters):
@@ -66,7 +78,7 @@ class ArmSpec(Parameters):
     @property
     def gravity_base(self) -> Floats:
         """Gravity in the base frame, m/s²."""
-        return GRAVITY * np.array(MOUNTS[self.mount])
+        return np.asarray(GRAVITY * np.array(MOUNTS[self.mount]))
 
 
 @dataclass(frozen=True)
@@ -90,3 +102,8 @@ class Scenario:
     arm: ArmSpec = field(default_factory=ArmSpec)
     obstacles: tuple[Obstacle, ...] = ()
     faults: tuple[Fault, ...] = ()
+
+    def __post_init__(self) -> None:
+        payload = self.payload
+        for fault in sorted(self.faults, key=lambda fault: fault.at_s):
+            payload = payload.after(fault)

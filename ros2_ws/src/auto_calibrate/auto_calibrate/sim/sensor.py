@@ -69,8 +69,11 @@ class Sensor:
 
     def tare(self, t: float, load: Floats, compensation: Floats | float = 0.0) -> None:
         """Make the reading zero under the present load (6,)."""
-        steady = self.gain @ load - compensation + self._scatter(np.array([t]))[0]
-        self.shift_bias(-steady - self.bias(t))
+        self.shift_bias(-self.steady(t, load, compensation) - self._scatter(np.array([t]))[0])
+
+    def steady(self, t: float, load: Floats, compensation: Floats | float = 0.0) -> Floats:
+        """The readings for loads (..., 6), without noise, scatter or vibration."""
+        return np.asarray(load @ self.gain.T - compensation + self.bias(t))
 
     def read(
         self, t: Floats, load: Floats, speed: Floats, compensation: Floats | float = 0.0

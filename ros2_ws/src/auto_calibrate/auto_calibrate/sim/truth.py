@@ -3,8 +3,7 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from auto_calibrate.sim.dynamics import resting_load
-from auto_calibrate.sim.scenario import GRAVITY
+from auto_calibrate.sim.dynamics import gravity_in_sensor, resting_load
 from auto_calibrate.sim.world import World
 from ft_payload_estimator import Calibration
 from ft_payload_estimator.arrays import Floats
@@ -42,14 +41,9 @@ class Truth:
         ``orientation`` is (n, 4) quaternions ``xyzw``, or (n, 3) gravity in the sensor frame.
         """
         world = self._world
-        orientation = np.array(orientation, dtype=float, ndmin=2)
-        if orientation.shape[1] == 4:
-            gravity = Rotation.from_quat(orientation).apply(world.gravity_base, inverse=True)
-        else:
-            gravity = GRAVITY * orientation / np.linalg.norm(orientation, axis=1, keepdims=True)
-        sensed = resting_load(world.payload, gravity) @ world.sensor.gain.T
-        compensation = resting_load(world.preset_payload, gravity)
-        return np.asarray(sensed - compensation + world.sensor.bias(world.clock.now()))
+        gravity = gravity_in_sensor(orientation, world.gravity_base)
+        loads = resting_load(world.payload, gravity), resting_load(world.preset_payload, gravity)
+        return world.sensor.steady(world.clock.now(), *loads)
 
     def fresh_orientations(self, max_tilt_deg: float = 60.0, count: int = 200) -> Floats:
         """(count, 4) quaternions with any yaw, spread evenly within a tilt from looking down."""

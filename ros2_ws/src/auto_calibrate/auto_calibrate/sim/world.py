@@ -38,7 +38,7 @@ class World:
         self.sensor = Sensor(scenario.sensor, seed)
         self.gravity_base = scenario.arm.gravity_base
         self.payload = scenario.payload
-        self.preset_payload = Payload(scenario.sensor.preset_mass_kg, scenario.sensor.preset_com_m)
+        self.preset_payload = scenario.sensor.preset_payload
         self.faults: list[Fault] = []
         self.before_change: Callable[[], None] = lambda: None
         self.rest_s = 0.0

@@ -1,0 +1,120 @@
+"""Run a calibration on a simulated arm and sensor, without ROS.
+
+The estimate is printed beside the truth. Everything is written to --out, unless --store names a
+history.
+"""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ft_payload_estimator.errors import InputError
+
+if TYPE_CHECKING:
+    from auto_calibrate.routine.result import RunResult
+    from auto_calibrate.sim.description import Description
+    from auto_calibrate.sim.truth import Truth
+
+NAME = "sim"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's options."""
+    add = parser.add_argument
+    add("--out", required=True, type=Path, metavar="DIR", help="the run's folder")
+    add("--pose-set", metavar="SET", help="a name or a file (default: designed for the arm)")
+    add("--scenario", type=Path, metavar="FILE", help="the tool, sensor, obstacles and faults")
+    add("--seed", type=int, default=0, metavar="N", help="picks the sensor and its noise")
+    add("--set", action="append", default=[], metavar="NAME=VALUE", help="a parameter of the run")
+    add("--dry-run", action="store_true", help="check and plan, but move nothing")
+    add = parser.add_argument_group("your own robot").add_argument
+    add("--urdf", type=Path, metavar="FILE", help="in place of the demo arm")
+    add("--sensor-frame", metavar="NAME", help="the link in which the sensor measures")
+    add("--srdf", type=Path, metavar="FILE", help="says which links may touch")
+    add = parser.add_argument_group("a history of runs").add_argument
+    add("--store", type=Path, metavar="DIR", help="keep a history, with its gates and latch")
+    add("--tool", metavar="NAME", help="the tool's name in the store")
+    add("--accept-change", action="store_true", help="the tool is known to have changed")
+
+
+def run(args: argparse.Namespace) -> int:
+    """Rehearse one run and return its exit status."""
+    from auto_calibrate.planner.pose_set_file import load_pose_set
+    from auto_calibrate.routine.job import Job, Supervisors
+    from auto_calibrate.service.console import ConsoleProgress
+    from auto_calibrate.service.signals import SignalWatch
+    from auto_calibrate.service.store import DEFAULT_TOOL, Store
+    from auto_calibrate.service.supervised import supervised_run
+    from auto_calibrate.sim.cell import build_cell
+    from auto_calibrate.sim.rehearsal import settings_for
+    from auto_calibrate.sim.scenario import Scenario
+    from auto_calibrate.sim.scenario_file import load_scenario
+
+    _check(args)
+    scenario = Scenario() if args.scenario is None else load_scenario(args.scenario)
+    settings = settings_for(scenario, dict(map(_assignment, args.set)))
+    pose_set = None if args.pose_set is None else load_pose_set(args.pose_set)
+    simulation = build_cell(scenario, args.seed, _description(args))
+    store = None if args.store is None else Store(args.store, rehearsal=True)
+    # A full disk would swallow the progress too, where that is sent to a file.
+    quiet = any(fault.kind == "disk_full" for fault in scenario.faults)
+    with SignalWatch() as signals, simulation:
+        result = supervised_run(
+            simulation.cell,
+            settings,
+            Job(pose_set=pose_set, dry_run=args.dry_run),
+            Supervisors(signals, simulation.supervisor, *([] if quiet else [ConsoleProgress()])),
+            args.out,
+            store,
+            args.tool or DEFAULT_TOOL,
+            accept_change=args.accept_change,
+        )
+    _print(result, simulation.truth, settings.tour.max_tilt_deg, args.out)
+    return int(result.outcome.exit_code)
+
+
+def _check(args: argparse.Namespace) -> None:
+    if args.seed < 0:
+        raise InputError(f"must be 0 or more, not {args.seed}", where="--seed")
+    if args.out.exists() and not args.out.is_dir():
+        raise InputError(f"{args.out} is a file", where="--out", advice="Name a folder.")
+    needs = [("urdf", "sensor_frame"), ("sensor_frame", "urdf"), ("srdf", "urdf")]
+    for given, needed in [*needs, ("tool", "store"), ("accept_change", "store")]:
+        if getattr(args, given) and not getattr(args, needed):
+            raise InputError(f"--{given} needs --{needed}".replace("_", "-"))
+
+
+def _assignment(text: str) -> tuple[str, Any]:
+    from ft_payload_estimator.files.yaml_io import parse_yaml
+
+    name, equals, value = text.partition("=")
+    if not equals:
+        advice = "Write NAME=VALUE, as in max_tilt_deg=45."
+        raise InputError(f"{text!r} has no value", where="--set", advice=advice)
+    name = name.strip().removesuffix(":")  # as on a launch file's command line
+    return name, parse_yaml(value, f"--set {name}") if value else ""
+
+
+def _description(args: argparse.Namespace) -> "Description | None":
+    from auto_calibrate.sim.description import load_description
+
+    return None if args.urdf is None else load_description(args.urdf, args.sensor_frame, args.srdf)
+
+
+def _print(result: "RunResult", truth: "Truth", max_tilt_deg: float, out: Path) -> None:
+    from dataclasses import replace
+
+    from rich.console import Console
+
+    from auto_calibrate.service.console import print_result
+    from auto_calibrate.service.run_folder import REPORT
+    from auto_calibrate.sim.rehearsal import comparison_table
+
+    console = Console()
+    if result.calibration is not None:
+        console.print(comparison_table(result.calibration, truth))
+        force, torque = truth.error(result.calibration, max_tilt_deg)
+        print(f"Error at fresh orientations: {force:.3f} N and {1e3 * torque:.1f} mN·m RMS")
+    print_result(replace(result, calibration=None), console)
+    if result.moved and (out / REPORT).exists():
+        print(f"Report: {out / REPORT}")

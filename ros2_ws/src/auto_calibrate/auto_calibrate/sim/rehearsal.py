@@ -1,0 +1,38 @@
+"""What the owner of a simulated cell would tell a run, and its result beside the truth."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rich import box
+from rich.table import Table
+
+from auto_calibrate.routine.settings import Settings
+from auto_calibrate.sim.presets import PRESETS
+from auto_calibrate.sim.scenario import Scenario
+from auto_calibrate.sim.truth import Truth
+from ft_payload_estimator import Calibration
+from ft_payload_estimator.files.summary import values
+
+
+def settings_for(scenario: Scenario, changes: Mapping[str, Any] | None = None) -> Settings:
+    """The defaults, with what a data sheet and the robot's pendant say, and then ``changes``."""
+    sensor, changes = scenario.sensor, changes or {}
+    known: dict[str, Any] = {"gain_tolerance": PRESETS[sensor.preset].gain_tolerance}
+    if sensor.preset_mass_kg and changes.get("preset_mass_kg") != 0:
+        known |= {"preset_mass_kg": sensor.preset_mass_kg, "preset_com_m": sensor.preset_com_m}
+    return Settings.from_mapping({**known, **changes})
+
+
+def comparison_table(calibration: Calibration, truth: Truth) -> Table:
+    """One row for each of the ten values."""
+    true = Calibration(truth.mass_kg, truth.com_sensor_m, truth.force_bias_N, truth.torque_bias_Nm)
+    table = Table("", box=box.SIMPLE_HEAD, show_edge=False)
+    for heading in ("Estimate", "± (95%)", "Truth"):
+        table.add_column(heading, justify="right", overflow="fold")
+    table.add_column("Unit")
+    for estimate, actual in zip(values(calibration), values(true), strict=True):
+        axes = [""] if len(actual.numbers) == 1 else [" x", " y", " z"]
+        intervals = estimate.ci95 or [""] * len(axes)
+        for axis, *numbers in zip(axes, estimate.numbers, intervals, actual.numbers, strict=True):
+            table.add_row(estimate.label + axis, *numbers, estimate.unit)
+    return table
