@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from auto_calibrate.planner.tour import plan_tour
+from auto_calibrate.planner.tour import Tour, plan_tour
 from auto_calibrate.routine.itinerary import Itinerary, Planned, Replayed, require_clear
 from auto_calibrate.routine.job import Job, Phase, Progress, Supervisor
 from auto_calibrate.routine.measuring import learn_noise, sample, tare
@@ -66,6 +66,7 @@ class _Run:
         self.cell, self.settings, self.job, self.supervisor = cell, settings, job, supervisor
         self.watch = Watch(cell, settings.guard, job.previous, supervisor)
         self.options = replace(settings.fit, gravity_base=tuple(cell.gravity_base.tolist()))
+        self.tour: Tour | None = None
         self.itinerary: Itinerary | None = None
         self.poses: list[Samples] = []
         self.traces: list[SettlingTrace] = []
@@ -110,7 +111,7 @@ class _Run:
                 "The arm starts in collision, or beyond a joint limit",
                 advice="Jog it clear, or correct the planning scene and the tool's shape.",
             )
-        tour = plan_tour(
+        self.tour = tour = plan_tour(
             self.settings.tour,
             job.pose_set,
             arm.chain,
@@ -119,6 +120,7 @@ class _Run:
             arm.is_free,
             arm.travel_time,
             quick=job.mode == "check",
+            fit_options=self.options,
         )
         self.checks["expected_accuracy"] = tour.expected
         return Planned(arm, tour, start, self.settings.run)
@@ -175,7 +177,10 @@ class _Run:
         self.report("fitting")
         calibration = fit(Samples.join(self.poses), self.options)
         provenance = {**calibration.provenance, **self.cell.provenance}
-        self.calibration = replace(calibration, provenance=provenance)
+        findings = (*calibration.findings, *(self.tour.findings(calibration) if self.tour else ()))
+        self.calibration = calibration = replace(
+            calibration, provenance=provenance, findings=findings
+        )
         self.watch.account("computing")
         return Outcome.ACCEPTED if calibration.accepted else Outcome.REJECTED
 

@@ -10,10 +10,10 @@ from ft_payload_estimator.errors import InputError
 MIN_SAMPLES = 8
 SHORTEST_WINDOW_S = 0.3  # three periods of an arm's ringing
 LONGEST_WINDOW_S = 1.0
-INDEPENDENT_SAMPLES = 20  # wanted in a window, so a slow or smoothed signal gets a longer one
+INDEPENDENT_SAMPLES = 25  # wanted in a window, so a slow or smoothed signal gets a longer one
 BLOCK_S = 0.1
 SPREAD_FACTOR = 2.0
-TREND_FACTOR = 2.5
+TREND_FACTOR = 2.0
 # Per axis, in N and N·m: a change per second that is only drift, and the coarsest step of a sensor.
 DRIFT_PER_S = np.repeat([0.02, 0.0005], 3)
 COARSEST_STEP = np.repeat([0.25, 0.025], 3)
