@@ -16,6 +16,7 @@ class Chain:
     Attributes:
         joint_names: The order of every joint vector.
         lower, upper: Position limits, infinite for a continuous joint.
+        revolute: False for a joint that slides.
     """
 
     def __init__(
@@ -28,7 +29,7 @@ class Chain:
     ) -> None:
         """Read the XML text ``urdf``. The sensor is fixed to ``link``; other joints stay put."""
         try:
-            self._model = model = pin.buildModelFromXML(urdf)
+            model = pin.buildModelFromXML(urdf)
         except ValueError:
             raise InputError("the robot description is not valid URDF") from None
         if not model.existFrame(link, pin.FrameType.BODY):
@@ -38,41 +39,66 @@ class Chain:
             if not model.existJointName(name) or model.joints[model.getJointId(name)].nv != 1:
                 raise InputError(f"the URDF has no revolute or prismatic joint {name!r}")
         self.joint_names = tuple(joint_names)
-        self._data = model.createData()
-        frame = model.frames[model.getFrameId(link, pin.FrameType.BODY)]
-        self._parent = frame.parentJoint if hasattr(frame, "parentJoint") else frame.parent
-        offset = np.eye(4) if link_T_sensor is None else link_T_sensor
-        self._parent_T_sensor = frame.placement * pin.SE3(offset)
         joints = [model.joints[model.getJointId(name)] for name in joint_names]
-        self._columns = [joint.idx_v for joint in joints]
+        columns = [joint.idx_v for joint in joints]
         limits = [
             (model.lowerPositionLimit[j.idx_q], model.upperPositionLimit[j.idx_q])
             if j.nq == 1
             else (-np.inf, np.inf)
             for j in joints
         ]
-        self.lower, self.upper = np.array(limits).T
-        self._neutral = pin.neutral(model)
-        self._values = np.zeros(model.nv)
+        self.lower, self.upper = np.array(limits).reshape(-1, 2).T
+
+        # Pinocchio gives each joint's twist at zero. Their product of exponentials then serves
+        # a thousand states in one NumPy call, which is what the planner needs.
+        values = np.zeros(model.nv)
         for name, value in (other_joints or {}).items():
-            if model.existJointName(name):
-                self._values[model.joints[model.getJointId(name)].idx_v] = value
+            if model.existJointName(name) and name not in joint_names:
+                values[model.joints[model.getJointId(name)].idx_v] = value
+        data = model.createData()
+        pin.computeJointJacobians(model, data, pin.integrate(model, pin.neutral(model), values))
+        frame = model.frames[model.getFrameId(link, pin.FrameType.BODY)]
+        parent = frame.parentJoint if hasattr(frame, "parentJoint") else frame.parent
+        offset = np.eye(4) if link_T_sensor is None else link_T_sensor
+        self._at_zero = np.array((data.oMi[parent] * frame.placement).homogeneous) @ offset
+        jacobian = pin.getJointJacobian(model, data, parent, pin.WORLD).reshape(6, -1)
+        self._twists = jacobian[:, columns].T.copy()
+        if not self._twists.any():
+            raise InputError(
+                f"none of the joints moves the link {link!r}",
+                advice="Name the arm's joints, and a link beyond its wrist.",
+            )
+        self.revolute = np.linalg.norm(self._twists[:, 3:], axis=1) > 0.5
+        self._root_first = np.argsort(columns)
+        generators = np.zeros((len(joints), 4, 4))
+        generators[:, :3, :3] = [pin.skew(twist[3:]) for twist in self._twists]
+        generators[:, :3, 3] = self._twists[:, :3]
+        self._powers = np.stack([generators, generators @ generators], axis=1).reshape(-1, 2, 16)
 
     def base_T_sensor(self, joints: Floats) -> Floats:
-        """The sensor's 4×4 pose in the base frame."""
-        pin.forwardKinematics(self._model, self._data, self._configuration(joints))
-        return np.array((self._data.oMi[self._parent] * self._parent_T_sensor).homogeneous)
+        """The sensor's pose in the base frame: (..., 4, 4) for joints (..., dof)."""
+        return np.asarray(self._motions(joints)[self._root_first[-1]] @ self._at_zero)
 
     def pose_and_jacobian(self, joints: Floats) -> tuple[Floats, Floats]:
-        """`base_T_sensor`, and the 6×n Jacobian (linear, then angular) in the base's axes."""
-        pin.computeJointJacobians(self._model, self._data, self._configuration(joints))
-        pose = np.array((self._data.oMi[self._parent] * self._parent_T_sensor).homogeneous)
-        full = pin.getJointJacobian(self._model, self._data, self._parent, pin.WORLD)
-        jacobian = full.reshape(6, -1)[:, self._columns]
-        jacobian[:3] -= pin.skew(pose[:3, 3]) @ jacobian[3:]
-        return pose, jacobian
+        """`base_T_sensor`, and the (..., 6, dof) Jacobian (linear, then angular) in base axes."""
+        motions = self._motions(joints)
+        pose = motions[self._root_first[-1]] @ self._at_zero
+        stacked = np.moveaxis(motions, 0, -3)
+        turned = stacked[..., :3, :3] @ self._twists.reshape(-1, 2, 3).swapaxes(1, 2)
+        lever = pose[..., None, :3, 3] - stacked[..., :3, 3]
+        linear = turned[..., 0] + np.cross(turned[..., 1], lever)
+        return pose, np.concatenate([linear, turned[..., 1]], axis=-1).swapaxes(-1, -2)
 
-    def _configuration(self, joints: Floats) -> Floats:
-        # Pinocchio keeps a continuous joint as (cos, sin); integrating from zero covers both kinds.
-        self._values[self._columns] = joints
-        return np.asarray(pin.integrate(self._model, self._neutral, self._values))
+    def _motions(self, joints: Floats) -> Floats:
+        """(dof, ..., 4, 4): how far the link after each joint has moved from where zero puts it."""
+        joints = np.asarray(joints, dtype=float)
+        factors = np.stack(
+            [np.where(self.revolute, np.sin(joints), joints), 1.0 - np.cos(joints)], axis=-1
+        )
+        shape = (*joints.shape[:-1], 4, 4)
+        motions = np.empty((len(self.joint_names), *shape))
+        motion = identity = np.eye(4)
+        for i in self._root_first:
+            step = identity + (factors[..., i, :] @ self._powers[i]).reshape(shape)
+            motions[i] = motion = motion @ step
+        return motions

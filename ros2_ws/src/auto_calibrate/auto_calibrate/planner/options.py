@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.estimation.information import FORCE_SCATTER_N, TORQUE_SCATTER_NM
 from ft_payload_estimator.parameters import Parameters, parameter
 
 
@@ -41,20 +42,21 @@ class TourOptions(Parameters):
     )
     mass_tolerance_kg: float = parameter(
         0.0,
-        "Generated poses stop early or are added to bring the mass's ci95 to this. 0 is off.",
+        "Generated poses stop early, or are added, to bring the 95% interval of the mass to this. "
+        "The sensor's gain_tolerance, which no pose reduces, comes on top. 0 is off.",
         low=0.0,
     )
     com_tolerance_m: float = parameter(
-        0.0, "The same for the ci95 of each component of the centre of mass. 0 is off.", low=0.0
+        0.0, "The same for each component of the centre of mass. 0 is off.", low=0.0
     )
     expected_mass_kg: float = parameter(
         1.0, "The tool's rough mass, used only to predict accuracy before moving.", low=0.001
     )
     expected_scatter_N: float = parameter(
-        0.07, "The sensor's force scatter between poses, used likewise.", low=1e-6
+        FORCE_SCATTER_N, "The sensor's force scatter between poses, used likewise.", low=1e-6
     )
     expected_scatter_Nm: float = parameter(
-        0.0015, "The sensor's torque scatter between poses, used likewise.", low=1e-8
+        TORQUE_SCATTER_NM, "The sensor's torque scatter between poses, used likewise.", low=1e-8
     )
     pose_seed: int = parameter(0, "The same seed generates the same poses.", low=0, high=2**63)
 

@@ -1,0 +1,143 @@
+"""The order and the yaws of a tour that learn the most per second of robot time."""
+
+from collections.abc import Callable, Collection
+
+import numpy as np
+
+from auto_calibrate.planner.directions import region, turns
+from auto_calibrate.planner.lattice import Lattice
+from ft_payload_estimator.arrays import Floats, Ints
+
+TravelTime = Callable[[Floats, Floats], Floats]
+
+DWELL_S = 1.0  # typical settling and sampling at a pose
+# What a typical 1 kg tool and sensor may show, in units of the scatter between poses: the gains
+# and cross-talk, the tilt of the base, and the drift per second. Bias and mass are unknown.
+_PRIOR = np.array([1e3] * 4 + [2.8, 1.4, 1.4, 1.4, 2.8, 1.4, 1.4, 1.4, 2.8] + [0.7] * 2 + [0.1] * 3)
+_DRIFT_WEIGHT = 1.0
+_SHORTLIST = 40
+
+
+class Ordering:
+    """Improves tours: arrays of states whose first and last, the reference, stay as they are."""
+
+    def __init__(self, lattice: Lattice, travel_time: TravelTime) -> None:
+        self._lattice, self._travel_time = lattice, travel_time
+        angles = region(lattice.reach.options, 120)
+        rows = _regressors(turns(angles, np.resize([-60, 0, 60], len(angles))), np.zeros(1))
+        rows = rows.reshape(-1, len(_PRIOR))
+        self._moment = rows.T @ rows / len(rows)
+
+    def seconds(self, a: Ints, b: Ints) -> Floats:
+        """The time of the moves from states ``a`` to states ``b``, which broadcast."""
+        a, b = np.broadcast_arrays(a, b)
+        joints = self._lattice.joints
+        return np.asarray(self._travel_time(joints[a], joints[b]) + self._lattice.extra_s(a, b))
+
+    def arrange(self, tour: Ints, held_out: Collection[int], *, keep_order: bool) -> Ints:
+        """Reorder a tour and choose its states. The fit does not see the poses ``held_out``."""
+
+        def duration(tours: Ints) -> Floats:
+            return np.asarray(self.seconds(tours[:, :-1], tours[:, 1:]).sum(axis=1))
+
+        def score(tours: Ints) -> Floats:
+            return self._score(tours, held_out)
+
+        if len(tour) < 3:
+            return tour
+        if not keep_order:
+            for _ in range(2):
+                tour = self._quickest_states(self._reorder(tour, duration))
+            tour = self._reorder(tour, score)
+        tour = self._quickest_states(tour)
+        for place in range(1, len(tour) - 1):
+            states = self._lattice.states(self._lattice.pose[tour[place]])
+            trials = np.tile(tour, (len(states), 1))
+            trials[:, place] = states
+            tour = trials[score(trials).argmin()]
+        return tour
+
+    def between(self, before: int, pose: int, after: int) -> int:
+        """The free state of a pose that is the least detour between two states."""
+        states = self._lattice.states(pose)
+        states = states[self._lattice.check(states)]
+        while True:
+            seconds = self.seconds(np.array([[before], [after]]), states).sum(axis=0)
+            best = int(states[seconds.argmin()])
+            if self._lattice.check_moves(np.array([before, best, after])):
+                return best
+
+    def _score(self, tours: Ints, held_out: Collection[int]) -> Floats:
+        """The log of time × variance of the compensation at the end, and a penalty for drift."""
+        steps = self.seconds(tours[:, :-1], tours[:, 1:]) + DWELL_S
+        clock = np.cumsum(np.pad(steps, ((0, 0), (1, 0))), axis=1)
+        fitted = ~np.isin(self._lattice.pose[tours], list(held_out))
+        rotations = self._lattice.turns[tours[fitted].reshape(len(tours), -1)]
+        t = (clock - clock[:, -1:])[fitted].reshape(len(tours), -1)
+        rows = _regressors(rotations, t).reshape(len(tours), -1, len(_PRIOR))
+        information = rows.swapaxes(1, 2) @ rows + np.diag(_PRIOR**-2.0)
+        variance = (np.linalg.inv(information) * self._moment).sum(axis=(1, 2))
+        confounded = drift_as_mass(rotations[..., 2, :], t)
+        return np.asarray(np.log((clock[:, -1] + DWELL_S) * variance) + _DRIFT_WEIGHT * confounded)
+
+    def _reorder(self, tour: Ints, cost: Callable[[Ints], Floats]) -> Ints:
+        """Reverse a stretch or move one pose, for as long as that lowers the cost."""
+        seconds = self.seconds(tour[:, None], tour[None])
+        moves = _moves(len(tour))
+        order = np.arange(len(tour))
+        for _ in range(3 * len(tour)):
+            trials = order[moves]
+            quickest = seconds[trials[:, :-1], trials[:, 1:]].sum(axis=1).argsort(kind="stable")
+            trials = np.vstack([order, trials[quickest[:_SHORTLIST]]])
+            costs = cost(tour[trials])
+            if costs.min() > costs[0] - 1e-3:
+                break
+            order = trials[costs.argmin()]
+        return tour[order]
+
+    def _quickest_states(self, tour: Ints) -> Ints:
+        """The shortest path through one state of each pose, in the tour's order."""
+        inner = [self._lattice.states(pose) for pose in self._lattice.pose[tour[1:-1]]]
+        joints = self._lattice.joints
+        paths, costs = tour[None, :1], np.zeros(1)
+        for states in (*inner, tour[-1:]):
+            totals = costs[:, None] + self.seconds(paths[:, -1:], states[None])
+            best = totals.argmin(axis=0)
+            paths = np.column_stack([paths[best], states])
+            # Of equally quick paths, take the one that stays nearest the reference.
+            costs = totals.min(axis=0) + 1e-3 * np.abs(joints[states] - joints[tour[0]]).sum(axis=1)
+        return np.asarray(paths[0])
+
+
+def drift_as_mass(directions: Floats, t: Floats) -> Floats:
+    """The share of the mass's signal that a linear drift can imitate, from 0 to 1.
+
+    The (..., n, 3) directions are visited at the (..., n) times.
+    """
+    t = t - t.mean(axis=-1, keepdims=True)
+    centred = directions - directions.mean(axis=-2, keepdims=True)
+    shared = ((t[..., None] * centred).sum(axis=-2) ** 2).sum(axis=-1)
+    return np.asarray(shared / ((t**2).sum(axis=-1) * (centred**2).sum(axis=(-1, -2)) + 1e-12))
+
+
+def _regressors(rotations: Floats, t: Floats) -> Floats:
+    """(..., 3, 18): how the force depends on bias, mass, gains, base tilt and drift."""
+    rows = np.zeros((*rotations.shape[:-2], 3, len(_PRIOR)))
+    for axis in range(3):
+        rows[..., axis, axis] = 1.0
+        rows[..., axis, 4 + 3 * axis : 7 + 3 * axis] = rotations[..., 2, :]
+        rows[..., axis, 15 + axis] = t
+    rows[..., [3, 13, 14]] = rotations[..., [2, 0, 1], :].swapaxes(-1, -2)
+    return rows
+
+
+def _moves(length: int) -> Ints:
+    """Permutations that keep both ends and reverse one stretch or move one element."""
+    index = np.arange(length)
+    first, last = (ends[:, None] + 1 for ends in np.triu_indices(length - 2, 1))
+    inside = (index >= first) & (index <= last)
+    reverse = first + last - index
+    forward = np.where(index == last, first, index + 1)
+    backward = np.where(index == first, last, index - 1)
+    moves = np.vstack([np.where(inside, move, index) for move in (reverse, forward, backward)])
+    return np.unique(moves, axis=0)

@@ -1,0 +1,281 @@
+"""The poses of one run on one arm, in the order of their visits."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from auto_calibrate.planner import placing, tolerances
+from auto_calibrate.planner.directions import directions
+from auto_calibrate.planner.kinematics import Chain
+from auto_calibrate.planner.lattice import IsFree, Lattice
+from auto_calibrate.planner.menu import Menu
+from auto_calibrate.planner.options import TourOptions
+from auto_calibrate.planner.ordering import Ordering, TravelTime
+from auto_calibrate.planner.poses import Pose, PoseSet
+from auto_calibrate.planner.reach import Reach
+from ft_payload_estimator import Calibration, Finding, FitOptions, InputError, Samples
+from ft_payload_estimator.arrays import Floats, Ints
+from ft_payload_estimator.estimation.angles import tilt_deg
+from ft_payload_estimator.estimation.information import REQUIRED_RANK, condition_number, rank
+
+QUICK_POSES = 3  # the reference and two more; it is measured twice
+FEWEST_TO_STOP = 6  # fitted poses before their scatter is trusted enough to stop early
+_STOP_MARGIN = 0.85  # the intervals can still widen with the poses that must follow
+_NEIGHBOURS_DEG = 12.0
+_ROUNDS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Waypoint:
+    """A place to measure. Only a ``generated`` one may be replaced or dropped."""
+
+    label: str
+    joints: Floats
+    role: Literal["fit", "validation"]
+    generated: bool
+    state: int = 0  # its number in the planner's lattice
+
+
+class Tour:
+    """Made by `plan_tour`.
+
+    Attributes:
+        remaining: The waypoints still to visit. The reference is the first and the last.
+        expected: Plain values: how many poses, how far they tilt, and the accuracy to expect.
+    """
+
+    def __init__(
+        self,
+        lattice: Lattice,
+        ordering: Ordering,
+        menu: Menu | None,
+        waypoints: list[Waypoint],
+        fit_options: FitOptions | None,
+    ) -> None:
+        """``fit_options`` is None for a tour that never changes its number of poses."""
+        self._lattice, self._ordering, self._menu = lattice, ordering, menu
+        self._options, self._fit_options = lattice.reach.options, fit_options
+        self._done: list[Waypoint] = []
+        self._reached: tolerances.Widths | None = None
+        self.remaining = waypoints
+        fitted = directions(lattice.angles[self._poses("fit")])
+        mass_kg, com_m = tolerances.forecast(fitted, self._options)
+        self.expected: dict[str, object] = {
+            "poses": len(fitted) - 1,
+            "validation_poses": len(self._poses("validation")),
+            "max_tilt_deg": round(float(tilt_deg(fitted).max()), 1),
+            "condition_number": round(condition_number(fitted), 1),
+            "mass_kg": float(f"{mass_kg:.2g}"),
+            "com_m": float(f"{com_m:.2g}"),
+        }
+
+    def allows(self, path: Floats) -> str:
+        """Why the (n, dof) path breaks the bound on shift, travel or tilt; "" if it does not."""
+        return self._lattice.reach.allows(path)
+
+    def visited(self, waypoint: Waypoint, samples_so_far: Samples) -> None:
+        """Tick off a waypoint, then drop or add generated poses as the tolerances need."""
+        self.remaining.remove(waypoint)
+        self._done.append(waypoint)
+        fitted = sum(done.role == "fit" for done in self._done)
+        if self._fit_options is None or (fitted < FEWEST_TO_STOP and len(self.remaining) > 1):
+            return
+        self._reached = tolerances.reached(samples_so_far, self._fit_options)
+        if self._reached is None:
+            return  # more poses mend no wrong set-up, and fewer would hide it
+        excess = tolerances.excess(self._reached, self._options)
+        if excess <= _STOP_MARGIN:
+            self.remaining[:] = [w for w in self.remaining if w.role != "fit" or not w.generated]
+        elif excess > 1.0 and len(self.remaining) <= 1:
+            self._extend(round(np.ceil(fitted * (excess**2 - 1.0))))
+
+    def replace(self, waypoint: Waypoint, here: Floats) -> bool:
+        """Put the best remaining pose in a generated waypoint's place. The arm is at ``here``."""
+        if not waypoint.generated or self._menu is None:
+            return False
+        place = self.remaining.index(waypoint)
+        self._menu.withdraw(int(self._lattice.pose[waypoint.state]), self._neighbours_deg())
+        fitted, held_out = (self._poses(role, waypoint) for role in ("fit", "validation"))
+        choose = self._menu.addition if waypoint.role == "fit" else self._menu.validation
+        if (pose := choose(fitted, held_out)) is None:
+            return False
+        # After a pose that never settled the arm stands there, else at the waypoint before it.
+        stands_there = np.allclose(here, waypoint.joints)
+        before = waypoint if stands_there else (self._done + self.remaining[:place])[-1]
+        state = self._ordering.between(before.state, pose, self.remaining[place + 1].state)
+        self.remaining[place] = _generated(self._lattice, state, waypoint.role)
+        return True
+
+    def findings(self, calibration: Calibration) -> list[Finding]:
+        """What there is to say about the run's result and the tolerances."""
+        return tolerances.shortfall(calibration, self._reached, self._options)
+
+    def _extend(self, count: int) -> None:
+        """Add a few poses, and the reference after them if it has been measured already."""
+        room = self._options.max_poses - len(set(self._poses("fit")))
+        home, poses = self._done[0], list[int]()
+        for _ in range(min(count, room, 4)):
+            fitted = self._poses("fit") + poses
+            pose = self._menu.addition(fitted, self._poses("validation")) if self._menu else None
+            poses += [] if pose is None else [pose]
+        if poses:
+            ends = self._done[-1].state, home.state
+            states = _route(self._lattice, self._ordering, ends, poses, [], keep_order=False)
+            added = [_generated(self._lattice, state, "fit") for state in states[1:-1]]
+            self.remaining[:] = [*added, replace(home)]
+
+    def _poses(self, role: str, without: Waypoint | None = None) -> list[int]:
+        everything = self._done + self.remaining
+        states = [w.state for w in everything if w.role == role and w is not without]
+        return list(self._lattice.pose[states].tolist())
+
+    def _neighbours_deg(self) -> float:
+        return min(_NEIGHBOURS_DEG, 0.2 * self._options.max_tilt_deg)
+
+
+def plan_tour(
+    options: TourOptions,
+    pose_set: PoseSet | None,
+    chain: Chain,
+    start: Floats,
+    gravity_base: Floats,
+    is_free: IsFree,
+    travel_time: TravelTime,
+    *,
+    quick: bool = False,
+    fit_options: FitOptions | None = None,
+) -> Tour:
+    """Place the poses of ``pose_set``, or design poses over what this arm can reach.
+
+    Args:
+        is_free: For (n, dof) joint values, which are clear of the scene.
+        travel_time: Seconds for straight joint moves, broadcasting over (..., dof).
+        quick: Only a few poses and no validation, to check a calibration.
+        fit_options: Those of the run's fit, with which it judges whether a tolerance is met.
+
+    Raises:
+        InputError: A pose of the set cannot be had, or the poses cannot give the accuracy.
+    """
+    if pose_set is not None:
+        options = replace(options, reference=pose_set.reference)
+    lattice = Lattice(Reach(options, chain, start, gravity_base), is_free)
+    written = pose_set or PoseSet("", ())
+    at_reference = next((p for p in written.poses if placing.is_reference(lattice, p)), None)
+    home = placing.place_reference(lattice, at_reference)
+    poses = [pose for pose in written.poses if pose is not at_reference]
+    numbers = placing.place_poses(lattice, [*poses, *written.validation], home).tolist()
+    own = dict(zip(numbers, [*poses, *written.validation], strict=True))
+    fitted, held_out = [0, *numbers[: len(poses)]], numbers[len(poses) :]
+
+    menu = None
+    if pose_set is None:
+        count = max(options.poses, options.max_poses if tolerances.wanted(options) else 0)
+        menu = Menu(lattice, placing.offer_poses(lattice, home, count))
+        fitted = menu.design(QUICK_POSES) if quick else _enough(menu, options)
+    if quick:
+        fitted, held_out = _widest(directions(lattice.angles), fitted), []
+    _require_accuracy(directions(lattice.angles[[0, *fitted]]), options, pose_set, quick)
+    if not held_out and not quick:
+        menu = menu or Menu(lattice, placing.offer_poses(lattice, home, 0, inner_only=True))
+        held_out = _validation(menu, fitted, options)
+
+    ordering = Ordering(lattice, travel_time)
+    states = _route(
+        lattice, ordering, (home, home), fitted[1:] + held_out, held_out, written.keep_order
+    )
+    waypoints = []
+    for state, number in zip(states.tolist(), lattice.pose[states].tolist(), strict=True):
+        waypoint = _generated(lattice, state, "validation" if number in held_out else "fit")
+        if number == 0 or number in own:
+            label = own[number].label if number else "the reference"
+            waypoint = replace(waypoint, label=label, generated=False)
+        waypoints.append(waypoint)
+    adapts = pose_set is None and not quick and tolerances.wanted(options)
+    return Tour(
+        lattice, ordering, menu, waypoints, (fit_options or FitOptions()) if adapts else None
+    )
+
+
+def _generated(lattice: Lattice, state: int, role: Literal["fit", "validation"]) -> Waypoint:
+    label = Pose(*lattice.angles[lattice.pose[state]].tolist()).label
+    return Waypoint(label, lattice.joints[state], role, generated=True, state=int(state))
+
+
+def _enough(menu: Menu, options: TourOptions) -> list[int]:
+    """The usual number of poses, or as many more as the tolerances are expected to need."""
+    count = options.poses
+    while True:
+        chosen = menu.design(count)
+        widths = tolerances.forecast(menu.directions[[0, *chosen]], options)
+        excess = tolerances.excess(widths, options)
+        if excess <= 1.0 or count >= options.max_poses or len(chosen) < count:
+            return chosen
+        count = int(min(options.max_poses, np.ceil((count + 1) * min(excess, 10.0) ** 2)))
+
+
+def _widest(unit: Floats, poses: list[int]) -> list[int]:
+    """The reference and the two poses that make the largest triangle with it."""
+    if len(poses) <= QUICK_POSES:
+        return poses
+    sides = unit[poses] - unit[0]
+    areas = np.linalg.norm(np.cross(sides[:, None], sides[None]), axis=-1)
+    return [0, *(poses[i] for i in sorted(divmod(int(areas.argmax()), len(poses))))]
+
+
+def _validation(menu: Menu, fitted: list[int], options: TourOptions) -> list[int]:
+    chosen: list[int] = []
+    while len(chosen) < options.validation_poses:
+        if (pose := menu.validation(fitted, chosen)) is None:
+            break
+        chosen.append(pose)
+    if not chosen:
+        raise InputError("no validation pose is within reach", advice=_MORE_ROOM)
+    return chosen
+
+
+_MORE_ROOM = (
+    "Start with more room around the tool, or raise max_tilt_deg, max_sensor_shift_m or "
+    "max_joint_travel_deg."
+)
+
+
+def _require_accuracy(
+    fitted: Floats, options: TourOptions, pose_set: PoseSet | None, quick: bool
+) -> None:
+    subject = f"the pose set {pose_set.name!r}" if pose_set else "what this arm can reach"
+    extent = f"{len(fitted) - 1} poses, tilting up to {tilt_deg(fitted).max():.0f}°"
+    advice = "Add poses that tilt further in other directions." if pose_set else _MORE_ROOM
+    if rank(fitted) < REQUIRED_RANK:
+        problem = f"{subject} ({extent}) gives rank {rank(fitted)} of the {REQUIRED_RANK} needed"
+        raise InputError(problem, advice=advice)
+    widths = tolerances.forecast(fitted, options)
+    if not quick and tolerances.excess(widths, options) > 1.0:
+        raise InputError(
+            f"{subject} ({extent}) gives at best {tolerances.describe(widths)} for a "
+            f"{options.expected_mass_kg:g} kg tool, short of mass_tolerance_kg or com_tolerance_m",
+            advice=f"{advice} Or ask for less, raise max_poses, or correct expected_mass_kg, "
+            "expected_scatter_N and expected_scatter_Nm.",
+        )
+
+
+def _route(
+    lattice: Lattice,
+    ordering: Ordering,
+    ends: tuple[int, int],
+    poses: list[int],
+    held_out: list[int],
+    keep_order: bool,
+) -> Ints:
+    """Arrange the poses and check the outcome, until the checks bring no more bad news."""
+    tour = np.array([ends[0], *(lattice.states(pose)[0] for pose in poses), ends[1]])
+    for attempt in range(_ROUNDS):
+        tour = ordering.arrange(tour, held_out, keep_order=keep_order)
+        blocked = np.flatnonzero(~lattice.check(tour))
+        for place in blocked:
+            states = lattice.states(lattice.pose[tour[place]])
+            free = states[lattice.check(states)]
+            tour[place] = free[ordering.seconds(tour[place : place + 1], free).argmin()]
+        if not len(blocked) and (attempt == _ROUNDS - 1 or lattice.check_moves(tour)):
+            break
+    return tour
