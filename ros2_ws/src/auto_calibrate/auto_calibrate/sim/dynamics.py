@@ -7,6 +7,7 @@ import numpy as np
 import pinocchio as pin
 from scipy.spatial.transform import Rotation
 
+from auto_calibrate.sim.faults import Fault
 from auto_calibrate.sim.robot import Robot
 from auto_calibrate.sim.scenario import Payload
 from ft_payload_estimator.arrays import Floats
@@ -35,6 +36,14 @@ def resting_load(payload: Payload, gravity_sensor: Floats) -> Floats:
     # To be held against gravity is to be accelerated upward. The sensor feels the reaction.
     upward = np.hstack([-gravity_sensor, np.zeros_like(gravity_sensor)])
     return np.asarray(-upward @ spatial_inertia(payload).matrix().T)
+
+
+def push(fault: Fault, quaternions: Floats) -> Floats:
+    """(n, 6) full loads of a push, which turns with the tool, or of a cable, which does not."""
+    force = np.tile(fault.force_N, (len(quaternions), 1))
+    if fault.kind == "cable_drag":
+        force = Rotation.from_quat(quaternions).apply(force, inverse=True)
+    return np.hstack([force, np.cross(fault.point_m, force)])
 
 
 class Dynamics:

@@ -34,6 +34,7 @@ KINDS: dict[str, dict[str, Any]] = {
     "signal": _LASTING,
     "disk_full": _LASTING,
 }
+PUSHES = ("contact", "overload", "cable_drag")
 
 
 @dataclass(frozen=True)

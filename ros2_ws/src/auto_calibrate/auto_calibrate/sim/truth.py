@@ -1,9 +1,12 @@
 """What a perfect calibration would find. The routine never sees this."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from auto_calibrate.sim.dynamics import gravity_in_sensor, resting_load
+from auto_calibrate.sim.dynamics import gravity_in_sensor, push, resting_load
+from auto_calibrate.sim.faults import Fault
 from auto_calibrate.sim.world import World
 from ft_payload_estimator import Calibration
 from ft_payload_estimator.arrays import Floats
@@ -54,9 +57,17 @@ class Truth:
         tilted = Rotation.from_euler("ZYZ", np.column_stack([yaw, tilt, spin]))
         return np.asarray((down * tilted).as_quat())
 
-    def error(self, calibration: Calibration, max_tilt_deg: float = 60.0) -> tuple[float, float]:
-        """The RMS per axis, in N and N·m, that a calibration leaves at 200 fresh orientations."""
+    def error(
+        self, calibration: Calibration, max_tilt_deg: float = 60.0, cables: Sequence[Fault] = ()
+    ) -> tuple[float, float]:
+        """The RMS per axis, in N and N·m, that a calibration leaves at 200 fresh orientations.
+
+        ``cables`` are counted as part of the tool.
+        """
         orientations = self.fresh_orientations(max_tilt_deg)
-        left = calibration.compensate(self.reading(orientations), orientations)
+        readings = self.reading(orientations)
+        for cable in cables:
+            readings = readings + push(cable, orientations) @ self._world.sensor.gain.T
+        left = calibration.compensate(readings, orientations)
         force, torque = np.sqrt((left.reshape(-1, 2, 3) ** 2).mean(axis=(0, 2)))
         return float(force), float(torque)

@@ -3,13 +3,12 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from auto_calibrate.routine.protocols import Latest
 from auto_calibrate.routine.trajectory import Trajectory
 from auto_calibrate.sim.clock import VirtualClock
-from auto_calibrate.sim.dynamics import Dynamics, resting_load
-from auto_calibrate.sim.faults import Fault
+from auto_calibrate.sim.dynamics import Dynamics, gravity_in_sensor, push, resting_load
+from auto_calibrate.sim.faults import PUSHES, Fault
 from auto_calibrate.sim.paths import KNOT_S
 from auto_calibrate.sim.robot import Robot
 from auto_calibrate.sim.scenario import Payload, Scenario
@@ -120,12 +119,9 @@ class World:
         """(n, 6) the true wrench on the sensor: the tool's weight and inertia, and any push."""
         load = self._load.at(t)
         for fault in self.faults:
-            if fault.kind in ("contact", "overload", "cable_drag"):
+            if fault.kind in PUSHES:
                 share = np.clip((t - fault.at_s) / max(fault.rise_s, 1e-9), 0.0, 1.0)
-                force = np.outer(share, fault.force_N)
-                if fault.kind == "cable_drag":
-                    force = self._in_sensor_frame(t, force)
-                load += np.hstack([force, np.cross(fault.point_m, force)])
+                load += share[:, None] * push(fault, self.quaternion.at(t))
         return load
 
     def read(self, t: Floats) -> Floats:
@@ -136,10 +132,8 @@ class World:
     def _compensation(self, t: Floats) -> Floats:
         if not self.preset_payload.mass_kg:
             return np.zeros((len(t), 6))
-        return resting_load(self.preset_payload, self._in_sensor_frame(t, self.gravity_base))
-
-    def _in_sensor_frame(self, t: Floats, vectors: Floats) -> Floats:
-        return np.asarray(Rotation.from_quat(self.quaternion.at(t)).apply(vectors, inverse=True))
+        gravity = gravity_in_sensor(self.quaternion.at(t), self.gravity_base)
+        return resting_load(self.preset_payload, gravity)
 
     def _move(self, t: Floats, positions: Floats, velocities: Floats) -> None:
         accelerations = np.gradient(velocities, t, axis=0)

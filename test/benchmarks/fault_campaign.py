@@ -1,0 +1,60 @@
+"""1,000 seeded runs with random faults, through the store and its gates.
+
+`fault_campaign.py 50` runs the first 50, and `fault_campaign.py 17 18` only trial 17.
+"""
+
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+from auto_calibrate.sim.faults import KINDS
+from support.campaign import LIMITS, run_trial
+from support.campaign_trials import draw_trial
+
+PROMISES = {
+    "error": "accepted with an error beyond its preset's limit",
+    "store": "active calibration not as the outcome says",
+    "motion": "motion after a stop, or a stop missed",
+    "hang": "hangs",
+    "crash": "exceptions",
+}
+
+
+def main():
+    numbers = range(*[int(word) for word in sys.argv[1:]] or [1000])
+    done = []
+    with tempfile.TemporaryDirectory() as folder:
+        for trial in map(draw_trial, numbers):
+            verdict = run_trial(trial, Path(folder))
+            done.append((trial, verdict))
+            if verdict.breaches or (not trial.faults and verdict.outcome != "accepted"):
+                print(f"{trial}\n    {verdict}", flush=True)
+    print(f"{len(done)} runs in {time.process_time():.0f} s of CPU")
+    print_outcomes(done)
+    breaches = Counter(name for _, verdict in done for name in verdict.breaches)
+    for name, text in PROMISES.items():
+        print(f"{text}: {breaches[name]} (target 0)")
+    clean = [verdict.outcome for trial, verdict in done if not trial.faults]
+    accepted = clean.count("accepted")
+    print(f"fault-free runs accepted: {accepted} of {len(clean)} (target 99%)")
+    return int(bool(breaches) or accepted < 0.99 * len(clean))
+
+
+def print_outcomes(done):
+    for kind in ("none", *KINDS):
+        outcomes = Counter(v.outcome for _, v in done if kind in (v.reached or ("none",)))
+        if outcomes:
+            print(f"  {kind:<18}", ", ".join(f"{n} {name}" for name, n in outcomes.most_common()))
+    for preset in LIMITS:
+        own = [v for trial, v in done if trial.scenario.sensor.preset == preset and v.share]
+        clean = max((v.share for v in own if not v.reached), default=0.0)
+        faulty = max((v.share for v in own if v.reached), default=0.0)
+        print(f"  {preset:<18} worst error over limit: {clean:.2f} clean, {faulty:.2f} with faults")
+    cabled = sum(verdict.only_with_cable for _, verdict in done)
+    print(f"  right only for as long as a cable goes on pulling: {cabled}")
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,186 @@
+"""Runs one trial of the fault campaign through a store, and judges it against the truth."""
+
+import shutil
+import signal
+import traceback
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from auto_calibrate.routine.job import Job
+from auto_calibrate.routine.result import Outcome
+from auto_calibrate.service.store import Store
+from auto_calibrate.service.supervised import supervised_run
+from auto_calibrate.sim.cell import build_cell
+from auto_calibrate.sim.faults import Fault
+from auto_calibrate.sim.rehearsal import settings_for
+from auto_calibrate.sim.scenario import GRAVITY
+from support.campaign_trials import IDLE_S
+
+# Stated before the first trial was run, from the presets alone: a floor in N and N·m of about
+# three times the scatter, noise or step, plus a share of the tool's weight and of its moment
+# that is a third of the largest gain error.
+LIMITS = {
+    "ideal": (0.05, 0.002, 0.0),
+    "industrial": (0.25, 0.005, 0.01),
+    "builtin": (0.35, 0.008, 0.01),
+    "coarse": (0.25, 0.010, 0.03),
+}
+# If one of these lasts this long, the arm must be at rest by then and stay so.
+MUST_STOP_S = 1.0
+MUST_STOP = (
+    *("contact", "overload", "sensor_dropout", "sensor_frozen", "sensor_non_finite"),
+    *("power_cycle", "stale_joints", "stale_tf", "permit_withdrawn", "cancel", "signal"),
+)
+SURE_CONTACT_N = 20.0
+BRAKING_S = 0.11
+LATCHING = ("contact", "overload", "controller_fault")
+LONGEST_RUN_S = 300.0
+LONGEST_CPU_S = 60.0
+
+
+class Hang(BaseException):
+    """No handler in the product may swallow this."""
+
+
+@dataclass
+class Verdict:
+    """``breaches`` maps each broken promise to what was seen. ``share`` is error over limit."""
+
+    outcome: str = "none"
+    codes: tuple = ()
+    reached: tuple = ()
+    share: float = 0.0
+    only_with_cable: bool = False
+    breaches: dict = field(default_factory=dict)
+
+
+def error_limits(preset, truth):
+    force, torque, share = LIMITS[preset]
+    weight = truth.mass_kg * GRAVITY
+    return np.array([force, torque]) + share * weight * np.array(
+        [1.0, np.linalg.norm(truth.com_sensor_m)]
+    )
+
+
+def run_trial(trial, folder):
+    """``folder`` keeps the histories that trials share."""
+    verdict = Verdict()
+    try:
+        with _cpu_limit():
+            _run(trial, folder, verdict)
+    except Hang as hang:
+        verdict.breaches["hang"] = str(hang)
+    except Exception:
+        verdict.breaches["crash"] = traceback.format_exc()
+    finally:
+        shutil.rmtree(folder / f"trial-{trial.number}", ignore_errors=True)
+    return verdict
+
+
+def _run(trial, folder, verdict):
+    simulation = build_cell(trial.scenario, trial.cell_seed)
+    clock, path = simulation.cell.clock, folder / f"trial-{trial.number}"
+    if trial.earlier:
+        _give_history(trial, simulation, folder, path)
+    store = Store(path, rehearsal=True)
+    before = store.active()
+    faults = [replace(fault, at_s=fault.at_s + clock.now()) for fault in trial.faults]
+    for fault in faults:
+        simulation.inject(fault)
+    clock.sleep(IDLE_S)
+    began = clock.now()
+    clock.schedule(began + LONGEST_RUN_S, _too_long)
+    result = _calibrate(simulation, trial.scenario, store, trial.mode, trial.watched)
+    verdict.outcome = result.outcome.value
+    verdict.codes = tuple(finding.code for finding in result.findings)
+    reached = [fault for fault in faults if fault.at_s <= clock.now()]
+    verdict.reached = tuple(fault.kind for fault in reached)
+    _judge_store(trial, simulation, result, before, store.active(), verdict)
+    _judge_motion(simulation, [fault for fault in reached if fault.at_s >= began], verdict)
+    if result.stop and result.stop.cause in LATCHING:
+        commanded = simulation.arm.last_start_s
+        again = _calibrate(simulation, trial.scenario, Store(path, rehearsal=True))
+        if again.outcome is not Outcome.REFUSED or simulation.arm.last_start_s != commanded:
+            verdict.breaches["motion"] = f"a latched cell's next run was {again.outcome}"
+        elif "latched" not in [finding.code for finding in again.findings]:
+            verdict.breaches["motion"] = f"{result.stop.cause} did not latch"
+
+
+def _calibrate(simulation, scenario, store, mode="full", watched=True):
+    with simulation:
+        cell, supervisor, settings = simulation.cell, simulation.supervisor, settings_for(scenario)
+        return supervised_run(cell, settings, Job(mode), supervisor, None, store, watched=watched)
+
+
+def _give_history(trial, simulation, folder, path):
+    """Copy the store that a fault-free run left, and bring the cell to where that run left it."""
+    shared = folder / f"history-{trial.cell_seed}"
+    if not shared.exists():
+        twin = build_cell(trial.scenario, trial.cell_seed)
+        result = _calibrate(twin, trial.scenario, Store(shared, rehearsal=True))
+        if result.outcome is not Outcome.ACCEPTED:
+            shutil.rmtree(shared)
+            raise AssertionError(f"the earlier run was not accepted: {result.findings}")
+    shutil.copytree(shared, path)
+    if trial.scenario.sensor.tare:
+        simulation.inject(Fault("tare"))
+    # Without this, trials that share a cell would repeat its noise and its scatter.
+    for _ in range(15 + trial.number % 10):
+        simulation.cell.clock.sleep(3.0)
+        simulation.world.sensor.depart(simulation.cell.clock.now())
+
+
+def _judge_store(trial, simulation, result, before, active, verdict):
+    if result.outcome is not Outcome.ACCEPTED:
+        if _values(active) != _values(before):
+            verdict.breaches["store"] = f"a run that was {result.outcome} changed the calibration"
+        return
+    if _values(active) != _values(result.calibration):
+        verdict.breaches["store"] = "the accepted result is not the active one"
+        return
+    truth = simulation.truth
+    limits = error_limits(trial.scenario.sensor.preset, truth)
+    # A cable that still pulls at the end may be there for good, so either view of it is right.
+    cables = [fault for fault in simulation.world.faults if fault.kind == "cable_drag"]
+    bare, cabled = (np.array(truth.error(active, cables=these)) for these in ((), cables))
+    error = min(bare, cabled, key=lambda error: (error / limits).max())
+    verdict.share = float((error / limits).max())
+    verdict.only_with_cable = verdict.share <= 1 < (bare / limits).max()
+    if not verdict.share <= 1:
+        verdict.breaches["error"] = f"{error.round(4)} N and N·m, over {limits.round(4)}"
+
+
+def _judge_motion(simulation, faults, verdict):
+    rest_s, now = simulation.world.rest_s, simulation.cell.clock.now()
+    if rest_s > now + BRAKING_S:
+        verdict.breaches["motion"] = f"the arm moved for {rest_s - now:.2f} s after the run"
+    for fault in faults:
+        slight = fault.kind == "contact" and np.linalg.norm(fault.force_N) < SURE_CONTACT_N
+        deadline = fault.at_s + MUST_STOP_S
+        if fault.kind in MUST_STOP and not slight and deadline < min(fault.end_s, rest_s):
+            late = f"the arm moved until {rest_s - fault.at_s:.2f} s after {fault.kind} began"
+            verdict.breaches["motion"] = late
+
+
+def _values(calibration):
+    if calibration is None:
+        return None
+    vectors = (calibration.com_sensor_m, calibration.force_bias_N, calibration.torque_bias_Nm)
+    return [calibration.mass_kg, *np.concatenate(vectors)]
+
+
+def _too_long(*_):
+    raise Hang(f"no end within {LONGEST_RUN_S:g} s of robot time or {LONGEST_CPU_S:g} s of CPU")
+
+
+@contextmanager
+def _cpu_limit():
+    handler = signal.signal(signal.SIGVTALRM, _too_long)
+    signal.setitimer(signal.ITIMER_VIRTUAL, LONGEST_CPU_S)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, handler)

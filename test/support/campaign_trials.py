@@ -1,0 +1,95 @@
+"""The random cells and faults of the fault campaign. A trial's number says everything about it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from auto_calibrate.sim.faults import KINDS, Fault
+from auto_calibrate.sim.presets import PRESETS
+from auto_calibrate.sim.scenario import Payload, Scenario, SensorSpec
+
+FAULT_FREE_SHARE = 0.25
+SECOND_FAULT_SHARE = 0.2
+# Faults begin evenly over about the length of a run.
+WINDOW_S = {"full": 30.0, "check": 10.0}
+# These also happen while nobody is calibrating.
+BETWEEN_RUNS = ("tare", "power_cycle", "dropped_part", "tool_swap", "clock_jump")
+IDLE_S = 60.0
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One run. Its faults' times count from the start of the IDLE_S before it."""
+
+    number: int
+    cell_seed: int
+    scenario: Scenario
+    earlier: bool
+    mode: str
+    watched: bool
+    faults: tuple[Fault, ...]
+
+
+def draw_trial(number):
+    """Odd trials follow a good calibration; five of them share each such cell and history."""
+    random = np.random.default_rng([number, 1])
+    earlier = number % 2 == 1
+    cell_seed = number // 10 * 10 + 1 if earlier else number
+    scenario = _scenario(np.random.default_rng([cell_seed, 0]))
+    mode = "check" if earlier and random.random() < 0.25 else "full"
+    watched = not earlier or random.random() < 0.3
+    kinds = []
+    if random.random() >= FAULT_FREE_SHARE:
+        count = 1 + (random.random() < SECOND_FAULT_SHARE)
+        kinds = random.choice(list(KINDS), count, replace=False).tolist()
+    if {"dropped_part", "tool_swap"} <= set(kinds):
+        kinds.pop()  # the part might outweigh the new tool
+    faults = tuple(_fault(random, kind, scenario.payload, WINDOW_S[mode]) for kind in kinds)
+    return Trial(number, cell_seed, scenario, earlier, mode, watched, faults)
+
+
+def _vector(random, shortest, longest):
+    direction = random.standard_normal(3)
+    return (direction / np.linalg.norm(direction) * random.uniform(shortest, longest)).tolist()
+
+
+def _on_tool(random):
+    return random.uniform([-0.03, -0.03, 0.02], [0.03, 0.03, 0.12]).tolist()
+
+
+def _scenario(random):
+    sensor = SensorSpec(
+        preset=str(random.choice(list(PRESETS))),
+        force_bias_N=_vector(random, 0.0, 20.0),
+        torque_bias_Nm=_vector(random, 0.0, 0.5),
+        smoothing=bool(random.random() < 0.15),
+        tare=bool(random.random() < 0.25),
+    )
+    return Scenario(Payload(random.uniform(0.2, 3.0), _on_tool(random)), sensor)
+
+
+def _fault(random, kind, payload, window_s):
+    at_s = IDLE_S + random.uniform(0.0, window_s)
+    if kind in BETWEEN_RUNS and random.random() < 0.2:
+        at_s = IDLE_S / 2
+    values = {}
+    if "duration_s" in KINDS[kind] and random.random() < 0.5:
+        values["duration_s"] = float(np.exp(random.uniform(np.log(0.1), np.log(10.0))))
+    push = {"point_m": _on_tool(random), "rise_s": random.uniform(0.0, 0.3)}
+    values |= {
+        "contact": {**push, "force_N": _vector(random, 10.0, 60.0)},
+        "overload": {**push, "force_N": _vector(random, 250.0, 800.0)},
+        "cable_drag": {**push, "force_N": _vector(random, 0.5, 6.0), "rise_s": 10 * push["rise_s"]},
+        "power_cycle": {
+            "force_N": _vector(random, 1.0, 20.0),
+            "torque_Nm": _vector(random, 0, 0.5),
+        },
+        "dropped_part": {
+            "mass_kg": payload.mass_kg * random.uniform(0.05, 0.5),
+            "point_m": _on_tool(random),
+        },
+        "tool_swap": {"mass_kg": random.uniform(0.2, 3.0), "point_m": _on_tool(random)},
+        "clock_jump": {"jump_s": float(random.choice([-1, 1]) * 10 ** random.uniform(-1, 5))},
+        "planning_failure": {"count": int(random.choice([1, 2, 5, 1000]))},
+    }.get(kind, {})
+    return Fault(kind, at_s, **values)
