@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from types import ModuleType
 
-from auto_calibrate.cli import check, plan, sim
+from auto_calibrate.cli import accept, acknowledge, check, history, plan, rollback, sim
 from ft_payload_estimator.cli.runner import run_commands
 
-COMMANDS: list[ModuleType] = [plan, check, sim]
+COMMANDS: list[ModuleType] = [plan, check, sim, history, rollback, accept, acknowledge]
 
 
 def main(argv: Sequence[str] | None = None) -> int:

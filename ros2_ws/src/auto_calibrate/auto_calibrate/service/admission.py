@@ -5,9 +5,20 @@ from dataclasses import replace
 from auto_calibrate.routine.job import Job
 from auto_calibrate.service.failures import Refusal
 from auto_calibrate.service.history import History
+from auto_calibrate.service.latch import Latch
 from auto_calibrate.service.store import Store
 
 CHECK_POSES = 4
+
+
+def require_unlatched(store: Store, latch: Latch | None) -> None:
+    """Raise Refusal, with the way out, if there is a ``latch``."""
+    if latch:
+        advice = (
+            f"Look at the cell, then run `auto-calibrate acknowledge --store {store.path}` or "
+            "call the acknowledge service."
+        )
+        raise Refusal("latched", f"The cell is latched by {latch}.", advice)
 
 
 def admit(store: Store, history: History, job: Job, *, watched: bool, accept_change: bool) -> Job:
@@ -19,12 +30,7 @@ def admit(store: Store, history: History, job: Job, *, watched: bool, accept_cha
         Refusal: It may not start.
         InputError: A file of the store is damaged.
     """
-    if latch := store.latch_file.read():
-        advice = (
-            f"Look at the cell, then run `auto-calibrate acknowledge --store {store.path}` or "
-            "call the acknowledge service."
-        )
-        raise Refusal("latched", f"The cell is latched by {latch}.", advice)
+    require_unlatched(store, store.latch_file.read())
     active, change = history.active(), history.change()
     if active is None and job.mode != "full":
         message = f"The tool {history.tool!r} has no calibration for a {job.mode} run to build on."

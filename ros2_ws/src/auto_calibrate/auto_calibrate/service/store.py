@@ -5,7 +5,7 @@ import os
 import re
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -142,12 +142,19 @@ class Store:
         return None if values is None else str(values["tool"])
 
     def mount(self, tool: str) -> None:
-        """Record that ``tool`` was put on. Bolting it on shifts the sensor's zero."""
-        with self.lock():
-            if (before := self.mounted()) != check_tool_name(tool):
-                if before is not None:
-                    self.invalidate_biases()
-                documents.write_document(self.path / "mounted.yaml", {"tool": tool})
+        """Record that ``tool`` is on, which shifts the sensor's zero. The caller holds the lock."""
+        if (before := self.mounted()) != tool:
+            if before is not None:
+                self.invalidate_biases()
+            documents.write_document(self.path / "mounted.yaml", {"tool": tool})
+
+    def fingerprint(self) -> dict[Path, bytes]:
+        """Differs whenever the mounted tool, a calibration or a reported change does."""
+        contents = {}
+        for path in (self.path / "mounted.yaml", *self.path.glob("tools/*/*.yaml")):
+            with suppress(OSError):
+                contents[path] = path.read_bytes()
+        return contents
 
 
 def _is_rehearsal(folder: Path) -> bool:

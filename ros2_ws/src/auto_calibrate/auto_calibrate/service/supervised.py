@@ -113,13 +113,16 @@ class _Supervised:
             folder.write(result, self.settings)
             if output is not None and result.outcome is not Outcome.REFUSED:
                 _copy_run(output, history.folder(record))
-            self._commit(result, record, history)
+            self._commit(result, record, store, history)
         except (InputError, OSError) as error:
             if result.outcome is Outcome.ACCEPTED:
                 self._retract(record, history, folder)
             result = self._written(failed(result, error), folder)
             with suppress(OSError):
                 history.write(_finished(record, result))
+        if result.outcome is Outcome.REFUSED and not self.watched:
+            # These can come every few seconds, and would push the runs that matter out.
+            shutil.rmtree(history.folder(record), ignore_errors=True)
         with suppress(InputError, OSError):
             history.prune()
         return result
@@ -160,11 +163,12 @@ class _Supervised:
         calibration = replace(calibration, provenance={**calibration.provenance, "tool": tool})
         return replace(result, calibration=lineage.onto(calibration))
 
-    def _commit(self, result: RunResult, record: Record, history: History) -> None:
+    def _commit(self, result: RunResult, record: Record, store: Store, history: History) -> None:
         if self.watched and record.mode == "full" and result.route and result.calibration:
             history.save_route(record, result.route)
         history.write(_finished(record, result))
         if result.outcome is Outcome.ACCEPTED and result.calibration:
+            store.mount(history.tool)
             history.activate(result.calibration)
         elif change := next((f for f in result.findings if f.code in CHANGES), None):
             history.report_change(Change(record.run, change.message))

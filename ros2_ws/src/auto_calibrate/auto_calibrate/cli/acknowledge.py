@@ -1,0 +1,22 @@
+"""Clear the latch, so that the arm may move again.
+
+Look at the cell first: the arm is where it stopped, and may still touch something.
+"""
+
+import argparse
+
+from auto_calibrate.cli.store_arguments import add_store_arguments, open_store
+
+NAME = "acknowledge"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    add_store_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    """Clear the latch, and say what it was."""
+    latch = open_store(args).acknowledge()
+    print(f"Cleared the latch of {latch}." if latch else "The cell was not latched.")
+    return 0

@@ -1,0 +1,111 @@
+"""One request, done in its mode. Mode auto takes the cheapest run that is enough."""
+
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import cast
+
+from auto_calibrate.routine.job import Job, Mode, Supervisor
+from auto_calibrate.routine.protocols import Cell
+from auto_calibrate.routine.result import Outcome, RunResult
+from auto_calibrate.routine.run import run
+from auto_calibrate.service.admission import admit
+from auto_calibrate.service.options import Request, ServiceOptions
+from auto_calibrate.service.records import Lineage
+from auto_calibrate.service.store import Store
+from auto_calibrate.service.supervised import supervised_run
+from auto_calibrate.service.tools import Tool
+from auto_calibrate.service.verdicts import bias_step, within_bias_bound
+from ft_payload_estimator import Calibration, Finding
+
+# The share of the drift limits below which nothing needs doing. It is less than 1, so that a run
+# which the drift watch starts always ends the drift.
+GOOD_ENOUGH = 0.5
+
+
+@dataclass
+class Errand:
+    """A request with all that it needs.
+
+    Attributes:
+        mode: That of the last run, or ``auto`` if none was needed.
+        moved: Has any of its runs moved the arm?
+    """
+
+    cell: Cell
+    store: Store
+    tool: Tool
+    options: ServiceOptions
+    request: Request
+    supervisor: Supervisor
+    mode: str = "auto"
+    moved: bool = False
+
+    def perform(self) -> RunResult:
+        """Do it. Raises Refusal, InputError or OSError if the store forbids it or is unusable."""
+        request = self.request
+        if request.mode != "auto":
+            return self._run(cast(Mode, request.mode))
+        history = self.store.history(self.tool.name)
+        if (active := history.active()) is None or request.accept_change:
+            return self._run("full")
+        trusted = active.bias_valid and not history.change() and not self._overdue(active)
+        if trusted and (result := self._at_rest(active)):
+            return result
+        result = self._run("check")
+        found = {finding.code for finding in result.findings}
+        # With another tool on it, the arm moves no further unless someone watches.
+        if result.outcome is Outcome.REJECTED and (
+            request.supervised or "tool_changed" not in found
+        ):
+            return self._run("full")
+        return result
+
+    def _run(self, mode: Mode) -> RunResult:
+        self.mode, tool = mode, self.tool
+        result = supervised_run(
+            self.cell,
+            tool.settings,
+            Job(mode, tool.pose_set if mode == "full" else None),
+            self.supervisor,
+            None,
+            self.store,
+            tool.name,
+            gates=tool.gates,
+            accept_change=self.request.accept_change,
+            watched=self.request.supervised,
+        )
+        self.moved |= result.moved
+        return result
+
+    def _at_rest(self, active: Calibration) -> RunResult | None:
+        """The result, if one pose is enough."""
+        seen = self._look()
+        if seen.outcome is not Outcome.MEASURED or seen.samples is None:
+            return seen
+        options, step = self.options, bias_step(active, seen.samples)
+        if max(step[0] / options.drift_force_N, step[1] / options.drift_torque_Nm) <= GOOD_ENOUGH:
+            message = f"At rest the calibration leaves {step[0]:.2f} N and {step[1]:.3f} N·m."
+            finding = Finding("still_valid", message, "Nothing needed changing.")
+            return replace(seen, findings=(finding,), calibration=active)
+        if options.auto_bias and within_bias_bound(active, step, self.tool.gates):
+            result = self._run("bias")
+            return None if result.outcome is Outcome.REJECTED else result
+        return None
+
+    def _look(self) -> RunResult:
+        """Measure at rest, under the guard, and record nothing but a latch."""
+        with self.store.lock():
+            history = self.store.history(self.tool.name)
+            job = admit(self.store, history, Job("bias"), watched=False, accept_change=False)
+            result = run(self.cell, self.tool.settings, job, self.supervisor)
+            self.store.latch_file.settle(result.stop)
+        return result
+
+    def _overdue(self, active: Calibration) -> bool:
+        if not self.options.check_interval_s:
+            return False
+        try:
+            age = datetime.now(UTC) - datetime.fromisoformat(Lineage.of(active).checked_time)
+        except (ValueError, TypeError):
+            return True
+        return not 0.0 <= age.total_seconds() <= self.options.check_interval_s

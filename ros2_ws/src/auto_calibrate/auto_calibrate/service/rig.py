@@ -1,0 +1,42 @@
+"""The service's hold on a cell, which it shares with the cell's real work."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from auto_calibrate.routine.job import Supervisor
+from auto_calibrate.routine.protocols import Cell
+from auto_calibrate.routine.stops import Stop
+from auto_calibrate.service.tools import Tool
+
+OWN_GOAL_LINGERS_S = 1.0  # the end of our own goal can be reported a little after the arm's
+
+
+class Rig(Protocol):
+    """Gives the service its cell."""
+
+    def resting(self) -> Cell | None:
+        """The cell to watch between runs, if it is there."""
+
+    def prepare(self, tool: Tool) -> Cell:
+        """The cell, ready for a run with ``tool``. Raises PayloadError."""
+
+    def other_goal(self) -> str:
+        """The controller on which a trajectory is active now, or ""."""
+
+
+class GiveWay(Supervisor):
+    """Holds each move back while another goal is active, and ends the run if that lasts."""
+
+    def __init__(self, rig: Rig, now: Callable[[], float]) -> None:
+        self._rig, self._now = rig, now
+        self._waiting: tuple[float, str] | None = None
+
+    def may_move(self, text: str) -> bool:
+        other = self._rig.other_goal()
+        self._waiting = (self._waiting or (self._now(), other)) if other else None
+        return not other
+
+    def interrupt(self) -> Stop | None:
+        if self._waiting is None or self._now() - self._waiting[0] < OWN_GOAL_LINGERS_S:
+            return None
+        return Stop("cancelled", f"Another goal became active on {self._waiting[1]}.")

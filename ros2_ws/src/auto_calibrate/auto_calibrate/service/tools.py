@@ -1,0 +1,121 @@
+"""The tools that a cell can carry, each with its own shape, poses and limits."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from auto_calibrate.planner.pose_set_file import load_pose_set, shipped_names
+from auto_calibrate.planner.poses import PoseSet
+from auto_calibrate.routine.settings import Settings
+from auto_calibrate.service.documents import checked
+from auto_calibrate.service.gates import GateOptions
+from auto_calibrate.service.store import DEFAULT_TOOL, check_tool_name
+from ft_payload_estimator import InputError
+from ft_payload_estimator.files.yaml_io import located, read_yaml
+from ft_payload_estimator.parameters import suggestion
+
+CELL_KEYS = ("tool_shape", "velocity_scaling", "acceleration_scaling")
+
+
+@dataclass(frozen=True)
+class Tool:
+    """All that a run needs to know of the mounted tool.
+
+    Attributes:
+        cell: Values for CELL_KEYS, which the cell applies.
+    """
+
+    name: str = DEFAULT_TOOL
+    settings: Settings = field(default_factory=Settings)
+    gates: GateOptions = field(default_factory=GateOptions)
+    pose_set: PoseSet | None = None
+    cell: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Toolbox:
+    """The ``listed`` tools. With none listed, any name will do, and gets the ``common`` values."""
+
+    common: Tool = field(default_factory=Tool)
+    listed: Mapping[str, Tool] = field(default_factory=dict)
+
+    @property
+    def default(self) -> str:
+        """The tool to assume when none was ever named."""
+        return next(iter(self.listed)) if len(self.listed) == 1 else DEFAULT_TOOL
+
+    def find(self, name: str) -> Tool:
+        """The tool called ``name``. Raises InputError."""
+        if not self.listed:
+            return replace(self.common, name=check_tool_name(name))
+        if name not in self.listed:
+            advice = suggestion(name, list(self.listed))
+            raise InputError(f"has no tool {name!r}", where="tools_file", advice=advice)
+        return self.listed[name]
+
+
+def load_toolbox(
+    path: Path, common: Tool, check_cell: Callable[[Mapping[str, Any]], object] = dict
+) -> Toolbox:
+    """Read a tools file, whose values replace those of ``common``.
+
+    ``check_cell`` raises InputError for values of CELL_KEYS that the cell cannot take.
+
+    Raises:
+        InputError: With the line of the mistake.
+    """
+    document = read_yaml(path)
+    tools = document.get("tools") if isinstance(document, dict) else None
+    if not isinstance(tools, dict) or not tools:
+        advice = "Write 'tools:', and below it each tool's name with its parameters."
+        raise InputError("lists no tools", where=str(path), advice=advice)
+    document.setdefault("format", 1)
+    _known_keys(checked(document, path), ["format", "tools"], path)
+    listed = {}
+    for key, values in tools.items():
+        where = located(path, tools, key)
+        name = check_tool_name(str(key) if type(key) is int else key, where)
+        if not isinstance(values, dict | None):
+            advice = "Write each parameter as 'name: value'."
+            raise InputError(f"{name} must hold parameters", where=where, advice=advice)
+        known = [*common.settings.as_mapping(), *GateOptions.declarations(), *CELL_KEYS, "pose_set"]
+        _known_keys(values or {}, known, path)
+        try:
+            listed[name] = _tool(replace(common, name=name), values or {}, path.parent)
+            check_cell(listed[name].cell)
+        except InputError as error:
+            if error.where in (values or {}):
+                where = located(path, values, error.where)
+            error.where = ": ".join(part for part in (where, error.where) if part)
+            raise
+    return Toolbox(common, listed)
+
+
+def _known_keys(values: dict[Any, Any], known: list[str], path: Path) -> None:
+    for key in values:
+        if key not in known:
+            advice = suggestion(str(key), known)
+            raise InputError(
+                f"unknown key {key!r}", where=located(path, values, key), advice=advice
+            )
+
+
+def _tool(common: Tool, values: dict[str, Any], folder: Path) -> Tool:
+    def overridden(defaults: dict[str, Any]) -> dict[str, Any]:
+        return {key: values.get(key, value) for key, value in defaults.items()}
+
+    pose_set = common.pose_set
+    if "pose_set" in values:
+        if not isinstance(name := values["pose_set"], str):
+            raise InputError(f"must be a name or a path, not {name!r}", where="pose_set")
+        is_name = not name or name in shipped_names()
+        source = name if is_name else folder / Path(name).expanduser()
+        pose_set = load_pose_set(source) if source else None
+    return replace(
+        common,
+        settings=Settings.from_mapping(overridden(common.settings.as_mapping())),
+        gates=GateOptions.from_mapping(overridden(common.gates.as_mapping())),
+        pose_set=pose_set,
+        cell={key: values[key] for key in CELL_KEYS if key in values},
+    )
