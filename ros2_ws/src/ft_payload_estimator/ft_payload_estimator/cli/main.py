@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from types import ModuleType
 
+from ft_payload_estimator.cli import compensate, export, fit, gravity_torque, validate
 from ft_payload_estimator.cli.runner import run_commands
 
-COMMANDS: list[ModuleType] = []
+COMMANDS: list[ModuleType] = [fit, validate, compensate, export, gravity_torque]
 
 
 def main(argv: Sequence[str] | None = None) -> int:

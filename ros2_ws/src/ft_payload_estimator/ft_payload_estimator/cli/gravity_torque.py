@@ -1,0 +1,91 @@
+"""Print the joint torques that hold an arm with the calibrated tool.
+
+The tool replaces whatever mass the URDF has beyond the sensor frame.
+"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.parameters import suggestion
+
+NAME = "gravity-torque"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    add = parser.add_argument
+    add("calibration", metavar="CAL.yaml")
+    add("--urdf", required=True, metavar="FILE")
+    add("--sensor-frame", default="", metavar="NAME", help="default: that of the calibration")
+    add(
+        "--joints",
+        required=True,
+        nargs="+",
+        metavar="Q",
+        help="positions in rad or m, from the base to the sensor, or each as NAME=POSITION",
+    )
+    for flag, metavar, what in (
+        ("--gear-ratios", "N", "motor turns for each turn of the joint"),
+        ("--torque-constants", "KT", "the motors' N·m/A"),
+    ):
+        text = f"{what}: one value, or one for each joint"
+        add(flag, nargs="+", type=float, default=[], metavar=metavar, help=text)
+
+
+def run(args: argparse.Namespace) -> int:
+    """Print one row for each joint."""
+    from ft_payload_estimator.files.calibration import load_calibration
+    from ft_payload_estimator.files.text import read_text
+    from ft_payload_estimator.holding.model import HoldingModel, torque_per_ampere
+    from ft_payload_estimator.holding.urdf import MAX_URDF_BYTES
+
+    calibration = load_calibration(args.calibration)
+    urdf = read_text(args.urdf, MAX_URDF_BYTES)
+    model = HoldingModel(calibration, urdf, args.sensor_frame, args.urdf)
+    per_ampere = torque_per_ampere(args.gear_ratios, args.torque_constants, model.joints)
+    torques = model.torques(_positions(args.joints, model.joints, model.other_joints))
+
+    columns = {"torque_Nm": torques}
+    if per_ampere is not None:
+        columns["current_A"] = torques / per_ampere
+    width = max(len(name) for name in ("joint", *model.joints))
+    print(f"{'joint':<{width}}", *(f"{title:>13}" for title in columns))
+    for name, *values in zip(model.joints, *columns.values(), strict=True):
+        print(f"{name:<{width}}", *(f"{round(value, 6) + 0.0:13.6f}" for value in values))
+
+    if model.replaced_links:
+        print(f"note: the tool replaces {', '.join(model.replaced_links)}", file=sys.stderr)
+    if not model.arm_has_mass:
+        print("warning: the URDF gives the arm no mass; this is the tool's share", file=sys.stderr)
+    for name, torque, limit in zip(model.joints, torques, model.effort_limits, strict=True):
+        if abs(torque) > limit:
+            print(f"warning: {name} needs more than its effort limit, {limit:g}", file=sys.stderr)
+    return 0
+
+
+def _positions(words: list[str], joints: Sequence[str], others: Sequence[str]) -> dict[str, float]:
+    items = " ".join(words).replace(",", " ").strip("[]").split()
+    if any("=" in item for item in items):
+        pairs = [item.rpartition("=")[::2] for item in items]
+    elif len(items) == len(joints):
+        pairs = list(zip(joints, items, strict=True))
+    else:
+        raise InputError(
+            f"needs {len(joints)} positions, not {len(items)}",
+            where="--joints",
+            advice=f"The joints are {', '.join(joints)}.",
+        )
+    positions: dict[str, float] = {}
+    for name, text in pairs:
+        if name not in (known := [*joints, *others]):
+            problem = f"the arm has no joint {name!r}" if name else f"{text!r} lacks a joint's name"
+            raise InputError(problem, where="--joints", advice=suggestion(name, known))
+        if name in positions:
+            raise InputError(f"{name} is given twice", where="--joints")
+        try:
+            positions[name] = float(text)
+        except ValueError:
+            raise InputError(f"{text!r} is no number", where="--joints") from None
+    return positions

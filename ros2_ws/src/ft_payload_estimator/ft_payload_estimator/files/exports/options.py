@@ -1,0 +1,55 @@
+"""What an export may need to know besides the calibration."""
+
+from dataclasses import dataclass
+
+from ft_payload_estimator.parameters import Parameters, parameter
+
+
+@dataclass(frozen=True)
+class ExportOptions(Parameters):
+    """Each is a flag of ``ft-payload export``."""
+
+    sensor_frame: str = parameter(
+        "", "The frame whose orientation the fit was given. Default: as the run recorded."
+    )
+    base_frame: str = parameter(
+        "", "The frame in which that orientation was given. Default: as the run recorded."
+    )
+    world_frame: str = parameter(
+        "", "admittance: a link whose z axis points up, for a base that is not upright."
+    )
+    node: str = parameter("", "The name of the node or controller, if it is not the usual one.")
+    active_params: str = parameter(
+        "",
+        "The broadcaster's parameters during the calibration, if it had offsets or multipliers "
+        "then: its parameter file, or the output of `ros2 param dump`.",
+    )
+    behind_broadcaster: bool = parameter(
+        False, "The wrench comes from a broadcaster whose export has mended its signs and units."
+    )
+    affine_only: bool = parameter(
+        False, "ros-params: write only payload.affine.*, which can hold any convention."
+    )
+    flange_to_sensor: tuple[float, ...] = parameter(
+        (),
+        "The sensor frame on the flange: x y z in m, roll pitch yaw in rad, as in a URDF.",
+        length=6,
+        low=-6.3,
+        high=6.3,
+    )
+    adapter_mass_kg: float = parameter(
+        0.0, "Mass on the robot's side of the sensor: its body and adapter.", low=0.0, high=100.0
+    )
+    adapter_com_m: tuple[float, ...] = parameter(
+        (),
+        "The centre of that mass from the flange. Default: halfway to the sensor frame.",
+        length=3,
+        low=-2.0,
+        high=2.0,
+    )
+    end_effector_mass_kg: float = parameter(
+        0.0, "franka: the end effector that is already configured.", low=0.0, high=100.0
+    )
+    end_effector_com_m: tuple[float, ...] = parameter(
+        (), "franka: its centre of mass from the flange.", length=3, low=-2.0, high=2.0
+    )

@@ -1,0 +1,1 @@
+"""The joint torques that hold an arm with the identified tool."""
