@@ -21,11 +21,15 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
         (f"share/{NAME}/config", files("config/*.yaml")),
+        (f"share/{NAME}/cmake", files("cmake/*.cmake")),
+        (f"include/{NAME}", files(f"include/{NAME}/*.hpp")),
         ("bin", ["bin/ft-payload"]),
     ],
     entry_points={
         "console_scripts": [
             f"ft-payload = {NAME}.cli.main:main",
+            f"compensate_payload = {NAME}.nodes.compensator:main",
+            f"holding_torque = {NAME}.nodes.holding_torque:main",
         ]
     },
 )

@@ -1,0 +1,192 @@
+"""What is published, and when a calibration takes over from another."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ft_payload_estimator.arrays import Floats
+from ft_payload_estimator.compensator.kernel import Kernel
+from ft_payload_estimator.compensator.options import CompensatorOptions
+from ft_payload_estimator.compensator.rest import RecentReadings
+from ft_payload_estimator.errors import InputError, PayloadError
+from ft_payload_estimator.estimation.calibration import Calibration
+from ft_payload_estimator.mounting import recorded_frame, require_accepted
+from ft_payload_estimator.signals.contact import ContactDetector
+
+CONTACT_PERIOD_S = 0.01
+NO_CALIBRATION = "there is no calibration: set calibration_file, or run a calibration"
+NO_BIAS = "the bias is invalid after a tare or a rollback: measure it again, or call ~/tare"
+NO_WRENCH = "no wrench arrives"
+NOT_FINITE = "the wrench holds NaN or infinity"
+STALE = "the orientation is stale"
+
+
+class Compensator:
+    """Compensates readings with the active calibration. Times are monotonic seconds.
+
+    Attributes:
+        active: The calibration in use.
+        waiting: A newer one, until the arm is at rest and out of contact.
+        in_contact: The verdict of the guard's detector on the output.
+    """
+
+    def __init__(self, options: CompensatorOptions) -> None:
+        self.active: Calibration | None = None
+        self.waiting: Calibration | None = None
+        self.in_contact = False
+        self._options, self._from_tf = options, not options.orientation_topic
+        self._kernel: Kernel | None = None
+        self._has_published = False
+        self._recent = RecentReadings(options.rest_force_N, options.rest_torque_Nm)
+        self._detector = ContactDetector(options)
+        self._unjudged_t: list[float] = []
+        self._unjudged: list[Floats] = []
+        self._fault, self._last_arrival, self._last_judged = NO_WRENCH, -math.inf, -math.inf
+        self._fade: Floats = np.zeros(6)
+        self._fade_end = -math.inf
+
+    def offer(self, calibration: Calibration | None) -> None:
+        """Take a new calibration, or None if the mounted tool has none.
+
+        Whatever ends the output acts at once, and so does a calibration while there is no output.
+
+        Raises:
+            InputError: It was rejected, or is for other frames. The active one stays.
+        """
+        if calibration is not None:
+            require_accepted(calibration)
+            if self._from_tf:  # tf's quaternions are in order, whatever the samples' were
+                plain = replace(
+                    calibration.conventions, quaternion_order="xyzw", inverted_orientation=False
+                )
+                calibration = replace(calibration, conventions=plain)
+        if calibration is None or not calibration.bias_valid or not self._has_published:
+            self._activate(calibration)
+            self._recent.clear()
+            return
+        if self._from_tf and self.active is not None:
+            frames = zip(
+                self._named_frames(self.active), self._named_frames(calibration), strict=True
+            )
+            for old, new in frames:
+                if old and new and new != old:
+                    raise InputError(
+                        f"it is for the frame {new!r}, not {old!r}",
+                        advice="Restart the compensator, or set sensor_frame and base_frame.",
+                    )
+        self.waiting = calibration
+
+    def frames(self, wrench_frame: str) -> tuple[str, str]:
+        """The frame of the output before any move, and the base frame. Either may be empty.
+
+        The wrench's own ``frame_id`` serves where the conventions do not speak against it.
+        """
+        if self.active is None:
+            return "", ""
+        sensor, base = self._named_frames(self.active)
+        conventions = self.active.conventions
+        if conventions.wrench_in_base_frame:
+            return sensor, base
+        if not self._from_tf:
+            return wrench_frame or sensor, base
+        return sensor or ("" if any(conventions.mounting_rpy_deg) else wrench_frame), base
+
+    def process(
+        self, arrival: float, wrench: Sequence[float], quaternion: Sequence[float] | None
+    ) -> Floats | None:
+        """The external wrench to publish, or None. ``quaternion`` is None when it is stale."""
+        if arrival - self._last_arrival > self._options.wrench_timeout_s:
+            self._recent.clear()
+        self._last_arrival = arrival
+        if quaternion is None or not math.isfinite(sum(wrench) + sum(quaternion)):
+            self._fault = NOT_FINITE if not math.isfinite(sum(wrench)) else STALE
+            self._recent.clear()
+            return None
+        self._fault = ""
+        self._recent.add(arrival, wrench, quaternion)
+        if self._kernel is None:
+            return None
+        external = self._kernel(wrench, quaternion)
+        if arrival < self._fade_end:
+            external += self._fading(arrival)
+        self._has_published = True
+        self._unjudged_t.append(arrival)
+        self._unjudged.append(external)
+        if arrival - self._last_judged >= CONTACT_PERIOD_S:
+            self._judge_contact()
+        return external
+
+    def tick(self, now: float) -> None:
+        """Call several times a second. Passes over to a waiting calibration when that is safe.
+
+        Contact is judged by the waiting calibration: after a tool change or a power cycle, the
+        active one sees a contact that never ends.
+        """
+        self._judge_contact()
+        waiting, old = self.waiting, self._kernel
+        if waiting is None or old is None or self.why_invalid(now):
+            return
+        if (samples := self._recent.at_rest(waiting)) is None:
+            return
+        external = waiting.compensate(samples.wrench, samples.orientation)
+        if ContactDetector(self._options).judge(external.mean(axis=0)):
+            return
+        last = samples.wrench[-1].tolist(), samples.orientation[-1].tolist()
+        before = old(*last) + self._fading(self._last_arrival)
+        self._activate(waiting)
+        assert self._kernel is not None
+        self._has_published = True
+        self._fade = before - self._kernel(*last)
+        self._fade_end = self._last_arrival + self._options.fade_s
+
+    def tare(self, now: float) -> Floats:
+        """Take what the tool's weight does not explain as bias, and return it, (6,).
+
+        The caller vouches that nothing touches the tool, so a waiting calibration takes over too.
+
+        Raises:
+            PayloadError: The arm is not at rest, or there is nothing to tare. Nothing changes.
+        """
+        if (calibration := self.waiting or self.active) is None:
+            raise PayloadError(NO_CALIBRATION)
+        if fault := self._input_fault(now):
+            raise PayloadError(fault)
+        if (samples := self._recent.at_rest(calibration)) is None:
+            raise PayloadError("the arm has not been at rest for half a second")
+        self._activate(calibration.rebiased(samples))
+        self._has_published = True
+        removed: Floats = calibration.compensate(samples.wrench, samples.orientation).mean(axis=0)
+        return removed
+
+    def why_invalid(self, now: float) -> str:
+        """Why no wrench is being published, or an empty string."""
+        if self.active is None:
+            return NO_CALIBRATION
+        return self._input_fault(now) if self.active.bias_valid else NO_BIAS
+
+    def _named_frames(self, calibration: Calibration) -> tuple[str, str]:
+        sensor = self._options.sensor_frame or recorded_frame(calibration, "sensor_frame")
+        base = self._options.base_frame or recorded_frame(calibration, "base_frame")
+        return sensor.lstrip("/"), base.lstrip("/")
+
+    def _input_fault(self, now: float) -> str:
+        held_s = self._options.orientation_timeout_s if self._from_tf else 0.0
+        silent = now - self._last_arrival > self._options.wrench_timeout_s + held_s
+        return NO_WRENCH if silent else self._fault
+
+    def _activate(self, calibration: Calibration | None) -> None:
+        self.active, self.waiting, self._kernel = calibration, None, None
+        self._has_published, self._fade_end = False, -math.inf
+        if calibration is not None and calibration.bias_valid:
+            self._kernel = Kernel(calibration.affine(), frame_axes=self._from_tf)
+
+    def _fading(self, arrival: float) -> Floats:
+        left = self._fade_end - arrival
+        return self._fade * (left / self._options.fade_s if left > 0 else 0.0)
+
+    def _judge_contact(self) -> None:
+        if times := self._unjudged_t:
+            self.in_contact = self._detector.update(np.array(times), np.array(self._unjudged))
+            self._last_judged, self._unjudged_t, self._unjudged = times[-1], [], []

@@ -1,0 +1,56 @@
+"""`Calibration.compensate` for a single reading, where NumPy's cost per call would dominate."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ft_payload_estimator.arrays import Floats
+from ft_payload_estimator.estimation.affine import Affine
+from ft_payload_estimator.estimation.angles import skew
+
+
+def wrench_transform(target_T_source: Floats) -> Floats:
+    """The (6, 6) matrix that moves a wrench to another frame's axes and origin."""
+    rotation, translation = target_T_source[:3, :3], target_T_source[:3, 3]
+    matrix = np.zeros((6, 6))
+    matrix[:3, :3] = matrix[3:, 3:] = rotation
+    matrix[3:, :3] = skew(translation) @ rotation
+    return matrix
+
+
+class Kernel:
+    """One matrix, applied to (wrench, gravity in the given frame, 1).
+
+    With ``frame_axes`` the result is along the axes of the frame whose orientation is given,
+    which differ from the sensor's by the calibration's mounting rotation.
+    """
+
+    def __init__(self, affine: Affine, *, frame_axes: bool = False) -> None:
+        self._affine = affine
+        self._gravity: list[float] = affine.gravity_base.tolist()
+        to_sensor = np.kron(np.eye(2), affine.frame_R_sensor.T)
+        reading = to_sensor if affine.wrench_in_base else np.diag(affine.wrench_scale)
+        matrix = np.column_stack([reading, -affine.load @ affine.frame_R_sensor.T, -affine.bias])
+        self._matrix: Floats = to_sensor.T @ matrix if frame_axes else matrix
+
+    def __call__(self, wrench: Sequence[float], quaternion: Sequence[float]) -> Floats:
+        """The external wrench, (6,). The quaternion must be of unit length."""
+        affine = self._affine
+        if affine.wxyz:
+            w, x, y, z = quaternion
+        else:
+            x, y, z, w = quaternion
+        if not affine.inverted:
+            w = -w
+        if affine.wrench_in_base:
+            scaled = (affine.wrench_scale * wrench).tolist()
+            wrench = (*_turned(x, y, z, w, *scaled[:3]), *_turned(x, y, z, w, *scaled[3:]))
+        external: Floats = self._matrix.dot((*wrench, *_turned(x, y, z, w, *self._gravity), 1.0))
+        return external
+
+
+def _turned(
+    x: float, y: float, z: float, w: float, a: float, b: float, c: float
+) -> tuple[float, float, float]:
+    p, q, r = 2 * (y * c - z * b), 2 * (z * a - x * c), 2 * (x * b - y * a)
+    return a + w * p + y * r - z * q, b + w * q + z * p - x * r, c + w * r + x * q - y * p

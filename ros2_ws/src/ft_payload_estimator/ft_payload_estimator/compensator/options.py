@@ -1,0 +1,67 @@
+"""The compensator's parameters."""
+
+from dataclasses import dataclass
+
+from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.parameters import parameter
+from ft_payload_estimator.signals.contact import ContactLimits
+
+
+@dataclass(frozen=True)
+class CompensatorOptions(ContactLimits):
+    """Parameters of the node ``payload_compensator``, and arguments of its launch file."""
+
+    wrench_topic: str = parameter(
+        "force_torque_sensor_broadcaster/wrench", "The sensor's `geometry_msgs/WrenchStamped`."
+    )
+    calibration_file: str = parameter("", "A calibration. It is read again whenever it changes.")
+    calibration_topic: str = parameter(
+        "active_calibration", "Latched calibrations, as YAML in a `std_msgs/String`. May be empty."
+    )
+    sensor_frame: str = parameter(
+        "", "The sensor's frame on tf. If empty, that of the calibration, or else of the wrench."
+    )
+    base_frame: str = parameter(
+        "", "The frame of the calibration's gravity. If empty, as recorded, or else the tf root."
+    )
+    orientation_topic: str = parameter(
+        "", "`std_msgs/Float64MultiArray` with `[qx, qy, qz, qw]`, in place of tf."
+    )
+    wait_for_tf: bool = parameter(
+        True, "Hold a wrench until tf reaches its stamp. If false, the newest transform serves."
+    )
+    orientation_timeout_s: float = parameter(
+        0.25, "An orientation that is older than this is stale.", low=0.001, high=60.0
+    )
+    wrench_timeout_s: float = parameter(
+        0.5, "The output is invalid after this long without a wrench.", low=0.001, high=60.0
+    )
+    output_frame: str = parameter(
+        "", "The frame to which the wrench is moved, with the moment arm. If empty, the sensor's."
+    )
+    output_pose: tuple[float, ...] = parameter(
+        (),
+        "`output_frame` in the sensor frame, in place of tf: x, y, z (m), roll, pitch, yaw (rad).",
+        length=6,
+        low=-6.3,
+        high=6.3,
+    )
+    rest_force_N: float = parameter(
+        1.0, "At rest, the force varies by less than this over half a second.", low=0.01, high=1e3
+    )
+    rest_torque_Nm: float = parameter(0.1, "The same for the torque.", low=0.001, high=1e2)
+    fade_s: float = parameter(
+        0.5, "How long the output takes to pass over to a new calibration.", low=0.0, high=60.0
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.sensor_frame and self.orientation_topic:
+            raise InputError(
+                "sensor_frame and orientation_topic are both set",
+                advice="Set the first to use tf, or the second to use the topic.",
+            )
+        if self.output_pose and not self.output_frame:
+            raise InputError("needs output_frame, to name the result", where="output_pose")
+        if self.output_frame and self.orientation_topic and not self.output_pose:
+            raise InputError("needs output_pose, as tf is not in use", where="output_frame")
