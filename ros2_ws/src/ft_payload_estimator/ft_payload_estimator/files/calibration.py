@@ -4,7 +4,7 @@ from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.estimation.calibration import Calibration
 from ft_payload_estimator.files.atomic import write_atomic
 from ft_payload_estimator.files.text import PathLike, read_text
-from ft_payload_estimator.files.yaml_io import MAX_BYTES, dump_yaml, parse_yaml
+from ft_payload_estimator.files.yaml_io import MAX_BYTES, dump_yaml, line_of, located, parse_yaml
 
 
 def load_calibration(path: PathLike) -> Calibration:
@@ -14,6 +14,16 @@ def load_calibration(path: PathLike) -> Calibration:
         InputError: It is unreadable, is no calibration, or comes from a newer release.
     """
     return calibration_from_yaml(read_text(path, MAX_BYTES), str(path))
+
+
+def load_usable_calibration(path: PathLike) -> Calibration:
+    """As `load_calibration`, but a calibration that was rejected is an InputError too."""
+    calibration = load_calibration(path)
+    if not calibration.accepted:
+        causes = [f.code for f in calibration.findings if f.blocking] or ["rank below 10"]
+        problem = f"this calibration was rejected ({', '.join(causes)})"
+        raise InputError(problem, where=str(path), advice="Mend the cause and calibrate again.")
+    return calibration
 
 
 def save_calibration(calibration: Calibration, path: PathLike) -> None:
@@ -32,4 +42,15 @@ def calibration_from_yaml(text: str, where: str) -> Calibration:
     if not isinstance(mapping, dict):
         problem = "is empty" if mapping is None else "is no calibration: it has no key mass_kg"
         raise InputError(problem, where=where, advice="Give the YAML file that a fit wrote.")
-    return Calibration.from_mapping(mapping, where)
+    try:
+        return Calibration.from_mapping(mapping, where)
+    except InputError as error:
+        if key := error.where.removeprefix(where).removeprefix(": "):
+            outer, _, inner = key.partition(".")
+            nested = line_of(mapping.get(outer), inner)
+            place = (
+                located(where, mapping[outer], inner) if nested else located(where, mapping, outer)
+            )
+            error.where = f"{place}: {key}"
+        error.advice = error.advice or "Correct it, or fit again."
+        raise

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+import numpy as np
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -12,7 +13,9 @@ from rich.text import Text
 
 from ft_payload_estimator.estimation.calibration import Calibration
 from ft_payload_estimator.estimation.findings import Finding
+from ft_payload_estimator.estimation.validation import Validation
 
+_POSES_SHOWN = 100
 _SHOWN = (
     ("mass_kg", "Mass", "kg", 1.0, 5),
     ("com_sensor_m", "Centre of mass", "mm", 1e3, 2),
@@ -41,6 +44,27 @@ def values(calibration: Calibration) -> list[Value]:
     ]
 
 
+def quality(calibration: Calibration) -> dict[str, str]:
+    """What a calibration says about its own fit, as text by label."""
+    figures, lines = calibration.diagnostics, {}
+    parts = [f"{figures[key]} {key}" for key in ("poses", "model") if key in figures]
+    if "rank" in figures:
+        parts.append(f"rank {figures['rank']} of {figures.get('required_rank', 10)}")
+    if isinstance(condition := figures.get("condition_number"), int | float):
+        parts.append(f"condition number {condition:.1f}")
+    if parts:
+        lines["Fit"] = ", ".join(parts)
+    for label, errors in (("Residual RMS", figures), ("Held-out RMS", calibration.held_out)):
+        if "force_rmse_N" in errors and "torque_rmse_Nm" in errors:
+            lines[label] = _errors(errors["force_rmse_N"], errors["torque_rmse_Nm"])
+    if changed := calibration.conventions.changed():
+        lines["Conventions"] = ", ".join(f"{name} = {value}" for name, value in changed.items())
+    if calibration.precompensated:
+        com = ", ".join(_text(calibration.total_com_m.tolist(), 1e3, 2))
+        lines["With the preset payload"] = f"{calibration.total_mass_kg:.5f} kg at {com} mm"
+    return lines
+
+
 def calibration_table(calibration: Calibration) -> Table:
     """The four results with their intervals."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False)
@@ -67,7 +91,37 @@ def print_calibration(calibration: Calibration, console: Console | None = None) 
     """Print the results, then the findings."""
     console = console or Console()
     console.print(calibration_table(calibration))
+    for label, text in quality(calibration).items():
+        console.print(Text(f" {label}: {_safe(text)}"), soft_wrap=True)
     print_findings(calibration.findings, console)
+
+
+def print_validation(result: Validation, console: Console | None = None) -> None:
+    """Print the residual at each pose, then the findings and the verdict."""
+    console = console or Console()
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
+    for heading in ("Pose", "Force, N", "Torque, N·m", ""):
+        table.add_column(heading, justify="right")
+    sizes = np.linalg.norm(result.residuals.reshape(-1, 2, 3), axis=2)
+    excess = (sizes / [result.force_limit_N, result.torque_limit_Nm]).max(axis=1)
+    numbers = np.arange(1, len(sizes) + 1) if result.poses.pose is None else result.poses.pose
+    for row in np.sort(np.argsort(-excess)[:_POSES_SHOWN]):
+        verdict = Text("ok") if result.passed[row] else Text("too large", "bold red")
+        table.add_row(str(numbers[row]), f"{sizes[row, 0]:.3f}", f"{sizes[row, 1]:.4f}", verdict)
+    console.print(table)
+    lines = [f" These are the worst {_POSES_SHOWN} poses."] if len(sizes) > _POSES_SHOWN else []
+    lines.append(f" RMS per axis: {_errors(result.force_rmse_N, result.torque_rmse_Nm)}")
+    lines.append(f" Limits: {_errors(result.force_limit_N, result.torque_limit_Nm)}")
+    console.print(Text("\n".join(lines)), soft_wrap=True)
+    print_findings(result.findings, console)
+    verdict_text = "Passed" if result.accepted else "Failed"
+    console.print(
+        Text(f"{verdict_text}: {result.passed.sum()} of {len(sizes)} poses within limits.")
+    )
+
+
+def _errors(force: float, torque: float) -> str:
+    return f"{force:.3f} N, {torque:.4f} N·m"
 
 
 def _text(numbers: float | Sequence[float] | None, scale: float, digits: float) -> list[str]:

@@ -11,11 +11,9 @@ from numpy.typing import NDArray
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.estimation.samples import Samples
 from ft_payload_estimator.files.atomic import naming, write_atomic
+from ft_payload_estimator.files.samples.names import GRAVITY, QUATERNION, WRENCH
 from ft_payload_estimator.files.text import PathLike
 
-WRENCH = ("fx", "fy", "fz", "tx", "ty", "tz")
-QUATERNION = ("qx", "qy", "qz", "qw")
-GRAVITY = ("gx", "gy", "gz")
 _ROWS_AT_ONCE = 20_000
 
 

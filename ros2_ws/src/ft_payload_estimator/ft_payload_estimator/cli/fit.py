@@ -1,0 +1,75 @@
+"""Estimate mass, centre of mass and bias from samples.
+
+The calibration is written only if it is accepted. A run's samples.csv is fitted with the options
+in the run.yaml beside it, unless flags say otherwise.
+"""
+
+import argparse
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from ft_payload_estimator.cli import flags, inputs
+from ft_payload_estimator.errors import ExitCode, InputError
+from ft_payload_estimator.estimation.fit import fit
+from ft_payload_estimator.estimation.options import FitOptions
+from ft_payload_estimator.files.atomic import check_outputs, write_atomic
+from ft_payload_estimator.files.calibration import save_calibration
+from ft_payload_estimator.files.yaml_io import located, read_yaml
+
+NAME = "fit"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command line."""
+    parser.add_argument("-o", "--output", metavar="CAL.yaml", help="the calibration to write")
+    parser.add_argument("--report", metavar="FILE.html", help="a report to write, even if rejected")
+    flags.add_flags(parser, FitOptions, "the model and the data's conventions")
+    inputs.add_samples(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    """Fit, print the result and write the files."""
+    from ft_payload_estimator.files.report import render_report
+    from ft_payload_estimator.files.summary import print_calibration
+
+    samples_path = Path(args.samples)
+    run_file = samples_path.parent / "run.yaml"
+    of_run = samples_path.name == "samples.csv" and run_file.is_file()
+    read = [*inputs.sample_paths(args), run_file if of_run else None]
+    check_outputs({"-o": args.output, "--report": args.report}, read)
+    options = flags.from_flags(args, FitOptions, _options_of_run(run_file) if of_run else None)
+    recording = inputs.recording(args)
+    samples = recording.raw(options)
+    with inputs.about(args.samples):
+        calibration = fit(samples, options)
+    provenance = {**calibration.provenance, **recording.frames, "samples": samples_path.name}
+    calibration = replace(calibration, provenance=provenance)
+
+    if args.report:
+        verdict = "accepted" if calibration.accepted else "rejected"
+        write_atomic(args.report, render_report(calibration, samples, verdict=verdict))
+    if calibration.accepted and args.output:
+        save_calibration(calibration, args.output)
+    print_calibration(calibration)
+    if not calibration.accepted:
+        print(f"Rejected. {args.output} was not written." if args.output else "Rejected.")
+        return ExitCode.REJECTED
+    print(f"Accepted. Wrote {args.output}." if args.output else "Accepted. -o would save it.")
+    return ExitCode.ACCEPTED
+
+
+def _options_of_run(path: Path) -> FitOptions | None:
+    record = read_yaml(path)
+    if not isinstance(record, dict) or record.get("fit_options") is None:
+        return None
+    if record.get("format", 1) != 1:
+        problem = f"this version reads format 1, not {record['format']!r}"
+        advice = "If a newer auto_calibrate wrote the file, update this one."
+        raise InputError(problem, where=located(path, record, "format"), advice=advice)
+    where = f"{located(path, record, 'fit_options')}: fit_options"
+    if not isinstance(record["fit_options"], dict):
+        raise InputError("must hold keys with values", where=where, advice="Mend or delete it.")
+    options = FitOptions.from_mapping(record["fit_options"], where)
+    print(f"note: using the fit options in {path}.", file=sys.stderr)
+    return options

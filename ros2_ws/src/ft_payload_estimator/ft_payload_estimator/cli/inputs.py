@@ -1,0 +1,50 @@
+"""The samples and the calibration that several commands read."""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ft_payload_estimator.cli.flags import add_flags, from_flags
+from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.estimation.calibration import Calibration
+from ft_payload_estimator.files.calibration import load_usable_calibration
+from ft_payload_estimator.files.samples.options import ReadOptions
+from ft_payload_estimator.files.samples.read import Recording, read_recording
+
+
+def add_samples(parser: argparse.ArgumentParser) -> None:
+    """Add the SAMPLES argument and the flags that say how to read it."""
+    parser.add_argument("samples", metavar="SAMPLES", help="a CSV or other text table, or a bag")
+    add_flags(parser, ReadOptions, "reading the samples")
+
+
+def sample_paths(args: argparse.Namespace) -> list[str | None]:
+    """The files that `recording` reads."""
+    return [args.samples, getattr(args, "orientation_file", None)]
+
+
+def recording(args: argparse.Namespace) -> Recording:
+    """Read the samples, and tell the user what was assumed or left out."""
+    result = read_recording(args.samples, from_flags(args, ReadOptions))
+    for note in result.notes:
+        print(f"note: {note}", file=sys.stderr)
+    return result
+
+
+def calibration(path: str) -> Calibration:
+    """Read an accepted calibration, and warn if its bias is out of date."""
+    result = load_usable_calibration(path)
+    if not result.bias_valid:
+        print(f"warning: {path}: the bias is marked invalid, as after a tare.", file=sys.stderr)
+    return result
+
+
+@contextmanager
+def about(path: str) -> Iterator[None]:
+    """Name the file in an InputError from code that saw only its numbers."""
+    try:
+        yield
+    except InputError as error:
+        error.where = error.where or path
+        raise

@@ -1,0 +1,54 @@
+"""One cell's text as a number. Each function raises ValueError with the reason."""
+
+import math
+import re
+from datetime import UTC, datetime
+
+DECIMAL_COMMA = str.maketrans(",.−", ".,-")  # a point among decimal commas must not pass
+DECIMAL_POINT = str.maketrans("−", "-")
+
+_CLOCK = re.compile(r"(?:\S+[ T])?(\d\d?):(\d\d):(\d\d(?:[.,]\d+)?)")
+_ROLES = {"": 0.0, "fit": 0.0, "validation": 1.0}
+
+
+def number(cell: str, marks: dict[int, int]) -> float:
+    """A finite number, with ``marks`` one of the two above. NaN stands for an empty cell."""
+    if not cell.strip():
+        return math.nan
+    text = cell.translate(marks)
+    try:
+        value = float(text.replace("_", "?"))
+    except ValueError:
+        if re.fullmatch(r"[-+]?[\d.]*,[\d.,]+", text.strip()):
+            mark = "comma" if marks is DECIMAL_COMMA else "point"
+            raise ValueError(f"is ambiguous in a file with the decimal {mark}") from None
+        raise ValueError("is not a number") from None
+    if not math.isfinite(value):
+        raise ValueError("is not a finite number")
+    return value
+
+
+def clock_time(cell: str) -> float:
+    """Seconds from an ISO date and time, or from the time of day after a date of any form."""
+    try:
+        moment = datetime.fromisoformat(cell.strip())
+    except ValueError:
+        if match := _CLOCK.fullmatch(cell.strip()):
+            return 3600 * int(match[1]) + 60 * int(match[2]) + float(match[3].replace(",", "."))
+        raise ValueError("is not a time such as 2025-01-31T14:05:09.25") from None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+def role(cell: str) -> float:
+    """1 for a validation row, and 0 for one to fit."""
+    try:
+        return _ROLES[cell.strip().lower()]
+    except KeyError:
+        raise ValueError("is neither fit nor validation") from None
+
+
+class Labels(dict[str, float]):
+    """Numbers for poses that have names, from 1 in order of appearance. NaN for none."""
+
+    def __call__(self, cell: str) -> float:
+        return self.setdefault(cell.strip(), len(self) + 1.0) if cell.strip() else math.nan

@@ -1,0 +1,196 @@
+"""The numbers of a text table. NumPy reads clean blocks, and plain Python explains the others."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cache, partial
+from itertools import chain, islice
+
+import numpy as np
+
+from ft_payload_estimator.arrays import Bools, Floats, Ints
+from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.files.samples import cells
+from ft_payload_estimator.files.samples.columns import Request, choose
+from ft_payload_estimator.files.samples.echo import echo_as_csv, is_echo
+from ft_payload_estimator.files.samples.layout import Layout, find_layout, is_number, is_row, split
+from ft_payload_estimator.files.samples.lines import Lines
+from ft_payload_estimator.files.text import PathLike
+
+_DIGITS = frozenset("0123456789-")
+
+
+@dataclass(eq=False)
+class Table:
+    """The wanted columns by our names, as written, with NaN for an empty cell.
+
+    Attributes:
+        units: Those that the headings gave.
+        lines: The line of each row in the file.
+        notes: What the user should know about how it was read.
+    """
+
+    where: str
+    columns: dict[str, Floats]
+    units: dict[str, str]
+    lines: Ints
+    notes: list[str] = field(default_factory=list)
+
+    def refuse(self, rows: Bools, problem: str, advice: str = "Mend or delete the row.") -> None:
+        """Raise InputError for the first of ``rows`` that is True, if any is."""
+        if rows.any():
+            count = int(rows.sum())
+            raise InputError(
+                problem + (f" (and in {count - 1} more rows)" if count > 1 else ""),
+                where=f"{self.where}, line {self.lines[rows.argmax()]}",
+                advice=advice,
+            )
+
+
+def read_table(path: PathLike, request: Request) -> Table:
+    """Read the columns that ``request`` needs.
+
+    Raises:
+        InputError: With the line, where there is one.
+    """
+    source, where = Lines(path), str(path)
+    blocks = iter(source)
+    head = next(blocks, [])
+    if is_echo(head):
+        blocks = echo_as_csv(chain([head], blocks))
+        head = next(blocks)
+    layout = find_layout(head, request, where)
+    at_header = f"{where}, line {layout.header_line}" if layout.header_line else where
+    chosen = choose(layout.headings, request, at_header)
+    parser = _Parser(layout, {n: i for n, (i, _) in chosen.items()}, head[layout.first :], where)
+    parts: dict[str, list[Floats]] = {name: [] for name in chosen}
+    lines: list[Ints] = []
+    last: list[str] = []
+    number = layout.first + 1
+    for block in chain([head[layout.first :]], blocks):
+        kept = [i for i, line in enumerate(block) if line[:1] in _DIGITS or parser.is_data(line)]
+        if kept:
+            rows = block if len(kept) == len(block) else [block[i] for i in kept]
+            lines.append(np.add(kept, number))
+            for name, column in parser.parse(rows, lines[-1]).items():
+                parts[name].append(column)
+            last = [*last, *rows[-20:]][-20:]
+        number += len(block)
+    if not lines:
+        raise InputError("has a header but no rows", where=where, advice="Record it again.")
+    columns = {name: np.concatenate(parts.pop(name)) for name in chosen}
+    units = {name: unit for name, (_, unit) in chosen.items() if unit}
+    table = Table(where, columns, units, np.concatenate(lines))
+    if source.unterminated and table.lines[-1] == number - 1 and parser.ends_short(last):
+        table.notes.append(
+            f"{where}, line {number - 1}: the file ends in a short number with no line break. "
+            "If that row is cut off, delete it."
+        )
+    return table
+
+
+class _Parser:
+    """Parses rows, with the decimal mark and the kinds of column that the first rows show."""
+
+    def __init__(self, layout: Layout, indices: dict[str, int], head: list[str], where: str):
+        self._layout, self._indices, self._where = layout, indices, where
+        rows = islice(filter(self.is_data, head), 1000)
+        sample = [split(line, layout.separator) for line in rows]
+        self._width = len(layout.headings)
+        while self._width - 1 > max(indices.values()) and not layout.headings[self._width - 1].text:
+            self._width -= 1  # a separator after the last heading
+        self._cells = max(self._width, len(sample[0]) if sample else 0)
+        seen = {
+            name: [row[index] for row in sample if index < len(row) and row[index].strip()]
+            for name, index in indices.items()
+        }
+        numbers = "".join(c for column in seen.values() for c in column if is_number(c))
+        comma = numbers.count(",") > numbers.count(".")
+        self._marks = cells.DECIMAL_COMMA if comma else cells.DECIMAL_POINT
+        self._texts: dict[str, Callable[[str], float]] = {}
+        if "role" in indices:
+            self._texts["role"] = cache(cells.role)
+        if seen.get("pose") and not is_number(seen["pose"][0]):
+            self._texts["pose"] = cells.Labels()
+        if seen.get("t") and ":" in seen["t"][0]:
+            self._texts["t"] = cells.clock_time
+
+    def is_data(self, line: str) -> bool:
+        """Is it neither blank, nor a comment, nor the header again?"""
+        if line.lstrip().startswith("#"):  # a spreadsheet's #N/A is a bad value, not a comment
+            return bool(re.match(r"#(N/A|[A-Z/0]+[!?])", line))
+        return is_row(line) and line.lstrip("\ufeff") != self._layout.header
+
+    def parse(self, rows: list[str], lines: Ints) -> dict[str, Floats]:
+        """The wanted columns of ``rows``, which stand on ``lines``."""
+        try:
+            return self._quickly(rows)
+        except ValueError:
+            return self._carefully(rows, lines)
+
+    def ends_short(self, rows: list[str]) -> bool:
+        """Is the last cell one that we use, and clearly shorter than those above it?"""
+        table = [split(row, self._layout.separator) for row in rows]
+        lengths = [len(row[-1].strip().lstrip("-")) for row in table]
+        used = len(table[-1]) - 1 in self._indices.values()
+        return used and len(rows) > 3 and lengths[-1] < min(lengths[:-1]) - 1
+
+    def _quickly(self, rows: list[str]) -> dict[str, Floats]:
+        separator = self._layout.separator
+        if self._marks is cells.DECIMAL_COMMA:
+            if separator == "," or "t" in self._texts:
+                raise ValueError
+            rows = [row.replace(".", "?").replace(",", ".") for row in rows]
+        kinds = ["U1"] * self._cells
+        for name, index in self._indices.items():
+            kinds[index] = "O" if name in self._texts else "f8"
+        records = np.loadtxt(
+            rows,
+            dtype=np.dtype([(str(i), kind) for i, kind in enumerate(kinds)]),
+            delimiter=None if separator == " " else separator,
+            comments=None,
+            quotechar='"',
+            ndmin=1,
+        )
+        columns = {
+            name: np.fromiter(map(self._texts[name], records[str(index)]), float)
+            if name in self._texts
+            else records[str(index)].copy()
+            for name, index in self._indices.items()
+        }
+        surplus = any((records[str(i)] != "").any() for i in range(self._width, self._cells))
+        finite = all(np.isfinite(column).all() for column in columns.values())
+        if surplus or not finite or len(records) != len(rows):
+            raise ValueError
+        return columns
+
+    def _carefully(self, rows: list[str], lines: Ints) -> dict[str, Floats]:
+        number = partial(cells.number, marks=self._marks)
+        readers = [(i, self._texts.get(name, number)) for name, i in self._indices.items()]
+        values = []
+        for row, line in zip(rows, lines.tolist(), strict=True):
+            texts = split(row, self._layout.separator)
+            if len(texts) != self._width:
+                self._check_width(texts, line)
+            try:
+                for index, read in readers:
+                    values.append(read(texts[index]))
+            except ValueError as error:
+                column = self._layout.headings[index].text
+                raise InputError(
+                    f"{texts[index].strip()[:40]!r} in the column {column!r} {error}",
+                    where=f"{self._where}, line {line}",
+                    advice="Mend or delete the row.",
+                ) from None
+        columns: Iterable[Floats] = np.reshape(values, (len(rows), -1)).T
+        return {name: c.copy() for name, c in zip(self._indices, columns, strict=True)}
+
+    def _check_width(self, texts: list[str], line: int) -> None:
+        problem, advice = f"the row has {len(texts)} cells, not {self._width}", "Mend or delete it."
+        if len(texts) < self._width:
+            problem += ": it is cut off, or lacks a value"
+        elif not any(text.strip() for text in texts[self._width :]):
+            return
+        elif self._layout.separator == ",":
+            advice = "With decimal commas, separate the cells by semicolons. Otherwise mend it."
+        raise InputError(problem, where=f"{self._where}, line {line}", advice=advice)
