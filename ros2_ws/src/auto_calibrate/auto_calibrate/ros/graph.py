@@ -1,0 +1,138 @@
+"""A node that spins in a thread of its own, and the ways in which we wait for the ROS graph."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
+
+from rclpy.exceptions import InvalidHandle, InvalidServiceNameException
+from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+from rclpy.qos import DurabilityPolicy, QoSProfile
+
+from ft_payload_estimator.errors import InputError
+
+T = TypeVar("T")
+
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+DISCOVERY_S = 1.5  # before this, a list of candidates may lack some
+
+
+@contextmanager
+def spinning(node: Any) -> Iterator[None]:
+    """Run ``node``'s callbacks in the background."""
+    executor = SingleThreadedExecutor(context=node.context)
+    executor.add_node(node)
+    done = threading.Event()
+
+    def spin() -> None:
+        with suppress(ExternalShutdownException):
+            while not done.is_set() and node.context.ok():
+                with suppress(InvalidHandle):  # another thread has just destroyed an entity
+                    executor.spin_once()
+
+    thread = threading.Thread(target=spin, name=node.get_name(), daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        executor.wake()
+        thread.join()
+        executor.shutdown()
+
+
+def wait_for(probe: Callable[[], T], timeout_s: float) -> T:
+    """Call ``probe`` until its value is true or the time is up, and return the last value."""
+    deadline = time.monotonic() + timeout_s
+    while not (value := probe()) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return value
+
+
+def resolve(namespace: str, name: str) -> str:
+    """``name`` as a node in ``namespace`` would understand it."""
+    return name if name.startswith("/") else f"{namespace.rstrip('/')}/{name}"
+
+
+class Graph:
+    """Our window on the ROS graph, for use from one thread while `node` spins in another."""
+
+    def __init__(self, node: Any, timeout_s: float) -> None:
+        self.node, self.timeout_s = node, timeout_s
+        self._born = time.monotonic()
+
+    def wait(self, probe: Callable[[], T]) -> T:
+        """`wait_for`, as long as the user lets a part of the cell take to appear."""
+        return wait_for(probe, self.timeout_s)
+
+    def discovered(self, probe: Callable[[], T]) -> T:
+        """What ``probe`` finds once discovery has had its time."""
+        time.sleep(max(0.0, self._born + DISCOVERY_S - time.monotonic()))
+        return probe()
+
+    def services(self, kind: str) -> list[str]:
+        """The names of all services of a type that have a server."""
+        named = self.node.get_service_names_and_types()
+        return sorted(n for n, kinds in named if kind in kinds and self.node.count_services(n))
+
+    def topics(self, kind: str) -> list[str]:
+        """The names of all topics of a type that have a publisher."""
+        named = self.node.get_topic_names_and_types()
+        return sorted(n for n, kinds in named if kind in kinds and self.node.count_publishers(n))
+
+    @contextmanager
+    def client(self, kind: Any, name: str) -> Iterator[Any]:
+        """A service client for a short while. Each one that is kept slows the executor."""
+        try:
+            client = self.node.create_client(kind, name)
+        except InvalidServiceNameException:
+            raise InputError("is no valid service name", where=repr(name)) from None
+        try:
+            yield client
+        finally:
+            self.node.destroy_client(client)
+
+    def ask(self, client: Any, request: Any) -> Any:
+        """The answer of a service that only reads, or None. DDS may lose a new client's first."""
+        patience_s = 1.0
+        deadline = time.monotonic() + self.timeout_s
+        while wait_for(client.service_is_ready, deadline - time.monotonic()):
+            response = client.call(request, timeout_sec=patience_s)
+            if response is not None or time.monotonic() > deadline:
+                return response
+            patience_s *= 2
+        return None
+
+    def latched(self, kind: Any, topic: str) -> Any:
+        """The message that a latched topic holds, or None."""
+        messages: list[Any] = []
+        subscription = self.node.create_subscription(kind, topic, messages.append, LATCHED)
+        self.wait(lambda: messages)
+        self.node.destroy_subscription(subscription)
+        return messages[-1] if messages else None
+
+
+@contextmanager
+def open_graph(owner: Any, timeout_s: float) -> Iterator[Graph]:
+    """A `Graph` on a node beside ``owner``, so that no callback of the owner delays the sensor."""
+    name = f"{owner.get_name()}_cell"
+    node = Node(
+        name,
+        namespace=owner.get_namespace(),
+        context=owner.context,
+        cli_args=["--ros-args", "-r", f"__node:={name}"],  # over a launch file's name for owner
+        start_parameter_services=False,
+        enable_rosout=False,
+        parameter_overrides=[
+            owner.get_parameter("use_sim_time"),
+            Parameter("start_type_description_service", value=False),
+        ],
+    )
+    try:
+        with spinning(node):
+            yield Graph(node, timeout_s)
+    finally:
+        node.destroy_node()

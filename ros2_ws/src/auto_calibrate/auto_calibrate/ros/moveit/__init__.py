@@ -1,0 +1,1 @@
+"""MoveItPy in a process of its own: it holds the GIL, takes over signals, and can hang or crash."""

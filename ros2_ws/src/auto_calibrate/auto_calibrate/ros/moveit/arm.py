@@ -1,0 +1,220 @@
+"""The routine's `Arm` on MoveIt."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from auto_calibrate.planner.kinematics import Chain
+from auto_calibrate.ros.configuration import Configuration
+from auto_calibrate.ros.controllers import Controller, Goals, active_controllers
+from auto_calibrate.ros.description import Description
+from auto_calibrate.ros.graph import Graph, wait_for
+from auto_calibrate.ros.joint_states import JointStates
+from auto_calibrate.ros.mounting import Mounting
+from auto_calibrate.ros.moveit.execution import Execution
+from auto_calibrate.ros.moveit.scene import LiveScene, attached_tool
+from auto_calibrate.ros.moveit.setup import make_setup
+from auto_calibrate.ros.options import CellOptions
+from auto_calibrate.ros.tool_shape import EXAMPLES, WAIVED, parse_tool_shape
+from auto_calibrate.routine.protocols import ArmStatus, CellError, Latest, Motion, PlanningError
+from auto_calibrate.routine.trajectory import Trajectory
+from ft_payload_estimator.arrays import Bools, Floats
+from ft_payload_estimator.errors import InputError
+
+_ANSWER_S = 60.0
+_CONTACT = re.compile(r"contact between '([^']*)'.*? and '([^']*)'")
+
+
+class MoveItArm:
+    """An arm that is ready to move once `prepare` has returned.
+
+    Attributes:
+        controllers: Those that carry out its moves.
+        tool_parts: What stands for the tool in collision checks.
+        tool_body: The AttachedCollisionObject made from ``tool_shape``, or None.
+    """
+
+    chain: Chain
+
+    def __init__(
+        self,
+        graph: Graph,
+        configuration: Configuration,
+        robot: Description,
+        mounting: Mounting,
+        joint_states: JointStates,
+        options: CellOptions,
+    ) -> None:
+        self._graph, self._configuration, self._options = graph, configuration, options
+        self._robot, self._mounting, self._joint_states = robot, mounting, joint_states
+        self._names = mounting.group.joints
+        self._scene = LiveScene(graph, configuration.namespace, configuration.attached)
+        self.tool_parts: list[str] = []
+        self.tool_body: Any = None
+        self._connect(self._active_controllers())
+
+    def prepare(self, tool_shape: str | None = None) -> None:
+        """Make the checks that come before each run that moves. A dead MoveIt is started again.
+
+        Args:
+            tool_shape: In place of the parameter of that name.
+
+        Raises:
+            InputError: A controller is inactive or busy, the tool has no shape, or it collides.
+            CellError: MoveIt or move_group fails.
+        """
+        controllers = self._active_controllers()
+        if controllers != self.controllers or not self.alive:
+            self.close()
+            self._connect(controllers)
+        self._read_limits()
+        self._set_tool(self._options.tool_shape if tool_shape is None else tool_shape)
+        if not wait_for(lambda: not self.busy(), 0.5):
+            advice = "Let it finish, or cancel it."
+            raise InputError("another goal is active", where=self.busy(), advice=advice)
+        self._require_clear_start()
+
+    @property
+    def alive(self) -> bool:
+        """Is the MoveIt process running?"""
+        return self._execution.process.alive
+
+    def busy(self) -> str:
+        """The action of a controller on which a goal is active, ours or not; or empty."""
+        return self._goals.busy()
+
+    def joints(self) -> Latest | None:
+        """The measured joint positions."""
+        return self._joint_states.latest(self._names)
+
+    def is_free(self, joints: Floats) -> Bools:
+        """For each row: within the limits and clear of the scene as it is now?"""
+        joints = np.array(joints, dtype=float, ndmin=2)
+        free = self._within_limits(joints)
+        self._look()
+        free[free] = self._ask("is_free", joints[free], extra_s=0.05 * len(joints))
+        return free
+
+    def travel_time(self, start: Floats, goal: Floats) -> Floats:
+        """Seconds for straight joint moves, as MoveIt times them."""
+        distance = np.abs(np.asarray(goal) - start)
+        cruise = (distance / self._velocity).max(axis=-1)
+        ramp = (distance / self._acceleration).max(axis=-1)
+        with np.errstate(invalid="ignore"):
+            seconds = np.where(cruise**2 > ramp, cruise + ramp / cruise, 2 * np.sqrt(ramp))
+        return np.asarray(seconds)
+
+    def plan(self, start: Floats, goal: Floats) -> Trajectory:
+        """The straight joint move if it is free, and otherwise the planning pipeline's path."""
+        if self.status().motion is Motion.MOVING:  # MoveIt could not stop the arm meanwhile
+            raise PlanningError("nothing is planned while the arm moves")
+        ends = np.array([start, goal], dtype=float)
+        if not self._within_limits(ends).all():
+            raise PlanningError("the start or the goal is beyond a joint limit")
+        self._look()
+        path = self._ask("plan", *ends, extra_s=2 * self._options.planning_time_s)
+        if isinstance(path, str):
+            raise PlanningError(path)
+        return Trajectory(*path)
+
+    def start(self, trajectory: Trajectory) -> None:
+        """Begin to move. If another goal is active on the controllers, the status is FAILED."""
+        self._execution.start((trajectory.times, trajectory.positions, trajectory.velocities))
+
+    def status(self) -> ArmStatus:
+        """The state of the last move."""
+        return self._execution.status()
+
+    def stop(self) -> None:
+        """Stop our move in flight, if there is one."""
+        self._execution.stop()
+
+    def close(self) -> None:
+        """Stop, and end the MoveIt process."""
+        self._execution.close()
+        self._goals.close()
+
+    def _active_controllers(self) -> tuple[Controller, ...]:
+        known = self._configuration
+        return active_controllers(self._graph, known.namespace, known.parameters, self._names)
+
+    def _connect(self, controllers: tuple[Controller, ...]) -> None:
+        graph, group = self._graph, self._mounting.group
+        setup = make_setup(graph.node, self._configuration, group, controllers, self._options)
+        self.controllers, self._goals = controllers, Goals(graph, controllers)
+        self._execution = Execution(setup, self._goals)
+        self._scene.forget()
+
+    def _ask(self, name: str, *arguments: object, extra_s: float = 0.0) -> Any:
+        return self._execution.process.ask(name, *arguments, timeout_s=_ANSWER_S + extra_s)
+
+    def _look(self) -> None:
+        try:
+            if scene := self._scene.changes():
+                self._ask("set_scene", scene)
+        except CellError:
+            self._scene.forget()
+            raise
+        self._ask("look", self._joint_states.positions())
+
+    def _within_limits(self, joints: Floats) -> Bools:
+        inside = (joints >= self.chain.lower) & (joints <= self.chain.upper) & np.isfinite(joints)
+        return np.asarray(inside.all(axis=1))
+
+    def _read_limits(self) -> None:
+        limits = self._ask("limits", extra_s=self._graph.timeout_s)
+        lower, upper, velocity, acceleration = limits
+        for kind, values in (("velocity", velocity), ("acceleration", acceleration)):
+            if missing := [n for n, v in zip(self._names, values, strict=True) if not v > 0]:
+                advice = f"Set has_{kind}_limits and max_{kind} in MoveIt's joint_limits.yaml."
+                raise InputError(
+                    f"MoveIt has no {kind} limit for {', '.join(missing)}", advice=advice
+                )
+        self._velocity = velocity * self._options.velocity_scaling
+        self._acceleration = acceleration * self._options.acceleration_scaling
+        mounting, states = self._mounting, self._joint_states
+        states.require(self._robot.driven_joints(mounting.link))
+        self.chain = Chain(
+            self._robot.urdf, self._names, mounting.link, mounting.link_T_sensor, states.positions()
+        )
+        self.chain.lower, self.chain.upper = lower, upper  # MoveIt's may be tighter than the URDF's
+
+    def _set_tool(self, text: str) -> None:
+        shape, group = parse_tool_shape(text), self._mounting.group
+        hand = self._robot.hand(group)
+        self.tool_body = shape and attached_tool(shape, self._mounting.link, self._outward(), hand)
+        self._ask("set_tool", self.tool_body)
+        self._scene.forget()
+        self._look()
+        self.tool_parts = [
+            *self._robot.tool_links(group, self._mounting.link),
+            *(name for name, link in self._scene.attached.items() if link in hand),
+            *([text] if shape else []),
+        ]
+        if not self.tool_parts and text != WAIVED:
+            raise InputError(
+                f"the tool on {self._mounting.link!r} has no collision shape",
+                where="tool_shape",
+                advice=f"Add one to the URDF, or set tool_shape to {EXAMPLES}. "
+                f"To swing the tool unchecked, set it to '{WAIVED}'.",
+            )
+
+    def _outward(self) -> float:
+        """1 if the z axis of the sensor's link points away from the wrist, and -1 if into it."""
+        here, mounting = self._joint_states.require(self._names).value, self._mounting
+        wrist, link = (
+            Chain(self._robot.urdf, self._names, name).base_T_sensor(here)
+            for name in (self._robot.last_moved_link(mounting.group, 2), mounting.link)
+        )
+        return -1.0 if link[:3, 2] @ (link[:3, 3] - wrist[:3, 3]) < -1e-3 else 1.0
+
+    def _require_clear_start(self) -> None:
+        process = self._execution.process
+        process.log()
+        if not self._ask("is_free", self._joint_states.require(self._names).value[None], True)[0]:
+            pairs = {" and ".join(pair) for pair in _CONTACT.findall("\n".join(process.log()))}
+            advice = "Jog it clear, or correct the planning scene and the tool's shape."
+            raise InputError(
+                f"the arm starts in collision: {'; '.join(sorted(pairs))}", advice=advice
+            )

@@ -1,0 +1,19 @@
+"""The demo arm and its simulated sensor, with a move_group if asked. Nothing calibrates."""
+
+from auto_calibrate.ros.configuration import read_package
+from auto_calibrate.ros.demo import demo_config, demo_robot
+from auto_calibrate.ros.launching import bound_node, flag, launch_description
+from auto_calibrate.ros.options import SimulatedSensorOptions
+
+
+def generate_launch_description():
+    extra = {"move_group": "true to start one. It takes the URDF from its topic."}
+    return launch_description([SimulatedSensorOptions], actions, extra)
+
+
+def actions(sensor, texts):
+    robot = demo_robot(sensor, texts)
+    if flag(texts, "move_group"):
+        parameters = [read_package(str(demo_config()))]
+        robot.append(bound_node("moveit_ros_move_group", "move_group", texts, parameters))
+    return robot

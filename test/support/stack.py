@@ -1,0 +1,222 @@
+"""Real launch files on real MoveIt and ros2_control, as a user starts them, and a node to watch.
+
+with Stack(tmp_path) as stack:
+    stack.demo_robot("preset:=ideal")
+    run = stack.calibrate()
+    stack.wait_until_moving()
+    stack.push(25.0)
+    assert run.wait() == 1
+"""
+
+import itertools
+import os
+import signal
+import subprocess
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import numpy as np
+import psutil
+import rclpy
+import yaml
+from geometry_msgs.msg import Wrench
+from rclpy.node import Node
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import JointState
+
+from auto_calibrate.ros.demo import demo_config
+from auto_calibrate.ros.graph import Graph, spinning, wait_for
+
+PATIENCE_S = 180.0  # only a failing test waits this long
+# For tests about something else: a quick arm, and a guard that forgives a starved machine.
+FAST = ("velocity_scaling:=0.5", "acceleration_scaling:=0.5")
+LENIENT = ("sensor_timeout_s:=3.0", "state_timeout_s:=3.0", "stall_timeout_s:=10.0")
+HERE = Path(__file__).resolve().parent
+_domains = itertools.count(os.getpid())
+
+
+class Launch:
+    """One ``ros2 launch``, in a process group of its own like a job in a terminal."""
+
+    def __init__(self, arguments, log, environment):
+        self._log = log
+        with log.open("w") as output:
+            self.process = subprocess.Popen(
+                ["ros2", "launch", *map(str, arguments)],
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.STDOUT,
+                env=environment,
+                cwd=log.parent,
+                start_new_session=True,
+            )
+        self._descendants = set()
+
+    @property
+    def output(self):
+        return self._log.read_text(errors="replace")
+
+    def wait_for_output(self, text, count=1):
+        def printed():
+            return self.output.count(text) >= count
+
+        wait_for(lambda: printed() or self.process.poll() is not None, PATIENCE_S)
+        assert printed(), f"{text!r} was not printed:\n{self.output}"
+
+    def wait(self, timeout_s=2 * PATIENCE_S):
+        """Its exit status."""
+        try:
+            return self.process.wait(timeout_s)
+        except subprocess.TimeoutExpired:
+            raise AssertionError(f"the launch did not end:\n{self.output}") from None
+
+    def descendants(self):
+        """Every process that it has been seen to start and that still runs."""
+        if self.process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                self._descendants |= set(psutil.Process(self.process.pid).children(recursive=True))
+        return [process for process in self._descendants if _runs(process)]
+
+    def descendant(self, word):
+        """The one process of this launch with ``word`` in its command line."""
+        (found,) = (p for p in self.descendants() if word in " ".join(p.cmdline()))
+        return found
+
+    def ctrl_c(self):
+        os.killpg(self.process.pid, signal.SIGINT)
+
+    def close(self):
+        self.descendants()
+        if self.process.poll() is None:
+            self.process.send_signal(signal.SIGINT)
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(10)
+        for process in self.descendants():
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        self.process.kill()
+        self.process.wait()
+
+
+class Stack(ExitStack):
+    """A DDS domain and a ROS home of its own, so that nothing is left of an earlier test.
+
+    Attributes:
+        node: Spins in the background, in ``namespace``.
+        states: (stamp, positions by name) of every joint state so far.
+    """
+
+    def __init__(self, folder, namespace=""):
+        super().__init__()
+        self.folder, self.namespace = Path(folder), namespace
+        self.domain = 60 + next(_domains) % 40
+        self.environment = os.environ | {
+            "ROS_DOMAIN_ID": str(self.domain),
+            "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
+            "ROS_HOME": str(self.folder / "ros_home"),
+            "PYTHONUNBUFFERED": "1",
+        }
+        self.states, self._launches = [], []
+
+    def __enter__(self):
+        context = rclpy.Context()
+        context.init(domain_id=self.domain)
+        self.callback(context.try_shutdown)
+        self.node = Node("watcher", namespace=self.namespace, context=context)
+        self.callback(self.node.destroy_node)
+        self.graph = Graph(self.node, PATIENCE_S)
+        self.node.create_subscription(
+            JointState, "joint_states", self._record, qos_profile_sensor_data
+        )
+        self._push = self.node.create_publisher(Wrench, "ft_sensor/push", 10)
+        self.enter_context(spinning(self.node))
+        return self
+
+    def launch(self, *arguments):
+        """Start ``ros2 launch``. It is ended when the stack closes."""
+        log = self.folder / f"launch-{len(self._launches)}.log"
+        self._launches.append(Launch(arguments, log, self.environment))
+        self.callback(self._launches[-1].close)
+        return self._launches[-1]
+
+    def robot(self, file, *arguments):
+        """Bring up a robot, and return when its controllers are active and its sensor is there."""
+        namespace = [f"namespace:={self.namespace}"] if self.namespace else []
+        robot = self.launch(file, *namespace, *arguments)
+        robot.wait_for_output("process has finished cleanly")  # the spawner
+        self.wait(lambda: self.states and self._push.get_subscription_count())
+        return robot
+
+    def demo_robot(self, *arguments):
+        """The demo arm. Takes the simulated sensor's arguments and ``move_group:=true``."""
+        return self.robot(HERE / "demo_robot.launch.py", *arguments)
+
+    def calibrate(self, *arguments, attach=False):
+        """Start auto_calibrate.launch.py. The run's files go to its ``.folder``."""
+        name = f"run-{len(self._launches)}"
+        given = [f"output_dir:={name}", f"store:={name}-store", f"startup_timeout_s:={PATIENCE_S}"]
+        given += [] if attach else [f"moveit_config_package:={demo_config()}"]
+        run = self.launch(
+            "auto_calibrate", "auto_calibrate.launch.py", *given, *LENIENT, *arguments
+        )
+        run.folder, run.store = self.folder / name, self.folder / f"{name}-store"
+        return run
+
+    def call(self, kind, name, request=None):
+        """Call a service once."""
+        with self.graph.client(kind, name) as client:
+            self.wait(client.service_is_ready)
+            return client.call(request or kind.Request(), timeout_sec=PATIENCE_S)
+
+    def push(self, force_N):
+        """Press on the tool along the sensor's z axis until told otherwise."""
+        message = Wrench()
+        message.force.z = float(force_N)
+        self._push.publish(message)
+
+    def joints(self):
+        """The newest positions, in the order of their names."""
+        return np.array([position for _, position in sorted(self.states[-1][1].items())])
+
+    def wait(self, probe):
+        value = wait_for(probe, PATIENCE_S)
+        assert value, "it never happened:\n" + "\n".join(each.output for each in self._launches)
+        return value
+
+    def wait_until_moving(self, distance_rad=0.05):
+        """Return once a joint has gone that far from where it is now."""
+        start, run = self.joints(), self._launches[-1]
+
+        def moved():
+            return np.abs(self.joints() - start).max() > distance_rad
+
+        self.wait(lambda: moved() or run.process.poll() is not None)
+        assert moved(), run.output
+
+    def wait_until_still(self, seconds=1.0):
+        """The joints, once their states have shown no change for that long."""
+
+        def still():
+            stamp, positions = self.states[-1]
+            changed = (t for t, earlier in reversed(self.states) if earlier != positions)
+            return stamp - next(changed, self.states[0][0]) > seconds
+
+        self.wait(still)
+        return self.joints()
+
+    def _record(self, message):
+        stamp = message.header.stamp.sec + 1e-9 * message.header.stamp.nanosec
+        self.states.append((stamp, dict(zip(message.name, message.position, strict=True))))
+
+
+def read_run(run):
+    """The run.yaml of a launch from `Stack.calibrate`."""
+    record = run.folder / "run.yaml"
+    assert wait_for(record.exists, 60.0), run.output
+    return yaml.safe_load(record.read_text())
+
+
+def _runs(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
