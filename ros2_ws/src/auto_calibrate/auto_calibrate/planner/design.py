@@ -42,29 +42,41 @@ class Designer:
     def __init__(self, offered: Floats, options: TourOptions) -> None:
         self._offered = offered
         self._rows = np.column_stack([np.ones(len(offered)), offered])
-        self._outer = self._rows[:, :, None] * self._rows[:, None, :]
         used = directions(region(options))
         rows = np.column_stack([np.ones(len(used)), used])
         self._moment = rows.T @ rows / len(rows)
         self._span_deg = float(tilt_deg(offered).max())
         self._floor = efficiency_floor(options.max_tilt_deg)
         self._apart_deg = np.degrees(np.arccos(np.clip(offered @ offered.T, -1.0, 1.0)))
+        self._repulsion = self._apart_deg.clip(SAME_DEG) ** -2.0
+        self._closeness: dict[int, Floats] = {}
         both = np.abs(offered[:, :2]).min(axis=1)
         self._combined = both >= 0.55 * both.max()
         self._seed = options.pose_seed
+        self._least = -np.inf  # the log of the information that the last design had to keep
 
     def design(self, count: int, pool: Ints, start: Sequence[int] = ()) -> list[int]:
-        """The reference and up to ``count - 1`` of the ``pool``, improving on ``start``."""
-        spread = self._spread(count, pool, start)
+        """The reference and up to ``count - 1`` of the ``pool``; a ``start`` is only mended."""
         ring = self.most_informative(count, pool, start)
-        least = -self._less_information(ring[:-1], np.array(ring[-1:]))[0] + np.log(self._floor)
+        if (count := len(ring)) < 3:
+            return ring
+        self._least = np.log(self._floor) - _whole(ring, self._less_information)
 
         def cost(others: Sequence[int], trials: Ints) -> Floats:
-            shortfall = np.maximum(0.0, least + self._less_information(others, trials))
-            return np.asarray(self._error(others, trials) + 50.0 * shortfall)
+            # A faint repulsion evens out what the criterion does not care about.
+            clumping = _over_pairs(self._repulsion, others, trials)
+            evenness = 0.015 * self._span_deg**2 / count**2 * clumping
+            return np.asarray(self._error(others, trials) + self._faults(others, trials) + evenness)
 
-        found = [self._exchange(first, pool, cost) for first in (spread, ring)]
-        return min(found, key=lambda chosen: self._whole(chosen, cost))
+        firsts = [self._spread(count, pool, start)]
+        # Swapping one pose at a time cannot thin out a ring, so begin with several that are.
+        for inner in () if start else sorted({0, round(count / 8), round(count / 4)}):
+            first = self.most_informative(count - inner, pool) if inner else ring
+            for _ in range(inner):
+                first = [*first, self.best_addition(first, np.setdiff1d(pool, first))]
+            firsts.append(first)
+        found = [self._exchange(first, pool, cost, sweeps=2) for first in firsts]
+        return self._exchange(min(found, key=lambda chosen: _whole(chosen, cost)), pool, cost)
 
     def most_informative(self, count: int, pool: Ints, start: Sequence[int] = ()) -> list[int]:
         """The D-optimal design for mass and first moment alone."""
@@ -72,20 +84,25 @@ class Designer:
 
     def best_addition(self, chosen: Sequence[int], pool: Ints) -> int:
         """The one of the ``pool`` that most reduces the compensation error."""
-        return int(pool[self._error(chosen, pool).argmin()])
+        return int(pool[(self._error(chosen, pool) + self._crowding(chosen, pool)).argmin()])
 
-    def in_between(self, chosen: Sequence[int], taken: Sequence[int], pool: Ints) -> int:
-        """A validation pose: in the widest gap among ``chosen`` and ``taken``, and not outside."""
-        gap = self._apart_deg[np.ix_(pool, [*chosen, *taken])].min(axis=1)
-        fit = self._offered[list(chosen)]
+    def stand_ins(self, others: Sequence[int], pose: int, pool: Ints) -> Ints:
+        """Those of the ``pool`` that keep the rules of the last design as well as ``pose`` does."""
+        faults = self._faults(others, np.append(pool, pose))
+        return np.asarray(pool[faults[:-1] <= faults[-1] + 1e-9])
+
+    def in_between(self, fitted: Sequence[int], taken: Sequence[int], pool: Ints) -> Ints:
+        """Validation poses, best first: in wide gaps, away from those ``taken``, not outside."""
+        gap = self._apart_deg[np.ix_(pool, [*fitted, *taken])].min(axis=1)
+        fit, offered = self._offered[list(fitted)], self._offered[pool]
         # A direction lies among the others if, away from the reference, one of them goes further.
-        offered = self._offered[pool]
         outward = offered[:, :2] / np.linalg.norm(offered[:, :2], axis=1, keepdims=True).clip(1e-9)
         beyond = (offered[:, :2] * outward).sum(axis=1) > (outward @ fit[:, :2].T).max(axis=1)
         beyond |= tilt_deg(offered) > 0.85 * tilt_deg(fit).max()
-        # On opposite sides, one is on the way out from the reference and one on the way back.
-        apart = self._apart_deg[np.ix_(pool, list(taken))].min(axis=1) if taken else 0.0
-        return int(pool[(gap + 0.1 * apart - 360.0 * beyond).argmax()])
+        if not beyond.all():
+            pool, gap = pool[~beyond], gap[~beyond]
+        widest = (-gap).argsort(kind="stable")
+        return np.asarray(pool[widest][gap[widest] >= 0.7 * gap.max()])
 
     def _spread(self, count: int, pool: Ints, start: Sequence[int]) -> list[int]:
         """``start`` as far as the pool allows, filled up with the farthest directions."""
@@ -96,52 +113,69 @@ class Designer:
             chosen.append(int(pool[(gap * (1.0 + 0.05 * noise)).argmax()]))
         return chosen
 
-    def _exchange(self, chosen: list[int], pool: Ints, cost: Cost) -> list[int]:
+    def _exchange(self, chosen: list[int], pool: Ints, cost: Cost, sweeps: int = 8) -> list[int]:
         """Swap each pose but the reference for the best of the pool, until none improves."""
         chosen = list(chosen)
-        for _ in range(12):
+        for _ in range(sweeps):
             before = list(chosen)
             for place in range(1, len(chosen)):
                 others = chosen[:place] + chosen[place + 1 :]
                 costs = np.full(len(self._offered), np.inf)
                 costs[pool] = cost(others, pool)
                 costs[others] = np.inf
-                if costs.min() < costs[chosen[place]] - 1e-5:
+                if costs.min() < costs[chosen[place]] - 5e-5:
                     chosen[place] = int(costs.argmin())
             if chosen == before:
                 break
         return chosen
 
-    def _whole(self, chosen: list[int], cost: Cost) -> float:
-        """A cost that compares whole designs: the worst over which pose is thought of as new."""
-        return max(
-            float(cost(chosen[:i] + chosen[i + 1 :], np.array([chosen[i]]))[0])
-            for i in range(len(chosen))
-        )
-
     def _less_information(self, others: Sequence[int], trials: Ints) -> Floats:
         """Minus the log of the fourth root of the determinant for mass and first moment."""
-        sums = self._outer[list(others)].sum(axis=0) + self._outer[trials]
-        scatter = sums[:, 1:, 1:] - sums[:, 1:, :1] * sums[:, :1, 1:] / (len(others) + 1)
-        mass = np.trace(scatter, axis1=1, axis2=2)
-        moment = np.linalg.det(mass[:, None, None] * np.eye(3) - scatter)
+        known = self._offered[list(others)]
+        mean = known.sum(axis=0) / len(known)
+        base = (known - mean).T @ (known - mean)
+        step = ((self._offered[trials] - mean) * np.sqrt(len(known) / (len(known) + 1))).T
+        (a, d, e), (_, b, f), (_, _, c) = base[..., None] + step[:, None] * step
+        mass = a + b + c
+        a, b, c = mass - a, mass - b, mass - c
+        moment = a * b * c - 2 * d * e * f - a * f * f - b * e * e - c * d * d
         return np.asarray(-0.25 * np.log(np.maximum(mass * moment, 1e-300)))
 
     def _error(self, others: Sequence[int], trials: Ints) -> Floats:
-        """The log of the mean variance of a prediction, with penalties for a poor layout."""
+        """The log of the mean variance of a prediction."""
         # A run measures the reference twice.
-        information = self._outer[[0, *others]].sum(axis=0) + np.diag([0.0, *[GAIN_PRIOR] * 3])
-        covariance = np.linalg.inv(information)
+        known = self._rows[[0, *others]]
+        covariance = np.linalg.inv(known.T @ known + np.diag([0.0, *[GAIN_PRIOR] * 3]))
         rows = self._rows[trials]
         gains = rows @ covariance
-        reduction = ((gains @ self._moment) * gains).sum(axis=1) / (1 + (gains * rows).sum(axis=1))
-        variance = np.trace(covariance @ self._moment) - reduction
-        wanted_deg = 0.9 * self._span_deg / np.sqrt(len(others) + 1)
-        gaps = self._apart_deg[np.ix_(trials, list(others))]
-        crowding = np.maximum(0.0, 1.0 - gaps / max(wanted_deg, 1e-9)).sum(axis=1)
+        reduction = np.einsum("ij,ij->i", gains @ self._moment, gains)
+        reduction /= 1.0 + np.einsum("ij,ij->i", gains, rows)
+        return np.asarray(np.log(np.trace(covariance @ self._moment) - reduction))
+
+    def _faults(self, others: Sequence[int], trials: Ints) -> Floats:
+        """Penalties for too little D-efficiency, too few combined poses, and crowding."""
+        shortfall = np.maximum(0.0, self._least + self._less_information(others, trials))
         combined = self._combined[list(others)].sum() + self._combined[trials]
         missing = np.maximum(0, COMBINED_POSES - combined)
-        return np.asarray(np.log(variance) + 0.3 * crowding + 0.1 * missing)
+        return np.asarray(50.0 * shortfall + 0.1 * missing + self._crowding(others, trials))
+
+    def _crowding(self, others: Sequence[int], trials: Ints) -> Floats:
+        count = len(others) + 1
+        if count not in self._closeness:
+            wanted_deg = max(0.9 * self._span_deg / np.sqrt(count), SAME_DEG)
+            self._closeness[count] = np.maximum(0.0, 1.0 - self._apart_deg / wanted_deg)
+        return 0.3 * _over_pairs(self._closeness[count], others, trials)
+
+
+def _over_pairs(values: Floats, others: Sequence[int], trials: Ints) -> Floats:
+    """For each trial, the sum of a symmetric matrix over all pairs of it and the others."""
+    index = np.asarray(others)
+    sums = values[index].sum(axis=0)
+    return np.asarray(sums[trials] + (sums[index].sum() - values[index, index].sum()) / 2)
+
+
+def _whole(chosen: list[int], cost: Cost) -> float:
+    return float(cost(chosen[:-1], np.array(chosen[-1:]))[0])
 
 
 def best_information(count: int, options: TourOptions) -> float:
@@ -185,7 +219,7 @@ def design_pose_set(options: TourOptions, name: str = "planned") -> PoseSet:
     validation: list[int] = []
     for _ in range(options.validation_poses):
         pool = np.setdiff1d(everything, chosen + validation)
-        validation.append(designer.in_between(chosen, validation, pool))
+        validation.append(int(designer.in_between(chosen, validation, pool)[0]))
     around = np.arctan2(*angles.T)
     chosen[1:] = sorted(chosen[1:], key=lambda i: around[i])
     fit, held_out = (

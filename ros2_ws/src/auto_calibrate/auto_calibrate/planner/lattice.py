@@ -72,9 +72,9 @@ class Lattice:
         good &= self.reach.same_branch(joints, self.joints[seed])
         self.add_states(pose[good], joints[good])
 
-    def states(self, pose: int) -> Ints:
-        """The states of a pose that are not known to collide."""
-        return np.flatnonzero(self._usable & (self.pose == pose))
+    def states(self, poses: int | Ints) -> Ints:
+        """The states of the poses that are not known to collide."""
+        return np.flatnonzero(self._usable & np.isin(self.pose, poses))
 
     def open_poses(self) -> Ints:
         """The poses that have such a state."""

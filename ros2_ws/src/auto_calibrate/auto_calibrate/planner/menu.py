@@ -36,8 +36,17 @@ class Menu:
     def validation(self, fitted: Sequence[int], taken: Sequence[int]) -> int | None:
         """A free pose between the ``fitted`` ones, away from the validation poses ``taken``."""
         return self._first_free(
-            lambda pool: self._designer.in_between(fitted, taken, pool), [*fitted, *taken]
+            lambda pool: int(self._designer.in_between(fitted, taken, pool)[0]), [*fitted, *taken]
         )
+
+    def stand_ins(self, pose: int, fitted: Sequence[int], held_out: Sequence[int]) -> Ints:
+        """Poses that would serve as well as this one, which is among the others given."""
+        others, taken = ([p for p in poses if p != pose] for poses in (fitted, held_out))
+        if pose not in self._offered or not len(pool := self._pool([*others, *taken])):
+            return np.array([pose])
+        if pose in held_out:
+            return self._designer.in_between(others, taken, pool)
+        return self._designer.stand_ins(others, pose, pool)
 
     def withdraw(self, pose: int, radius_deg: float) -> None:
         """Stop offering a pose and its neighbours, which are likely to share its trouble."""

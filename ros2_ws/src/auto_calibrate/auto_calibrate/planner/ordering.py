@@ -1,12 +1,15 @@
 """The order and the yaws of a tour that learn the most per second of robot time."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from auto_calibrate.planner.directions import region, turns
 from auto_calibrate.planner.lattice import Lattice
-from ft_payload_estimator.arrays import Floats, Ints
+from auto_calibrate.planner.menu import Menu
+from ft_payload_estimator.arrays import Bools, Floats, Ints
+from ft_payload_estimator.estimation.angles import angle_deg
 
 TravelTime = Callable[[Floats, Floats], Floats]
 
@@ -15,11 +18,12 @@ DWELL_S = 1.0  # typical settling and sampling at a pose
 # and cross-talk, the tilt of the base, and the drift per second. Bias and mass are unknown.
 _PRIOR = np.array([1e3] * 4 + [2.8, 1.4, 1.4, 1.4, 2.8, 1.4, 1.4, 1.4, 2.8] + [0.7] * 2 + [0.1] * 3)
 _DRIFT_WEIGHT = 1.0
-_SHORTLIST = 40
+_SHORTLIST = 30
+_ROUNDS = 8
 
 
 class Ordering:
-    """Improves tours: arrays of states whose first and last, the reference, stay as they are."""
+    """Makes tours: arrays of states, of which the first and the last are given."""
 
     def __init__(self, lattice: Lattice, travel_time: TravelTime) -> None:
         self._lattice, self._travel_time = lattice, travel_time
@@ -27,6 +31,7 @@ class Ordering:
         rows = _regressors(turns(angles, np.resize([-60, 0, 60], len(angles))), np.zeros(1))
         rows = rows.reshape(-1, len(_PRIOR))
         self._moment = rows.T @ rows / len(rows)
+        self._held_out: list[int] = []
 
     def seconds(self, a: Ints, b: Ints) -> Floats:
         """The time of the moves from states ``a`` to states ``b``, which broadcast."""
@@ -34,28 +39,35 @@ class Ordering:
         joints = self._lattice.joints
         return np.asarray(self._travel_time(joints[a], joints[b]) + self._lattice.extra_s(a, b))
 
-    def arrange(self, tour: Ints, held_out: Collection[int], *, keep_order: bool) -> Ints:
-        """Reorder a tour and choose its states. The fit does not see the poses ``held_out``."""
+    def arrange(
+        self,
+        ends: tuple[int, int],
+        fitted: Sequence[int],
+        held_out: Sequence[int],
+        menu: Menu | None = None,
+        *,
+        keep_order: bool = False,
+    ) -> tuple[Ints, list[int]]:
+        """Order poses between two states, and give each a free state.
 
-        def duration(tours: Ints) -> Floats:
-            return np.asarray(self.seconds(tours[:, :-1], tours[:, 1:]).sum(axis=1))
+        The fit does not see the poses ``held_out``. A pose that is on the ``menu`` may give way
+        to one that serves as well and is less out of the way.
 
-        def score(tours: Ints) -> Floats:
-            return self._score(tours, held_out)
-
-        if len(tour) < 3:
-            return tour
+        Returns:
+            The states, ends included, and the poses among them that are held out.
+        """
+        self._held_out = list(held_out)
+        states = (self._lattice.states(pose)[0] for pose in (*fitted, *held_out))
+        tour = np.array([ends[0], *states, ends[1]])
         if not keep_order:
-            for _ in range(2):
-                tour = self._quickest_states(self._reorder(tour, duration))
-            tour = self._reorder(tour, score)
-        tour = self._quickest_states(tour)
-        for place in range(1, len(tour) - 1):
-            states = self._lattice.states(self._lattice.pose[tour[place]])
-            trials = np.tile(tour, (len(states), 1))
-            trials[:, place] = states
-            tour = trials[score(trials).argmin()]
-        return tour
+            tour = self._first_order(tour)
+        for attempt in range(_ROUNDS):
+            tour = self._quickest_states(tour)
+            for _ in range(1 if attempt else 2):
+                tour = self._choose_states(tour if keep_order else self._reorder(tour), menu)
+            if self._lattice.check_moves(tour):
+                break
+        return tour, self._held_out
 
     def between(self, before: int, pose: int, after: int) -> int:
         """The free state of a pose that is the least detour between two states."""
@@ -67,11 +79,10 @@ class Ordering:
             if self._lattice.check_moves(np.array([before, best, after])):
                 return best
 
-    def _score(self, tours: Ints, held_out: Collection[int]) -> Floats:
+    def _score(self, tours: Ints, fitted: Bools) -> Floats:
         """The log of time × variance of the compensation at the end, and a penalty for drift."""
         steps = self.seconds(tours[:, :-1], tours[:, 1:]) + DWELL_S
         clock = np.cumsum(np.pad(steps, ((0, 0), (1, 0))), axis=1)
-        fitted = ~np.isin(self._lattice.pose[tours], list(held_out))
         rotations = self._lattice.turns[tours[fitted].reshape(len(tours), -1)]
         t = (clock - clock[:, -1:])[fitted].reshape(len(tours), -1)
         rows = _regressors(rotations, t).reshape(len(tours), -1, len(_PRIOR))
@@ -80,20 +91,46 @@ class Ordering:
         confounded = drift_as_mass(rotations[..., 2, :], t)
         return np.asarray(np.log((clock[:, -1] + DWELL_S) * variance) + _DRIFT_WEIGHT * confounded)
 
-    def _reorder(self, tour: Ints, cost: Callable[[Ints], Floats]) -> Ints:
-        """Reverse a stretch or move one pose, for as long as that lowers the cost."""
-        seconds = self.seconds(tour[:, None], tour[None])
-        moves = _moves(len(tour))
-        order = np.arange(len(tour))
-        for _ in range(3 * len(tour)):
-            trials = order[moves]
-            quickest = seconds[trials[:, :-1], trials[:, 1:]].sum(axis=1).argsort(kind="stable")
-            trials = np.vstack([order, trials[quickest[:_SHORTLIST]]])
-            costs = cost(tour[trials])
-            if costs.min() > costs[0] - 1e-3:
-                break
-            order = trials[costs.argmin()]
-        return tour[order]
+    def _fitted(self, tours: Ints) -> Bools:
+        return ~np.isin(self._lattice.pose[tours], self._held_out)
+
+    def _first_order(self, tour: Ints) -> Ints:
+        """Once round the reference, from whichever pose gives the shortest way on the sphere."""
+        unit = self._lattice.turns[tour, 2]
+        apart = angle_deg(unit[:, None], unit)
+        around = 1 + np.arctan2(unit[1:-1, 1], unit[1:-1, 0]).argsort()
+        orders = [
+            _improve(np.r_[0, np.roll(around, shift), len(tour) - 1], apart, None)
+            for shift in range(0, len(around), 1 + len(around) // 4)
+        ]
+        tours = np.array([self._quickest_states(tour[order]) for order in orders])
+        tours = np.vstack([tours, tours[:, ::-1]]) if tour[0] == tour[-1] else tours
+        return np.asarray(tours[self._score(tours, self._fitted(tours)).argmin()])
+
+    def _reorder(self, tour: Ints) -> Ints:
+        def score(orders: Ints) -> Floats:
+            return self._score(tour[orders], self._fitted(tour[orders]))
+
+        return tour[_improve(np.arange(len(tour)), self.seconds(tour[:, None], tour), score)]
+
+    def _choose_states(self, tour: Ints, menu: Menu | None) -> Ints:
+        """Give each place in turn its best free state."""
+        lattice, tour = self._lattice, tour.copy()
+        fitted = self._fitted(tour)
+        for place in range(1, len(tour) - 1):
+            poses = lattice.pose[tour]
+            states = own = lattice.states(poses[place])
+            if menu is not None:
+                others = menu.stand_ins(poses[place], poses[fitted][:-1], poses[~fitted])
+                states = lattice.states(others)
+                seconds = self.seconds(tour[[place - 1, place + 1], None], states).sum(axis=0)
+                states = np.union1d(own, states[seconds.argsort(kind="stable")[:_SHORTLIST]])
+            trials = np.tile(tour, (len(states), 1))
+            trials[:, place] = states
+            ranked = states[self._score(trials, np.tile(fitted, (len(states), 1))).argsort()]
+            tour[place] = next(state for state in ranked if lattice.check(state[None])[0])
+        self._held_out = lattice.pose[tour[~fitted]].tolist()
+        return tour
 
     def _quickest_states(self, tour: Ints) -> Ints:
         """The shortest path through one state of each pose, in the tour's order."""
@@ -131,6 +168,25 @@ def _regressors(rotations: Floats, t: Floats) -> Floats:
     return rows
 
 
+def _improve(order: Ints, lengths: Floats, cost: Callable[[Ints], Floats] | None) -> Ints:
+    """Reverse a stretch or move one element for as long as that lowers the cost.
+
+    Only the moves that are shortest by the matrix ``lengths`` are costed; None costs by that.
+    """
+    moves = _moves(len(order))
+    for _ in range(3 * len(order)):
+        trials = np.vstack([order, order[moves]])
+        costs = lengths[trials[:, :-1], trials[:, 1:]].sum(axis=1)
+        if cost is not None:
+            trials = trials[np.r_[0, 1 + costs[1:].argsort(kind="stable")[:_SHORTLIST]]]
+            costs = cost(trials)
+        if costs.min() > costs[0] - 1e-3:
+            break
+        order = trials[costs.argmin()]
+    return order
+
+
+@lru_cache(maxsize=4)
 def _moves(length: int) -> Ints:
     """Permutations that keep both ends and reverse one stretch or move one element."""
     index = np.arange(length)

@@ -15,7 +15,7 @@ from auto_calibrate.planner.ordering import Ordering, TravelTime
 from auto_calibrate.planner.poses import Pose, PoseSet
 from auto_calibrate.planner.reach import Reach
 from ft_payload_estimator import Calibration, Finding, FitOptions, InputError, Samples
-from ft_payload_estimator.arrays import Floats, Ints
+from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.estimation.angles import tilt_deg
 from ft_payload_estimator.estimation.information import REQUIRED_RANK, condition_number, rank
 
@@ -23,7 +23,6 @@ QUICK_POSES = 3  # the reference and two more; it is measured twice
 FEWEST_TO_STOP = 6  # fitted poses before their scatter is trusted enough to stop early
 _STOP_MARGIN = 0.85  # the intervals can still widen with the poses that must follow
 _NEIGHBOURS_DEG = 12.0
-_ROUNDS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +120,7 @@ class Tour:
             poses += [] if pose is None else [pose]
         if poses:
             ends = self._done[-1].state, home.state
-            states = _route(self._lattice, self._ordering, ends, poses, [], keep_order=False)
+            states = self._ordering.arrange(ends, poses, [])[0]
             added = [_generated(self._lattice, state, "fit") for state in states[1:-1]]
             self.remaining[:] = [*added, replace(home)]
 
@@ -181,8 +180,9 @@ def plan_tour(
         held_out = _validation(menu, fitted, options)
 
     ordering = Ordering(lattice, travel_time)
-    states = _route(
-        lattice, ordering, (home, home), fitted[1:] + held_out, held_out, written.keep_order
+    # The widest triangle is worth more to a check than a shorter way.
+    states, held_out = ordering.arrange(
+        (home, home), fitted[1:], held_out, None if quick else menu, keep_order=written.keep_order
     )
     waypoints = []
     for state, number in zip(states.tolist(), lattice.pose[states].tolist(), strict=True):
@@ -257,25 +257,3 @@ def _require_accuracy(
             advice=f"{advice} Or ask for less, raise max_poses, or correct expected_mass_kg, "
             "expected_scatter_N and expected_scatter_Nm.",
         )
-
-
-def _route(
-    lattice: Lattice,
-    ordering: Ordering,
-    ends: tuple[int, int],
-    poses: list[int],
-    held_out: list[int],
-    keep_order: bool,
-) -> Ints:
-    """Arrange the poses and check the outcome, until the checks bring no more bad news."""
-    tour = np.array([ends[0], *(lattice.states(pose)[0] for pose in poses), ends[1]])
-    for attempt in range(_ROUNDS):
-        tour = ordering.arrange(tour, held_out, keep_order=keep_order)
-        blocked = np.flatnonzero(~lattice.check(tour))
-        for place in blocked:
-            states = lattice.states(lattice.pose[tour[place]])
-            free = states[lattice.check(states)]
-            tour[place] = free[ordering.seconds(tour[place : place + 1], free).argmin()]
-        if not len(blocked) and (attempt == _ROUNDS - 1 or lattice.check_moves(tour)):
-            break
-    return tour
