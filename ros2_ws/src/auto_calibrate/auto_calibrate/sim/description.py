@@ -17,6 +17,7 @@ class Description:
     """An arm with a sensor.
 
     Attributes:
+        source: The URDF's path, for messages.
         urdf: XML text without visuals, in which every mesh has an absolute path.
         joint_names: The moving joints from the root to the sensor.
         flange_frame: The link called ``tool0`` or ``flange`` that carries the sensor, if any.
@@ -24,6 +25,7 @@ class Description:
         states: The SRDF's named states.
     """
 
+    source: str
     urdf: str
     base_frame: str
     sensor_frame: str
@@ -62,6 +64,7 @@ def load_description(urdf: Path, sensor_frame: str, srdf: Path | None = None) ->
     carriers = [_link(joint, "child") for joint in joints]
     semantics = None if srdf is None else _read_xml(srdf)
     return Description(
+        source=str(urdf),
         urdf=ElementTree.tostring(robot, encoding="unicode"),
         base_frame=_link(joints[0], "parent"),
         sensor_frame=sensor_frame,

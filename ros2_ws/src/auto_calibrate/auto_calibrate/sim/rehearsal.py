@@ -10,13 +10,16 @@ from auto_calibrate.routine.settings import Settings
 from auto_calibrate.sim.presets import PRESETS
 from auto_calibrate.sim.scenario import Scenario
 from auto_calibrate.sim.truth import Truth
-from ft_payload_estimator import Calibration
+from ft_payload_estimator import Calibration, InputError
 from ft_payload_estimator.files.summary import values
 
 
 def settings_for(scenario: Scenario, changes: Mapping[str, Any] | None = None) -> Settings:
     """The defaults, with what a data sheet and the robot's pendant say, and then ``changes``."""
     sensor, changes = scenario.sensor, changes or {}
+    if "gravity_base" in changes:
+        advice = "Set arm.mount in the scenario."
+        raise InputError("comes from the cell", where="gravity_base", advice=advice)
     known: dict[str, Any] = {"gain_tolerance": PRESETS[sensor.preset].gain_tolerance}
     if sensor.preset_mass_kg and changes.get("preset_mass_kg") != 0:
         known |= {"preset_mass_kg": sensor.preset_mass_kg, "preset_com_m": sensor.preset_com_m}

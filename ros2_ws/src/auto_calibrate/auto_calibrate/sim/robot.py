@@ -27,12 +27,16 @@ class Robot:
     def __init__(self, description: Description, obstacles: Sequence[Obstacle] = ()) -> None:
         self.description = description
         urdf = _with_obstacles(description, obstacles)
-        self.chain = Chain(description.urdf, description.joint_names, description.sensor_frame)
-        whole = pin.buildModelFromXML(urdf)
         try:
+            self.chain = Chain(description.urdf, description.joint_names, description.sensor_frame)
+            whole = pin.buildModelFromXML(urdf)
             shapes = pin.buildGeomFromUrdfString(whole, urdf, pin.GeometryType.COLLISION)
+        except InputError as error:
+            error.where = description.source
+            raise
         except (ValueError, RuntimeError) as error:
-            raise InputError(f"a collision shape of the URDF cannot be read: {error}") from None
+            problem = f"a collision shape cannot be read: {' '.join(str(error).split())}"
+            raise InputError(problem, where=description.source) from None
         names = list(whole.names)
         others = [i for i in range(1, len(names)) if names[i] not in description.joint_names]
         resting = np.clip(pin.neutral(whole), whole.lowerPositionLimit, whole.upperPositionLimit)

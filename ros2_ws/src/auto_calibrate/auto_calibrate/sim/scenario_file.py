@@ -71,13 +71,22 @@ def _section(
         if name not in values:
             raise InputError(f"{name} is missing", where=place)
     try:
-        return group(**values)
+        return _fault(values) if group is Fault else group(**values)
     except InputError as error:
         if error.where == "kind":
             error.problem = f"there is no fault {values['kind']!r}"
             error.advice = suggestion(str(values["kind"]), list(KINDS))
         error.where = f"{located(where, values, error.where)}: {error.where}"
         raise
+
+
+def _fault(values: dict[str, Any]) -> Any:
+    """To `Fault` a zero means the default, which someone who writes one does not expect."""
+    fault = Fault(**values)
+    for name, value in values.items():
+        if value == 0 and getattr(fault, name) != 0:
+            raise InputError(f"must not be 0 for {fault.kind}", where=name)
+    return fault
 
 
 def _entries(

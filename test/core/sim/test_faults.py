@@ -1,0 +1,140 @@
+"""Every kind of fault, through the real routine and a store."""
+
+import numpy as np
+import pytest
+
+from auto_calibrate.routine.job import Job
+from auto_calibrate.routine.result import Outcome
+from auto_calibrate.service.store import Store
+from auto_calibrate.service.supervised import supervised_run
+from auto_calibrate.sim.cell import build_cell
+from auto_calibrate.sim.faults import KINDS, Fault
+from auto_calibrate.sim.rehearsal import settings_for
+from auto_calibrate.sim.scenario import Scenario, SensorSpec
+from support.campaign import error_limits, run_trial
+from support.campaign_trials import draw_trial
+
+IN_FIRST_MOVE_S = 1.5
+# The stop's cause, the seconds within which the arm rests, and whether the cell latches.
+STOPS = {
+    "contact": ("contact", 0.2, True),
+    "overload": ("overload", 0.2, True),
+    "sensor_dropout": ("sensor_silent", 0.7, False),
+    "sensor_frozen": ("sensor_frozen", 0.7, False),
+    "sensor_non_finite": ("sensor_invalid", 0.2, False),
+    "power_cycle": ("sensor_silent", 0.7, False),
+    "stale_joints": ("stale_joints", 0.7, False),
+    "stale_tf": ("stale_orientation", 0.7, False),
+    "controller_abort": ("controller_fault", 0.2, True),
+    "controller_stall": ("controller_fault", 0.2, True),
+    "controller_death": ("controller_fault", 0.2, True),
+    "permit_withdrawn": ("permit_withdrawn", 0.2, False),
+    "cancel": ("cancelled", 0.2, False),
+    "signal": ("signal", 0.2, False),
+}
+CHANGES = ("tare", "dropped_part", "tool_swap", "cable_drag")
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store(tmp_path / "store", rehearsal=True)
+
+
+def calibrate(simulation, store, **changes):
+    with simulation:
+        cell, settings = simulation.cell, settings_for(Scenario(), changes)
+        return supervised_run(cell, settings, Job(), simulation.supervisor, None, store)
+
+
+def faulty(*faults, preset="industrial"):
+    return build_cell(Scenario(sensor=SensorSpec(preset), faults=faults))
+
+
+def codes(result):
+    return [finding.code for finding in result.findings]
+
+
+def assert_good(result, simulation):
+    assert result.outcome is Outcome.ACCEPTED, result.findings
+    error = simulation.truth.error(result.calibration)
+    assert (error < error_limits("industrial", simulation.truth)).all()
+
+
+def test_every_kind_is_tested_here():
+    assert {*STOPS, *CHANGES, "clock_jump", "planning_failure", "disk_full"} == set(KINDS)
+
+
+@pytest.mark.parametrize("kind", STOPS)
+def test_the_arm_stops_in_flight_and_the_cause_is_named(kind, store):
+    cause, within_s, latches = STOPS[kind]
+    simulation = faulty(Fault(kind, IN_FIRST_MOVE_S))
+    result = calibrate(simulation, store)
+    assert (result.outcome, result.stop.cause) == (Outcome.STOPPED, cause)
+    assert IN_FIRST_MOVE_S < simulation.world.rest_s < IN_FIRST_MOVE_S + within_s
+    assert simulation.arm.last_start_s < IN_FIRST_MOVE_S
+    assert (store.latch() is not None) == latches
+    assert store.active() is None
+
+
+@pytest.mark.parametrize("kind", CHANGES)
+def test_a_change_in_mid_run_is_named_and_never_spoils_the_store(kind, store):
+    simulation = faulty(Fault(kind, 15.0))
+    result = calibrate(simulation, store)
+    assert codes(result)
+    if result.outcome is Outcome.ACCEPTED:
+        assert_good(result, simulation)
+    else:
+        assert store.active() is None
+
+
+@pytest.mark.parametrize("jump_s", [3600.0, -3600.0])
+def test_a_clock_jump_changes_nothing(jump_s, store):
+    simulation = faulty(Fault("clock_jump", 10.0, jump_s=jump_s))
+    result = calibrate(simulation, store)
+    assert_good(result, simulation)
+    assert result.robot_time_s < 60.0
+
+
+def test_a_planning_failure_is_retried_but_not_for_ever(store):
+    simulation = faulty(Fault("planning_failure", count=2))
+    assert_good(calibrate(simulation, store), simulation)
+    simulation = faulty(Fault("planning_failure", count=10**6))
+    assert calibrate(simulation, store).outcome is Outcome.REFUSED
+    assert simulation.arm.last_start_s is None
+
+
+def test_a_full_disk_keeps_the_old_calibration_whole(store):
+    simulation = faulty()
+    old = calibrate(simulation, store).calibration
+    simulation.inject(Fault("disk_full", simulation.cell.clock.now() + 5.0))
+    result = calibrate(simulation, store)
+    assert (result.outcome, codes(result)[0]) == (Outcome.FAILED, "storage_failed")
+    assert store.active().mass_kg == old.mass_kg
+
+
+def test_a_hanging_cable_is_a_payload_until_there_is_a_history(store):
+    cable = Fault("cable_drag", force_N=(0.0, 0.0, -1.0))
+    result = calibrate(faulty(cable, preset="ideal"), None)
+    assert (result.outcome, codes(result)) == (Outcome.ACCEPTED, [])
+    assert result.calibration.mass_kg == pytest.approx(1.2 + 1.0 / 9.80665, abs=0.002)
+    assert calibrate(faulty(preset="ideal"), store).outcome is Outcome.ACCEPTED
+    assert "tool_changed" in codes(calibrate(faulty(cable, preset="ideal"), store))
+
+
+def test_a_lasting_fault_ends_on_time():
+    simulation = faulty(Fault("sensor_dropout", 1.0, 0.5), Fault("stale_joints", 1.0, 0.5))
+    cell = simulation.cell
+    cell.clock.sleep(1.4)
+    assert cell.arm.joints().age_s == pytest.approx(0.4, abs=0.01)
+    cell.clock.sleep(0.6)
+    assert cell.arm.joints().age_s < 0.01
+    assert np.diff(cell.wrench.drain().t).max() == pytest.approx(0.5, abs=0.01)
+
+
+@pytest.mark.parametrize("number", range(12))
+def test_a_slice_of_the_campaign(number, tmp_path_factory):
+    folder = tmp_path_factory.getbasetemp() / "campaign"
+    trial = draw_trial(number)
+    verdict = run_trial(trial, folder)
+    assert not verdict.breaches, trial
+    assert trial.faults or verdict.outcome == "accepted", verdict
