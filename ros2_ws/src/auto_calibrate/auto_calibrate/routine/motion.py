@@ -19,30 +19,36 @@ STEP_S = 0.1
 def follow(watch: Watch, trajectory: Trajectory, settings: Settings) -> None:
     """Move along ``trajectory`` and return at its goal. Raises Stopped, with the arm stopped."""
     arm = watch.cell.arm
-    stall_s = settings.guard.stall_timeout_s
     watch.guard.explanation.acceleration = peak_acceleration(arm.chain, trajectory)
     watch.account("computing")
     watch.forget()
-    deadline = watch.now + SLOWEST * trajectory.duration_s + stall_s
-    arrived = False
     try:
         arm.start(trajectory)
-        while not arrived:
-            watch.tick("moving")
-            status = arm.status()
-            if status.motion in (Motion.FAILED, Motion.IDLE):
-                reason = status.reason or "something else stopped it"
-                raise Stopped("controller_fault", f"The move did not finish: {reason}.")
-            miss = distance(watch.joints, trajectory.positions[-1])
-            arrived = status.motion is Motion.DONE and miss <= settings.run.joint_tolerance_rad
-            if not arrived and (watch.now - watch.still_since > stall_s or watch.now > deadline):
-                raise Stopped(
-                    "controller_fault", f"The arm stalled {miss:.3f} rad from the move's goal."
-                )
-    finally:
-        if not arrived:
-            arm.stop()
+        _await_goal(watch, trajectory, settings)
+    except BaseException as error:
+        arm.stop()
+        status = arm.status()
+        if isinstance(error, Stopped) and not error.stop.latches and status.motion is Motion.FAILED:
+            message = f"{error.stop.message} The stop was not confirmed: {status.reason}."
+            raise Stopped("controller_fault", message) from None
+        raise
     watch.forget()
+
+
+def _await_goal(watch: Watch, trajectory: Trajectory, settings: Settings) -> None:
+    stall_s = settings.guard.stall_timeout_s
+    deadline = watch.now + SLOWEST * trajectory.duration_s + stall_s
+    while True:
+        watch.tick("moving")
+        status = watch.cell.arm.status()
+        if status.motion in (Motion.FAILED, Motion.IDLE):
+            reason = status.reason.rstrip(".") or "something else stopped it"
+            raise Stopped("controller_fault", f"The move did not finish: {reason}.")
+        miss = distance(watch.joints, trajectory.positions[-1])
+        if status.motion is Motion.DONE and miss <= settings.run.joint_tolerance_rad:
+            return
+        if watch.now - watch.still_since > stall_s or watch.now > deadline:
+            raise Stopped("controller_fault", f"The arm stalled {miss:.3f} rad from its goal.")
 
 
 def distance(a: Floats, b: Floats) -> float:
@@ -54,7 +60,7 @@ def peak_acceleration(chain: Chain, trajectory: Trajectory) -> float:
     """A bound, in m/s², on the acceleration of a tool's centre of mass during the move."""
     step = min(STEP_S, trajectory.duration_s / 6)
     times = np.arange(-step, trajectory.duration_s + 2 * step, step)
-    poses = np.array([chain.base_T_sensor(joints) for joints in trajectory.at(times)])
+    poses = chain.base_T_sensor(trajectory.at(times))
     linear = np.linalg.norm(np.diff(poses[:, :3, 3], n=2, axis=0), axis=1)
     turns = Rotation.from_matrix(poses[1:, :3, :3] @ poses[:-1, :3, :3].transpose(0, 2, 1))
     steps = turns.as_rotvec()

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from auto_calibrate.planner.options import TourOptions
 from auto_calibrate.planner.tour import Tour, plan_tour
 from auto_calibrate.routine.itinerary import Itinerary, Planned, Replayed, require_clear
 from auto_calibrate.routine.job import Job, Phase, Progress, Supervisor
@@ -111,8 +112,11 @@ class _Run:
                 "The arm starts in collision, or beyond a joint limit",
                 advice="Jog it clear, or correct the planning scene and the tool's shape.",
             )
+        options = self.settings.tour
+        if job.previous and options.expected_mass_kg == TourOptions().expected_mass_kg:
+            options = replace(options, expected_mass_kg=max(abs(job.previous.mass_kg), 0.01))
         self.tour = tour = plan_tour(
-            self.settings.tour,
+            options,
             job.pose_set,
             arm.chain,
             start,

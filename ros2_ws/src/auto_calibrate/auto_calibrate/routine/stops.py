@@ -18,7 +18,8 @@ ADVICE = {
     "cancelled": "Start a new run when the cell is ready.",
     "signal": "Start a new run when the cell is ready.",
 }
-LATCHING = frozenset({"contact", "overload", "controller_fault"})
+# Joint states that stop are how a dead controller first shows.
+LATCHING = frozenset({"contact", "overload", "controller_fault", "stale_joints"})
 
 
 @dataclass(frozen=True)

@@ -102,6 +102,7 @@ def _record(result: RunResult, settings: Settings) -> dict[str, Any]:
         "stop": asdict(result.stop) if result.stop else None,
         "findings": [asdict(finding) for finding in result.findings],
         "checks": result.checks,
+        "provenance": result.calibration.provenance if result.calibration else {},
         "fit_options": fit_options,
         "settings": {k: v for k, v in settings.as_mapping().items() if k not in fit_options},
     }
