@@ -14,6 +14,7 @@ from ft_payload_estimator.estimation.affine import Affine, rigid_load
 from ft_payload_estimator.estimation.conventions import Conventions
 from ft_payload_estimator.estimation.findings import Finding
 from ft_payload_estimator.estimation.records import Corrections, Precompensated, Values
+from ft_payload_estimator.estimation.rigid import clearly_negative
 from ft_payload_estimator.estimation.samples import Samples
 from ft_payload_estimator.estimation.schema import read_fields, write_fields
 
@@ -27,8 +28,9 @@ class Calibration(Values):
     Attributes:
         diagnostics: Plain values: ``rank``, ``required_rank``, ``condition_number``,
             ``force_rmse_N``, ``torque_rmse_Nm``, and from our fit ``model``, ``poses`` and
-            ``left_out`` (pose numbers).
-        ci95: Half-widths of the 95% intervals of the four values.
+            ``left_out`` (pose numbers). The RMSE is that of the whole model.
+        ci95: Half-widths of the 95% intervals of the four values. For a compensated sensor, that
+            of the centre of mass is for `total_com_m`.
         corrections: What the data supports beyond the rigid model.
         held_out: Plain values: ``force_rmse_N`` and ``torque_rmse_Nm`` (RMS per axis) at ``poses``
             poses that the fit had not seen, and the ``method``.
@@ -51,8 +53,12 @@ class Calibration(Values):
 
     @property
     def accepted(self) -> bool:
-        """Is it fit for use: of full rank, and with no blocking finding?"""
-        return self.diagnostics.get("rank", 10) >= 10 and not any(f.blocking for f in self.findings)
+        """Is it fit for use: of full rank, not of negative mass, and with no blocking finding?"""
+        return (
+            self.diagnostics.get("rank", 10) >= 10
+            and not clearly_negative(self.total_mass_kg, self.ci95.mass_kg if self.ci95 else 0.0)
+            and not any(finding.blocking for finding in self.findings)
+        )
 
     @property
     def total_mass_kg(self) -> float:

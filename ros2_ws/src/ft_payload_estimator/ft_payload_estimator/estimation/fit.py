@@ -1,63 +1,127 @@
 """From samples to a calibration."""
 
-from datetime import UTC, datetime
+from dataclasses import replace
 
 import numpy as np
 
-from ft_payload_estimator.estimation import information
-from ft_payload_estimator.estimation.affine import Affine
+from ft_payload_estimator.arrays import Bools, Floats
+from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.estimation.calibration import Calibration
+from ft_payload_estimator.estimation.causes import setup_findings
+from ft_payload_estimator.estimation.checks import model_findings, pose_findings
+from ft_payload_estimator.estimation.describe import described, held_out, plain
+from ft_payload_estimator.estimation.diagnosis import Diagnosis, diagnose
+from ft_payload_estimator.estimation.events import with_events
 from ft_payload_estimator.estimation.findings import Finding
+from ft_payload_estimator.estimation.incidents import event_findings, passes, spoiled
 from ft_payload_estimator.estimation.options import FitOptions
-from ft_payload_estimator.estimation.poses import pose_means
-from ft_payload_estimator.estimation.records import Values
-from ft_payload_estimator.estimation.rigid import fit_rigid, rms
+from ft_payload_estimator.estimation.poses import pose_means, pose_numbers
+from ft_payload_estimator.estimation.readings import Readings
+from ft_payload_estimator.estimation.rigid import fit_rigid
 from ft_payload_estimator.estimation.samples import Samples
-from ft_payload_estimator.version import __version__
+from ft_payload_estimator.estimation.terms import DRIFTS
+from ft_payload_estimator.estimation.validation import judged
+
+MOST_POSES = 1000
+_LARGEST_READING = 1e9
 
 
 def fit(samples: Samples, options: FitOptions | None = None) -> Calibration:
-    """Calibrate. A wrong set-up or too few poses gives blocking findings, not an exception."""
+    """Calibrate. A wrong set-up or too few poses gives blocking findings, not an exception.
+
+    Validation rows are first judged by a fit that has not seen them. If they pass, the ``auto``
+    model then uses them too. Of more than 1000 poses, 1000 are used, evenly spaced.
+
+    Raises:
+        InputError: There is no still pose, or the options do not suit the samples.
+    """
     options = options or FitOptions()
-    poses, frames = pose_means(samples), Affine.of(options)
-    gravity = frames.gravity(poses.orientation)
-    wrench = frames.sensor_wrench(poses.wrench, poses.orientation)
-    rigid = fit_rigid(gravity, wrench)
-    force, torque = rms(wrench - rigid.wrench(gravity))
-    directions = gravity / options.gravity
-    rank, findings = information.rank(directions), []
-    accuracy = information.expected_accuracy(directions, rigid.mass, force, torque)
-    if rank < 10:
-        findings.append(Finding("poor_poses", f"The rank is {rank}.", "Add poses.", True))
-    elif rigid.mass < -accuracy.mass_kg:
-        findings.append(Finding("reaction_sign", "The mass is negative.", "", True))
-    widths = Values(
-        min(accuracy.mass_kg, 1e3),
-        np.minimum(accuracy.com_m, 1.0),
-        np.full(3, force),
-        np.full(3, torque),
+    poses = pose_means(samples)
+    if len(poses) > MOST_POSES:
+        poses = poses[np.linspace(0, len(poses) - 1, MOST_POSES).round().astype(int)]
+    if np.abs(poses.wrench).max() > _LARGEST_READING:
+        problem = f"a wrench of {np.abs(poses.wrench).max():.3g} is no sensor's reading"
+        raise InputError(problem, advice="Check which columns hold the force and the torque.")
+    fitted = np.ones(len(poses), bool) if poses.validation is None else ~poses.validation
+
+    # Whether the poses differ must not hinge on a quaternion order that may be wrong, so only
+    # hopeless ones are refused before the diagnosis.
+    readings = Readings.of(poses, options, options)
+    poor = pose_findings(readings.gravity[fitted] / readings.g)
+    if fitted.sum() < 3 or (_blocks(poor) and not _varies_otherwise(poses[fitted])):
+        return _refused(readings, fitted, options, poor)
+
+    found = diagnose(poses, fitted, options)
+    setup = setup_findings(found, options)
+    if not setup and _blocks(poor):
+        return _refused(readings, fitted, options, poor)
+    auto = options.model == "auto"
+    incidents = event_findings(found.events, found.model, poses, pose_numbers(poses), left_out=auto)
+    if _blocks(setup):
+        return _refused(readings, fitted, options, setup + [f for f in incidents if f.blocking])
+    calibration = _validated(found, poses, fitted, options)
+    findings = sorted((*setup, *incidents, *calibration.findings), key=lambda f: not f.blocking)
+    return replace(calibration, findings=tuple(findings))
+
+
+def _blocks(findings: list[Finding]) -> bool:
+    return any(finding.blocking for finding in findings)
+
+
+def _varies_otherwise(poses: Samples) -> bool:
+    """Do the forces change as only a real change of pose makes them?"""
+    if poses.orientation.shape[1] == 3:
+        return False
+    force = poses.wrench[:, :3] - poses.wrench[:, :3].mean(axis=0)
+    return bool(np.linalg.svd(force, compute_uv=False)[1] > 0.5 * np.sqrt(len(poses)))
+
+
+def _refused(
+    readings: Readings, used: Bools, options: FitOptions, findings: list[Finding]
+) -> Calibration:
+    """The rigid fit of the data as stated, for the record."""
+    rows = used if used.any() else ~used
+    rigid = fit_rigid(readings.gravity[rows], readings.wrench[rows])
+    residuals = readings.wrench - rigid.wrench(readings.gravity)
+    rigidly = replace(options, model="rigid")
+    calibration = plain(readings, used, rigid, residuals, options.conventions, rigidly)
+    return replace(calibration, findings=tuple(findings))
+
+
+def _validated(found: Diagnosis, poses: Samples, fitted: Bools, options: FitOptions) -> Calibration:
+    calibration, residuals = _calibration(found, poses, fitted, options)
+    if fitted.all():
+        return calibration
+    verdict = judged(calibration, poses[~fitted], residuals[~fitted])
+    if verdict.accepted and calibration.accepted and options.model == "auto":
+        calibration, _ = _calibration(found, poses, np.ones(len(poses), bool), options)
+    return replace(
+        calibration,
+        findings=(*verdict.findings, *calibration.findings),
+        held_out=held_out(verdict.residuals, "validation_poses"),
     )
-    return Calibration(
-        rigid.mass,
-        rigid.moment / rigid.mass if abs(rigid.mass) > accuracy.mass_kg else np.zeros(3),
-        rigid.bias[:3],
-        rigid.bias[3:],
-        diagnostics={
-            "rank": rank,
-            "required_rank": 10,
-            "condition_number": information.condition_number(directions, options.gravity),
-            "force_rmse_N": force,
-            "torque_rmse_Nm": torque,
-            "model": "rigid",
-            "poses": len(poses),
-            "left_out": [],
-        },
-        ci95=widths,
-        conventions=options.conventions,
-        findings=tuple(findings),
-        provenance={
-            "time": datetime.now(UTC).isoformat(timespec="seconds"),
-            "gravity_base": list(options.gravity_base),
-            "version": __version__,
-        },
-    )
+
+
+def _calibration(
+    found: Diagnosis, poses: Samples, offered: Bools, options: FitOptions
+) -> tuple[Calibration, Floats]:
+    """From the poses ``offered``, less the spoiled ones; and the residuals at all poses."""
+    readings, model = found.model.readings, found.model
+    used, events = offered, found.events
+    if options.model == "auto":
+        used = offered & ~spoiled(events, len(poses))
+        events = tuple(event for event in events if not passes(event))
+    poor = pose_findings(readings.gravity[used] / readings.g)
+    if _blocks(poor):
+        refused = _refused(readings, used, replace(options, **vars(found.conventions)), poor)
+        return refused, refused.compensate(poses.wrench, poses.orientation)
+    if not used.all():
+        model = with_events(readings, used, events)
+    passing = model.effect(*DRIFTS, *(name for event in events for name in event.names))
+    calibration, residuals = described(model, passing, found.conventions, options)
+    diagnostics = {
+        **calibration.diagnostics,
+        "left_out": pose_numbers(poses)[offered & ~used].tolist(),
+    }
+    findings = (*poor, *calibration.findings, *model_findings(model, found.conventions, options))
+    return replace(calibration, diagnostics=diagnostics, findings=findings), residuals

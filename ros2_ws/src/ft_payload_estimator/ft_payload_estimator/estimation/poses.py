@@ -8,13 +8,14 @@ from ft_payload_estimator.estimation.angles import unit
 from ft_payload_estimator.estimation.samples import Samples
 
 _JUMP = np.radians(3.0)  # consecutive rows this far apart are no continuous log
+_JITTER = np.radians(0.05)
 
 
 def pose_means(samples: Samples) -> Samples:
     """One row a pose, in time order. ``pose`` holds the given numbers, or counts from 1.
 
     A pose is a run of rows with one ``pose`` number, a still stretch of a continuous log, or else
-    a single row.
+    a single row. Only where most rows repeat the orientation before them are repeats one pose.
 
     Raises:
         InputError: There are no samples, or a continuous log is never still.
@@ -25,7 +26,16 @@ def pose_means(samples: Samples) -> Samples:
         return _numbered(samples, samples.pose)
     if samples.t is not None and _is_continuous(samples):
         return _still(samples, samples.t)
-    return _means(samples, np.arange(len(samples)))
+    moved = _steps(samples.orientation) > _JITTER
+    if samples.validation is not None:
+        moved |= np.diff(samples.validation)
+    repeats = moved.sum() < 0.4 * len(moved)
+    return _means(samples, np.flatnonzero(np.r_[True, moved | ~repeats]))
+
+
+def pose_numbers(poses: Samples) -> Ints:
+    """The numbers by which the user knows the rows of `pose_means`."""
+    return np.arange(1, len(poses) + 1) if poses.pose is None else poses.pose
 
 
 def _numbered(samples: Samples, pose: Ints) -> Samples:
@@ -40,12 +50,17 @@ def _numbered(samples: Samples, pose: Ints) -> Samples:
 
 
 def _is_continuous(samples: Samples) -> bool:
-    if len(samples) < 2:
-        return False
-    turns = unit(samples.orientation[:10000])
-    cosine = np.abs(np.einsum("ij,ij->i", turns[1:], turns[:-1]))
-    half = 0.5 if turns.shape[1] == 4 else 1.0
-    return bool(np.mean(cosine < np.cos(half * _JUMP)) < 0.3)
+    return len(samples) > 1 and bool(np.mean(_steps(samples.orientation) > _JUMP) < 0.3)
+
+
+def _steps(orientation: Floats) -> Floats:
+    """(n − 1,) the angles between consecutive rows."""
+    squares = np.einsum("ij,ij->i", orientation, orientation)
+    cosine = np.einsum("ij,ij->i", orientation[1:], orientation[:-1])
+    cosine = np.clip(cosine / np.sqrt(squares[1:] * squares[:-1]), -1.0, 1.0)
+    return np.asarray(
+        2 * np.arccos(np.abs(cosine)) if orientation.shape[1] == 4 else np.arccos(cosine)
+    )
 
 
 def _still(samples: Samples, t: Floats) -> Samples:

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ft_payload_estimator.arrays import Bools, Floats
+from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.estimation.calibration import Calibration
 from ft_payload_estimator.estimation.findings import Finding
-from ft_payload_estimator.estimation.poses import pose_means
-from ft_payload_estimator.estimation.rigid import rms
+from ft_payload_estimator.estimation.incidents import named
+from ft_payload_estimator.estimation.poses import pose_means, pose_numbers
+from ft_payload_estimator.estimation.rigid import lengths, rms, weights
 from ft_payload_estimator.estimation.samples import Samples
 
 
@@ -47,14 +49,61 @@ def validate(
     """Judge every pose in ``samples``. A limit that is not given follows from the calibration."""
     poses = pose_means(samples)
     residuals = calibration.compensate(poses.wrench, poses.orientation)
-    weight = abs(calibration.total_mass_kg) * calibration.conventions.gravity
-    if force_limit_N is None:
-        force_limit_N = 0.5 + 0.1 * weight
-    if torque_limit_Nm is None:
-        torque_limit_Nm = 0.03 + 0.1 * weight * float(np.linalg.norm(calibration.total_com_m))
-    sizes = np.linalg.norm(residuals.reshape(-1, 2, 3), axis=2)
-    passed = (sizes <= [force_limit_N, torque_limit_Nm]).all(axis=1)
-    findings = () if passed.all() else (Finding("validation_failed", "A pose failed.", "", True),)
+    return judged(calibration, poses, residuals, force_limit_N, torque_limit_Nm)
+
+
+def judged(
+    calibration: Calibration,
+    poses: Samples,
+    residuals: Floats,
+    force_limit_N: float | None = None,
+    torque_limit_Nm: float | None = None,
+) -> Validation:
+    """The verdict on (n, 6) ``residuals`` at ``poses``."""
+    limits = default_limits(calibration)
+    for part, limit in enumerate((force_limit_N, torque_limit_Nm)):
+        if limit is not None:
+            if not limit > 0:
+                raise InputError(f"a validation limit must be above zero, not {limit}")
+            limits[part] = limit
+    sizes = lengths(residuals)
+    passed = (sizes <= limits).all(axis=1)
+    findings: tuple[Finding, ...] = ()
+    if not passed.all():
+        force, torque = sizes[~passed].max(axis=0)
+        message = (
+            f"At {named(pose_numbers(poses)[~passed])} the error reaches {force:.2f} N and "
+            f"{torque:.3f} N·m. The limits are {limits[0]:.2f} N and {limits[1]:.3f} N·m."
+        )
+        advice = "Look for a cable, a touch or a loose part, and check that the tool is the same."
+        if len(poses) > 1 and (lengths(residuals - residuals.mean(axis=0)) <= limits / 2).all():
+            advice = "The error is the same at every pose, so the bias has moved. Measure it again."
+        findings = (Finding("validation_failed", message, advice, blocking=True),)
+    force_rmse, torque_rmse = rms(residuals)
     return Validation(
-        poses, residuals, *rms(residuals), force_limit_N, torque_limit_Nm, passed, findings
+        poses,
+        residuals,
+        force_rmse,
+        torque_rmse,
+        float(limits[0]),
+        float(limits[1]),
+        passed,
+        findings,
     )
+
+
+def default_limits(calibration: Calibration) -> Floats:
+    """(2,) the longest force and torque residuals that pass.
+
+    They are six times the error per axis that the calibration expects of itself, but no less than
+    0.5 N, 0.03 N·m and 2% of the tool's weight, and no more than three times that and 20%.
+    """
+    mass, gravity = calibration.total_mass_kg, calibration.conventions.gravity
+    scale = weights(mass, mass * calibration.total_com_m, gravity)
+    expected = [
+        max(calibration.held_out.get(key, 0.0), calibration.diagnostics.get(key, 0.0))
+        for key in ("force_rmse_N", "torque_rmse_Nm")
+    ]
+    least = np.array([0.5, 0.03])
+    low, high = least + 0.02 * scale, 3.0 * least + 0.2 * scale
+    return np.asarray(np.clip(6.0 * np.array(expected), low, high))

@@ -1,0 +1,229 @@
+"""Linear regression in which the data decides how far each group of terms is shrunk to zero.
+
+The coefficients of a group are normal with one unknown scale. Given the other groups, the marginal
+likelihood of that scale has a closed form, so its posterior is summed on a grid, and the group gets
+the one scale that shrinks it as the posterior does on average. Groups and noise are updated in
+turn. Averaging, unlike maximising, stays sound with a handful of poses.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg.lapack import dpotrf, dpotrs
+
+from ft_payload_estimator.arrays import Bools, Floats
+
+_STEPS = np.linspace(-4.5, 4.5, 37)  # the grid, in logarithms of the typical scale
+_NOTHING = 1e-4  # of the typical scale: too little to matter, and enough to compute with
+_POOLING = 8.0  # poses' worth of belief that a sensor's three axes scatter alike
+_MOST_SWEEPS = 25
+_SETTLED = 0.15
+
+
+@dataclass(frozen=True)
+class Prior:
+    """What is known about a group's scale before the data is seen.
+
+    Attributes:
+        typical: Its median, in the unit of the coefficients.
+        spread: Of its logarithm, which has heavy tails.
+        absent: The chance that the group is exactly zero although its family is not.
+        family: Groups of one family may all be absent together, with even odds.
+    """
+
+    typical: float
+    spread: float
+    absent: float = 0.0
+    family: str = ""
+
+    @cached_property
+    def grid(self) -> tuple[Floats, Floats]:
+        """Variances, the first of which stands for zero, and the chance of each."""
+        variances = (self.typical * np.concatenate([[_NOTHING], np.exp(_STEPS)])) ** 2
+        density = (1.0 + (_STEPS / self.spread) ** 2 / 6.0) ** -3.5  # Student's t, ν = 6
+        return variances, np.concatenate(
+            [[self.absent], density * (1 - self.absent) / density.sum()]
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Terms (n, 6, k) that share a `Prior`. Without one they are not shrunk."""
+
+    name: str
+    terms: Floats
+    prior: Prior | None
+
+
+@dataclass(frozen=True, eq=False)
+class Scales:
+    """The noise variance of each channel (6,), and the prior variance of each group by name."""
+
+    noise: Floats
+    groups: Mapping[str, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """A solved regression.
+
+    Attributes:
+        columns: Where each group's coefficients are in ``mean`` and ``covariance``.
+        expected: The posterior mean of each group's prior variance.
+        freedom: (6,) the degrees of freedom left in each channel's residuals.
+        evidence: The logarithm of the marginal likelihood, up to a constant.
+    """
+
+    columns: Mapping[str, slice]
+    mean: Floats
+    covariance: Floats
+    scales: Scales
+    expected: Mapping[str, float]
+    freedom: Floats
+    evidence: float
+
+    def __getitem__(self, name: str) -> Floats:
+        return self.mean[self.columns[name]]
+
+
+class Regression:
+    """(n, 6) readings as a sum of groups, of which only the rows ``used`` are fitted."""
+
+    def __init__(self, groups: Sequence[Group], readings: Floats, used: Bools) -> None:
+        ends = np.cumsum([group.terms.shape[2] for group in groups])
+        self.columns = {
+            g.name: slice(int(end) - g.terms.shape[2], int(end))
+            for g, end in zip(groups, ends, strict=True)
+        }
+        self.design = np.concatenate([group.terms for group in groups], axis=2)
+        self._priors = {group.name: group.prior for group in groups if group.prior}
+        self._x = np.ascontiguousarray(self.design[used].swapaxes(0, 1))
+        self._y = readings[used].T
+        self._gram = self._x.swapaxes(1, 2) @ self._x
+        self._moment = np.einsum("cnp,cn->cp", self._x, self._y)
+        self._identity = np.eye(int(ends[-1]))
+
+    def solve(self, start: Scales, least_noise: Floats, *, adapt: bool = True) -> Posterior:
+        """Find the noise and, with ``adapt``, the groups' scales. New groups start as typical."""
+        variances = {k: start.groups.get(k, p.typical**2) for k, p in self._priors.items()}
+        noise = np.maximum(start.noise, least_noise)
+        support = dict.fromkeys(variances, 0.0)
+        expected, averaging = dict(variances), 0.0
+        posterior = self.given(Scales(noise, variances))
+        # The noise must come down before a group is judged against it.
+        posterior = self.given(Scales(self._noise(posterior, least_noise), dict(variances)))
+        for _ in range(_MOST_SWEEPS):
+            noise = self._noise(posterior, least_noise)
+            if adapt:
+                averaging = self._sweep(noise, variances, support, expected)
+            before, posterior = posterior, self.given(Scales(noise, dict(variances)))
+            if abs(posterior.evidence - before.evidence) < _SETTLED:
+                break
+        return replace(posterior, expected=expected, evidence=posterior.evidence + averaging)
+
+    def given(self, scales: Scales) -> Posterior:
+        """The posterior for known scales."""
+        information, pull = self._weighted(scales.noise)
+        precision = self._precision(scales.groups)
+        factor = _cholesky(information, precision)
+        covariance = dpotrs(factor, self._identity)[0]
+        mean = dpotrs(factor, pull)[0]
+        count = self._y.shape[1]
+        freedom = count - self._gram.reshape(6, -1) @ covariance.ravel() / scales.noise
+        misfit = self._squares(mean) @ (1.0 / scales.noise) + precision @ mean**2
+        volume = 2 * np.log(factor.diagonal()).sum() - np.log(precision[precision > 0]).sum()
+        ratio = scales.noise.reshape(2, 3)
+        ratio = 1.0 / (ratio * (1.0 / ratio).mean(axis=1, keepdims=True))
+        unlike = -_POOLING * np.log(ratio).sum()
+        evidence = -0.5 * (misfit + volume + count * np.log(scales.noise).sum() + unlike)
+        return Posterior(self.columns, mean, covariance, scales, scales.groups, freedom, evidence)
+
+    def _weighted(self, noise: Floats) -> tuple[Floats, Floats]:
+        weights = 1.0 / noise
+        gram = (weights @ self._gram.reshape(6, -1)).reshape(self._identity.shape)
+        return gram, weights @ self._moment
+
+    def _precision(self, variances: Mapping[str, float]) -> Floats:
+        precision = np.zeros(len(self._identity))
+        for name in self._priors:
+            precision[self.columns[name]] = 1.0 / variances[name]
+        return precision
+
+    def _squares(self, mean: Floats) -> Floats:
+        return np.asarray(np.square(self._y - self._x @ mean).sum(axis=1))
+
+    def _noise(self, posterior: Posterior, least: Floats) -> Floats:
+        squares = self._squares(posterior.mean).reshape(2, 3)
+        freedom = np.maximum(posterior.freedom, 0.05).reshape(2, 3)
+        pooled = squares.sum(axis=1, keepdims=True) / freedom.sum(axis=1, keepdims=True)
+        return np.maximum(((squares + _POOLING * pooled) / (freedom + _POOLING)).ravel(), least)
+
+    def _sweep(
+        self,
+        noise: Floats,
+        variances: dict[str, float],
+        support: dict[str, float],
+        expected: dict[str, float],
+    ) -> float:
+        """Update each group. Returns what averaging over the scales adds to the evidence."""
+        information, pull = self._weighted(noise)
+        precision = self._precision(variances)
+        total = 0.0
+        for name, prior in self._priors.items():
+            at, variance = self.columns[name], variances[name]
+            factor = _cholesky(information, precision)
+            block = dpotrs(factor, self._identity[:, at])[0]
+            # Take the group's own prior out of its posterior: what remains is the data's say.
+            left, axes = np.linalg.eigh(block[at])
+            left = np.minimum(np.maximum(left, 1e-14 * variance), variance)
+            sharpness, lean = 1.0 / left - 1.0 / variance, (pull @ block) @ axes / left
+            others = sum(
+                support[k]
+                for k, p in self._priors.items()
+                if p.family == prior.family and k != name
+            )
+            variances[name], expected[name], support[name], gain = _scale(
+                prior, sharpness, lean**2, others
+            )
+            precision[at] = 1.0 / variances[name]
+            total -= gain
+        return total + self._families(support)
+
+    def _families(self, support: Mapping[str, float]) -> float:
+        """The log likelihood that the groups add, averaged over their priors."""
+        sums: dict[str, float] = {}
+        for name, prior in self._priors.items():
+            sums[prior.family] = sums.get(prior.family, 0.0) + support[name]
+        return sum(float(np.logaddexp(0.0, s)) - np.log(2.0) if f else s for f, s in sums.items())
+
+
+def _scale(
+    prior: Prior, sharpness: Floats, lean2: Floats, others: float
+) -> tuple[float, float, float, float]:
+    """The variance to use, the mean variance, the log Bayes factor, and the chosen one's share."""
+    grid, weights = prior.grid
+    stretch = 1.0 + grid[:, None] * sharpness
+    explained = grid * ((1.0 / stretch) @ lean2)
+    likelihood = 0.5 * (explained - np.log(stretch).sum(axis=1))
+    top = float(likelihood.max())
+    chance = weights * np.exp(likelihood - top)
+    support = top + float(np.log(chance.sum() + 1e-300))
+    if prior.family:
+        chance[0] += np.exp(min(likelihood[0] - top - others, 600.0))
+    chance /= chance.sum() + 1e-300
+    levels = np.log(explained + 1e-300)
+    variance = float(np.exp(np.interp(np.log(chance @ explained + 1e-300), levels, np.log(grid))))
+    stretch = 1.0 + variance * sharpness
+    gain = 0.5 * float((variance * lean2 / stretch - np.log(stretch)).sum())
+    return variance, float(chance @ grid), support, gain
+
+
+def _cholesky(information: Floats, precision: Floats) -> Floats:
+    matrix = information.copy()
+    matrix.reshape(-1)[:: len(matrix) + 1] += precision
+    factor, failed = dpotrf(matrix.T, clean=False)
+    if failed:  # terms that the poses cannot tell apart have left it singular in floating point
+        factor, _ = dpotrf(matrix + np.diag(1e-10 * matrix.diagonal() + 1e-30))
+    return np.asarray(factor)
