@@ -28,6 +28,8 @@ setup(
     entry_points={
         "console_scripts": [
             f"ft-payload = {NAME}.cli.main:main",
+            f"estimate_payload = {NAME}.nodes.manual:estimate_payload",
+            f"validate_payload = {NAME}.nodes.manual:validate_payload",
             f"compensate_payload = {NAME}.nodes.compensator:main",
             f"holding_torque = {NAME}.nodes.holding_torque:main",
         ]

@@ -8,6 +8,7 @@ import argparse
 import sys
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ft_payload_estimator.cli import flags, inputs
 from ft_payload_estimator.errors import ExitCode, InputError
@@ -38,12 +39,13 @@ def run(args: argparse.Namespace) -> int:
     of_run = samples_path.name == "samples.csv" and run_file.is_file()
     read = [*inputs.sample_paths(args), run_file if of_run else None]
     check_outputs({"-o": args.output, "--report": args.report}, read)
-    options = flags.from_flags(args, FitOptions, _options_of_run(run_file) if of_run else None)
+    recorded, provenance = _of_run(run_file) if of_run else (None, {})
+    options = flags.from_flags(args, FitOptions, recorded)
     recording = inputs.recording(args)
     samples = recording.raw(options)
     with inputs.about(args.samples):
         calibration = fit(samples, options)
-    provenance = {**calibration.provenance, **recording.frames, "samples": samples_path.name}
+    provenance |= {**calibration.provenance, **recording.frames, "samples": samples_path.name}
     calibration = replace(calibration, provenance=provenance)
 
     if args.report:
@@ -59,10 +61,11 @@ def run(args: argparse.Namespace) -> int:
     return ExitCode.ACCEPTED
 
 
-def _options_of_run(path: Path) -> FitOptions | None:
+def _of_run(path: Path) -> tuple[FitOptions | None, dict[str, Any]]:
+    """A run's options, and its provenance: exports need the frames in that."""
     record = read_yaml(path)
     if not isinstance(record, dict) or record.get("fit_options") is None:
-        return None
+        return None, {}
     if record.get("format", 1) != 1:
         problem = f"this version reads format 1, not {record['format']!r}"
         advice = "If a newer auto_calibrate wrote the file, update this one."
@@ -72,4 +75,5 @@ def _options_of_run(path: Path) -> FitOptions | None:
         raise InputError("must hold keys with values", where=where, advice="Mend or delete it.")
     options = FitOptions.from_mapping(record["fit_options"], where)
     print(f"note: using the fit options in {path}.", file=sys.stderr)
-    return options
+    provenance = record.get("provenance")
+    return options, dict(provenance) if isinstance(provenance, dict) else {}

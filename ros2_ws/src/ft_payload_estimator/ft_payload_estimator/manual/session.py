@@ -1,0 +1,142 @@
+"""The conversation with the person who moves the arm."""
+
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+
+from ft_payload_estimator.arrays import Floats
+from ft_payload_estimator.errors import ExitCode, InputError, PayloadError
+from ft_payload_estimator.estimation.affine import Affine
+from ft_payload_estimator.estimation.angles import (
+    STANDARD_GRAVITY,
+    angle_deg,
+    roll_pitch_deg,
+    unit,
+)
+from ft_payload_estimator.estimation.fit import fit
+from ft_payload_estimator.estimation.information import best_next_direction
+from ft_payload_estimator.estimation.options import FitOptions
+from ft_payload_estimator.estimation.samples import Samples
+from ft_payload_estimator.estimation.validation import validate
+from ft_payload_estimator.files.atomic import check_outputs, write_atomic
+from ft_payload_estimator.files.calibration import load_usable_calibration, save_calibration
+from ft_payload_estimator.files.report import render_report
+from ft_payload_estimator.files.samples import append_samples
+from ft_payload_estimator.files.summary import print_calibration, print_validation
+from ft_payload_estimator.manual.capture import Capture, SpoiledPose
+from ft_payload_estimator.manual.options import EstimatorOptions, ValidatorOptions
+
+SAME_POSE_DEG = 2.0
+
+
+def estimate_by_hand(
+    capture: Capture, options: EstimatorOptions, fitting: FitOptions, provenance: Mapping[str, str]
+) -> ExitCode:
+    """Ask for the poses, fit them, and write the calibration if it is accepted.
+
+    The samples, saved pose by pose, and the report go beside it, named after the time.
+    """
+    output = Path(options.output_file).expanduser()
+    check_outputs({"output_file": output}, [])
+    stem = output.with_name(f"{output.stem}_{time.strftime('%Y%m%d_%H%M%S')}")
+    samples_file = Path(f"{stem}.csv")
+    if options.gravity_magnitude != STANDARD_GRAVITY:
+        gravity = options.gravity_magnitude * unit(fitting.gravity_base)
+        fitting = replace(fitting, gravity_base=tuple(gravity.tolist()))
+    frames, total = Affine.of(fitting), options.number_of_poses
+    poses: list[Samples] = []
+    directions = np.empty((0, 3))
+    _say("Begin with the sensor's z axis vertical. Do not tare the sensor between poses.")
+    for pose in _poses(capture, total):
+        append_samples(pose, samples_file)
+        poses.append(pose)
+        direction = unit(frames.gravity(pose.orientation[0]))
+        if (same := np.flatnonzero(angle_deg(directions, direction) < SAME_POSE_DEG)).size:
+            _say(
+                f"Gravity points as in pose {same[0] + 1}: turning about the vertical adds nothing."
+            )
+        directions = np.vstack([directions, direction])
+        if len(poses) < total:
+            _say(suggestion(directions, options.max_tilt_deg))
+    if len(poses) < total:
+        problem = f"stopped after {len(poses)} of {total} poses, so {output} was not written"
+        raise PayloadError(problem, advice=f"To use them: ft-payload fit {samples_file}")
+    samples = Samples.join(poses)
+    calibration = fit(samples, fitting)
+    recorded = {**calibration.provenance, **provenance, "samples": samples_file.name}
+    calibration = replace(calibration, provenance=recorded)
+    verdict = "accepted" if calibration.accepted else "rejected"
+    print_calibration(calibration)
+    write_atomic(f"{stem}.html", render_report(calibration, samples, verdict=verdict))
+    _say(f"The samples are in {samples_file}, and the report in {stem}.html.")
+    if not calibration.accepted:
+        _say(f"Rejected. {output} was not written.")
+        return ExitCode.REJECTED
+    save_calibration(calibration, output)
+    _say(f"Accepted. Wrote {output}.")
+    return ExitCode.ACCEPTED
+
+
+def validate_by_hand(capture: Capture, options: ValidatorOptions) -> ExitCode:
+    """Report the residual at each pose that the user sets, then judge them all."""
+    calibration = load_usable_calibration(Path(options.calibration_file).expanduser())
+    if not calibration.bias_valid:
+        _say("warning: the calibration's bias is marked invalid, as after a tare.")
+    limits = options.force_threshold_N or None, options.torque_threshold_Nm or None
+    poses = []
+    for pose in _poses(capture, options.number_of_poses):
+        poses.append(pose)
+        result = validate(calibration, pose, *limits)
+        force, torque = (", ".join(f"{v:z.4f}" for v in r) for r in result.residuals.reshape(2, 3))
+        _say(f"Residual [{force}] N, [{torque}] N·m: {'ok' if result.accepted else 'too large'}.")
+    result = validate(calibration, Samples.join(poses), *limits)
+    print_validation(result)
+    return ExitCode.ACCEPTED if result.accepted else ExitCode.REJECTED
+
+
+def suggestion(directions: Floats, max_tilt_deg: float) -> str:
+    """The pose that would add most to those with these gravity directions, in words."""
+    up = bool(directions[0, 2] < -0.5)
+    best = best_next_direction(directions, max_tilt_deg, up=up)
+    roll, pitch = roll_pitch_deg(best, up=up)
+    axis = int(np.abs(best).argmax())
+    lowest = ("+" if best[axis] > 0 else "-") + "xyz"[axis]
+    return (
+        f"Most useful next: roll {roll:z.0f}°, then pitch {pitch:z.0f}°, from the sensor's z axis "
+        f"pointing {'up' if up else 'down'}. Its {lowest} axis is then the lowest."
+    )
+
+
+def _poses(capture: Capture, total: int) -> Iterator[Samples]:
+    """At least one pose, and up to ``total`` unless that is 0. A spoiled one is asked for again."""
+    for number in range(1, total + 1) if total else count(1):
+        label = f"Pose {number} of {total}" if total else f"Pose {number}"
+        while _ask(f"{label}: move the arm, let it rest, and press Enter (q to stop)."):
+            try:
+                pose = capture.pose(number)
+            except SpoiledPose as error:
+                _say(f"Not recorded: {error}. Repeat this pose.")
+            else:
+                _say(f"Recorded {len(pose)} samples.")
+                yield pose
+                break
+        else:
+            if number == 1:
+                advice = "Start this node with ros2 run in a terminal: it reads the keyboard."
+                raise InputError("no pose was recorded", advice=advice)
+            return
+
+
+def _ask(prompt: str) -> bool:
+    _say(prompt)
+    answer = sys.stdin.buffer.readline() if sys.stdin else b""
+    return bool(answer) and answer.strip().lower() not in (b"q", b"quit")
+
+
+def _say(text: str) -> None:
+    print(text, flush=True)
