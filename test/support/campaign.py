@@ -99,7 +99,8 @@ def _run(trial, folder, verdict):
     verdict.reached = tuple(fault.kind for fault in reached)
     _judge_store(trial, simulation, result, before, store.active(), verdict)
     _judge_motion(simulation, [fault for fault in reached if fault.at_s >= began], verdict)
-    if result.stop and result.stop.cause in LATCHING:
+    died = verdict.reached == ("controller_death",)
+    if result.stop and (result.stop.cause in LATCHING or (died and result.moved)):
         commanded = simulation.arm.last_start_s
         again = _calibrate(simulation, trial.scenario, Store(path, rehearsal=True))
         if again.outcome is not Outcome.REFUSED or simulation.arm.last_start_s != commanded:

@@ -29,6 +29,18 @@ class Trial:
     watched: bool
     faults: tuple[Fault, ...]
 
+    def __str__(self):
+        sensor = self.scenario.sensor
+        words = [f"trial {self.number}", self.mode, f"{self.scenario.payload.mass_kg:.2f} kg"]
+        words += [sensor.preset, *(name for name in ("smoothing", "tare") if getattr(sensor, name))]
+        words += [name for name in ("earlier", "watched") if getattr(self, name)]
+        for fault in self.faults:
+            values = {
+                name: np.round(getattr(fault, name), 2).tolist() for name in KINDS[fault.kind]
+            }
+            words.append(f"{fault.kind} at {fault.at_s - IDLE_S:.1f} s {values}")
+        return ", ".join(words)
+
 
 def draw_trial(number):
     """Odd trials follow a good calibration; five of them share each such cell and history."""

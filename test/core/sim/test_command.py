@@ -15,6 +15,7 @@ from auto_calibrate.sim.cell import build_cell
 from auto_calibrate.sim.rehearsal import settings_for
 from auto_calibrate.sim.scenario import Scenario, SensorSpec
 from ft_payload_estimator.files.calibration import load_calibration
+from ft_payload_estimator.files.samples import read_samples
 from ft_payload_estimator.files.yaml_io import read_yaml
 
 
@@ -68,6 +69,13 @@ def test_other_cells_give_the_whole_tool(sim, scenario):
     estimate = load_calibration("out/payload_estimate.yaml")
     assert estimate.total_mass_kg == pytest.approx(1.2, rel=0.001)
     np.testing.assert_allclose(estimate.total_com_m, [0.01, -0.02, 0.06], atol=2e-4)
+
+
+def test_the_arm_starts_looking_up_if_that_is_the_reference(sim, capsys):
+    assert sim("--set", "reference=up", scenario="sensor: {preset: ideal}") == 0
+    first = read_samples("out/samples.csv").wrench[0]
+    assert first[2] == pytest.approx(5.0 - 1.2 * 9.80665, abs=0.1)
+    assert "Error at fresh orientations: 0.00" in capsys.readouterr().out
 
 
 def test_a_dry_run_takes_settings_and_measures_nothing(sim, tmp_path):

@@ -136,5 +136,5 @@ def test_a_slice_of_the_campaign(number, tmp_path_factory):
     folder = tmp_path_factory.getbasetemp() / "campaign"
     trial = draw_trial(number)
     verdict = run_trial(trial, folder)
-    assert not verdict.breaches, trial
+    assert not verdict.breaches, str(trial)
     assert trial.faults or verdict.outcome == "accepted", verdict

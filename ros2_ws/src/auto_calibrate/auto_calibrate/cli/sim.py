@@ -54,7 +54,8 @@ def run(args: argparse.Namespace) -> int:
     scenario = Scenario() if args.scenario is None else load_scenario(args.scenario)
     settings = settings_for(scenario, dict(map(_assignment, args.set)))
     pose_set = None if args.pose_set is None else load_pose_set(args.pose_set)
-    simulation = build_cell(scenario, args.seed, _description(args))
+    reference = settings.tour.reference if pose_set is None else pose_set.reference
+    simulation = build_cell(scenario, args.seed, _description(args), reference)
     store = None if args.store is None else Store(args.store, rehearsal=True)
     # A full disk would swallow the progress too, where that is sent to a file.
     quiet = any(fault.kind == "disk_full" for fault in scenario.faults)

@@ -15,7 +15,7 @@ from auto_calibrate.sim.description import Description, demo_description
 from auto_calibrate.sim.disk import Disk
 from auto_calibrate.sim.faults import Fault
 from auto_calibrate.sim.robot import cached_robot
-from auto_calibrate.sim.scenario import Scenario
+from auto_calibrate.sim.scenario import MOUNTS, Scenario
 from auto_calibrate.sim.start import start_joints
 from auto_calibrate.sim.streams import SimulatedOrientation, SimulatedWrench
 from auto_calibrate.sim.truth import Truth
@@ -54,10 +54,10 @@ class Simulation:
         supervisor: Delivers ``permit_withdrawn``, ``cancel`` and ``signal`` to a run.
     """
 
-    def __init__(self, world: World, scenario: Scenario, seed: int) -> None:
+    def __init__(self, world: World, scenario: Scenario, seed: int, reference_axis: Floats) -> None:
         self.world = world
         self.arm = SimulatedArm(world, seed)
-        self.truth = Truth(world)
+        self.truth = Truth(world, reference_axis)
         self.supervisor = Operator(world)
         self._orientation = SimulatedOrientation(world)
         self._disk: Disk | None = None
@@ -120,17 +120,23 @@ class Simulation:
 
 
 def build_cell(
-    scenario: Scenario | None = None, seed: int = 0, description: Description | None = None
+    scenario: Scenario | None = None,
+    seed: int = 0,
+    description: Description | None = None,
+    reference: str = "down",
 ) -> Simulation:
     """Build a scenario around the demo arm or a user's. The same seed gives the same cell.
+
+    The sensor starts looking down, or up if that is the ``reference``.
 
     Raises:
         InputError: The description cannot be used, or the arm cannot start as the scenario says.
     """
     scenario = scenario or Scenario()
     robot = cached_robot(description or _demo(), tuple(scenario.obstacles))
-    start = start_joints(robot, scenario.arm, is_demo=description is None)
-    return Simulation(World(robot, scenario, start, seed), scenario, seed)
+    axis = np.array(MOUNTS[scenario.arm.mount]) * (1.0 if reference == "down" else -1.0)
+    start = start_joints(robot, scenario.arm, axis, is_demo=description is None)
+    return Simulation(World(robot, scenario, start, seed), scenario, seed, axis)
 
 
 def _provenance(description: Description, joints: Floats) -> dict[str, object]:

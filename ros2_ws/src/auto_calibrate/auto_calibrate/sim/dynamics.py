@@ -43,7 +43,7 @@ def push(fault: Fault, quaternions: Floats) -> Floats:
     force = np.tile(fault.force_N, (len(quaternions), 1))
     if fault.kind == "cable_drag":
         force = Rotation.from_quat(quaternions).apply(force, inverse=True)
-    return np.hstack([force, np.cross(fault.point_m, force)])
+    return np.hstack([force, np.cross(fault.point_m, force) + fault.torque_Nm])
 
 
 class Dynamics:

@@ -9,7 +9,7 @@ from ft_payload_estimator.parameters import Parameters, parameter
 
 _ZERO = (0.0, 0.0, 0.0)
 _LASTING = {"duration_s": 0.0}
-_PUSH = {**_LASTING, "rise_s": 0.0, "point_m": (0.0, 0.0, 0.12)}
+_PUSH = {**_LASTING, "rise_s": 0.0, "point_m": (0.0, 0.0, 0.12), "torque_Nm": _ZERO}
 # The keys that each kind takes beside ``at_s``, with their defaults.
 KINDS: dict[str, dict[str, Any]] = {
     "contact": {**_PUSH, "force_N": (0.0, 0.0, 25.0)},
@@ -46,7 +46,7 @@ class Fault(Parameters):
     duration_s: float = parameter(0.0, "How long it lasts; 0 is for good.", low=0.0, high=1e9)
     rise_s: float = parameter(0.0, "How long the force takes to build up.", low=0.0, high=1e9)
     force_N: tuple[float, ...] = parameter((), "A push or a jump.", length=3, low=-1e5, high=1e5)
-    torque_Nm: tuple[float, ...] = parameter((), "A jump.", length=3, low=-1e4, high=1e4)
+    torque_Nm: tuple[float, ...] = parameter((), "Likewise.", length=3, low=-1e4, high=1e4)
     mass_kg: float = parameter(0.0, "Of the part or the new tool.", low=0.0, high=1e3)
     point_m: tuple[float, ...] = parameter(
         (), "Where the force acts or the mass sits, in the sensor frame.", length=3, low=-5, high=5

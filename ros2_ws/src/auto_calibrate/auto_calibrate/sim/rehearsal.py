@@ -1,6 +1,7 @@
 """What the owner of a simulated cell would tell a run, and its result beside the truth."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from rich import box
@@ -27,13 +28,15 @@ def settings_for(scenario: Scenario, changes: Mapping[str, Any] | None = None) -
 
 
 def comparison_table(calibration: Calibration, truth: Truth) -> Table:
-    """One row for each of the ten values."""
+    """One row for each of the ten values. For a compensated sensor it shows the whole tool."""
+    mass_kg, com_m = calibration.total_mass_kg, calibration.total_com_m
+    whole = replace(calibration, mass_kg=mass_kg, com_sensor_m=com_m, precompensated=None)
     true = Calibration(truth.mass_kg, truth.com_sensor_m, truth.force_bias_N, truth.torque_bias_Nm)
     table = Table("", box=box.SIMPLE_HEAD, show_edge=False)
     for heading in ("Estimate", "± (95%)", "Truth"):
         table.add_column(heading, justify="right", overflow="fold")
     table.add_column("Unit")
-    for estimate, actual in zip(values(calibration), values(true), strict=True):
+    for estimate, actual in zip(values(whole), values(true), strict=True):
         axes = [""] if len(actual.numbers) == 1 else [" x", " y", " z"]
         intervals = estimate.ci95 or [""] * len(axes)
         for axis, *numbers in zip(axes, estimate.numbers, intervals, actual.numbers, strict=True):

@@ -14,16 +14,17 @@ _ROOM_RAD = 0.8
 _TOOL_ROOM_M = 0.25
 
 
-def start_joints(robot: Robot, spec: ArmSpec, is_demo: bool) -> Floats:
-    """The scenario's own start, or else a roomy one in which the sensor looks down.
+def start_joints(robot: Robot, spec: ArmSpec, axis: Floats, is_demo: bool) -> Floats:
+    """The scenario's own start, or else a roomy one in which the sensor's z is along ``axis``.
 
     Raises:
         InputError: The scenario's start does not suit the arm, or no start was found.
     """
     names = robot.chain.joint_names
-    if not spec.start_joints and not is_demo:
-        return _search(robot, np.array(MOUNTS[spec.mount]))
-    start = np.array(spec.start_joints or demo.START_JOINTS[spec.mount])
+    ready = {MOUNTS[mount]: joints for mount, joints in demo.START_JOINTS.items() if is_demo}
+    if not (given := spec.start_joints or ready.get(tuple(axis))):
+        return _search(robot, axis)
+    start = np.array(given)
     where = "arm.start_joints"
     if len(start) != len(names):
         advice = f"Give one value each for {', '.join(names)}."
@@ -40,8 +41,8 @@ def start_joints(robot: Robot, spec: ArmSpec, is_demo: bool) -> Floats:
     return start
 
 
-def _search(robot: Robot, down: Floats) -> Floats:
-    """Do as an operator would: jog to where the sensor looks down and the arm has room."""
+def _search(robot: Robot, axis: Floats) -> Floats:
+    """Do as an operator would: jog to where the sensor is vertical and the arm has room."""
     chain, random = robot.chain, np.random.default_rng(0)
     states = [dict(state) for state in robot.description.states]
     named = [
@@ -57,13 +58,13 @@ def _search(robot: Robot, down: Floats) -> Floats:
         return float(dexterity * robot.is_free(joints + nudges).mean() ** 2)
 
     guesses = [*named, *robot.random_joints(random, _GUESSES)]
-    turned = [joints for guess in guesses if (joints := _look(robot, guess, down)) is not None]
+    turned = [joints for guess in guesses if (joints := _look(robot, guess, axis)) is not None]
     free = [joints for joints in turned if robot.is_free(joints)[0]]
     # A URDF seldom holds the floor, so stay above the base if that can be done.
     above = [joints for joints in free if _lowest_joint_m(robot, joints) > 0]
     if not free:
         advice = "Give arm.start_joints in a scenario, or an SRDF for the links that may touch."
-        raise InputError("no free state was found in which the sensor looks down", advice=advice)
+        raise InputError("no free state was found in which the sensor is vertical", advice=advice)
     return max(above or free, key=merit)
 
 
@@ -74,12 +75,12 @@ def _lowest_joint_m(robot: Robot, joints: Floats) -> float:
     return float(min([*heights, robot.chain.base_T_sensor(joints)[2, 3] - _TOOL_ROOM_M]))
 
 
-def _look(robot: Robot, joints: Floats, down: Floats) -> Floats | None:
+def _look(robot: Robot, joints: Floats, axis: Floats) -> Floats | None:
     chain = robot.chain
     for _ in range(40):
         joints = np.clip(joints, chain.lower, chain.upper)
         pose, jacobian = chain.pose_and_jacobian(joints)
-        error = down - pose[:3, 2]
+        error = axis - pose[:3, 2]
         if np.linalg.norm(error) < 1e-9:
             return joints
         step = np.linalg.lstsq(np.cross(jacobian[3:].T, pose[:3, 2]).T, error, rcond=1e-3)[0]

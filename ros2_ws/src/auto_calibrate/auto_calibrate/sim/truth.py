@@ -15,8 +15,9 @@ from ft_payload_estimator.arrays import Floats
 class Truth:
     """The cell as it is now: drift, a tare or another tool all show here at once."""
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, reference_axis: Floats) -> None:
         self._world = world
+        self._reference_axis = reference_axis
 
     @property
     def mass_kg(self) -> float:
@@ -49,13 +50,14 @@ class Truth:
         return world.sensor.steady(world.clock.now(), *loads)
 
     def fresh_orientations(self, max_tilt_deg: float = 60.0, count: int = 200) -> Floats:
-        """(count, 4) quaternions with any yaw, spread evenly within a tilt from looking down."""
+        """(count, 4) quaternions with any yaw, spread evenly within a tilt from the reference."""
         random = np.random.default_rng(0)
         tilt = np.arccos(random.uniform(np.cos(np.radians(max_tilt_deg)), 1.0, count))
         yaw, spin = random.uniform(-np.pi, np.pi, (2, count))
-        down, _ = Rotation.align_vectors([self._world.gravity_base], [[0.0, 0.0, 1.0]])
+        x, y, z = self._reference_axis
+        reference = Rotation.from_euler("ZY", [np.arctan2(y, x), np.arccos(z)])
         tilted = Rotation.from_euler("ZYZ", np.column_stack([yaw, tilt, spin]))
-        return np.asarray((down * tilted).as_quat())
+        return np.asarray((reference * tilted).as_quat())
 
     def error(
         self, calibration: Calibration, max_tilt_deg: float = 60.0, cables: Sequence[Fault] = ()
