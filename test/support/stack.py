@@ -19,13 +19,21 @@ import numpy as np
 import psutil
 import rclpy
 import yaml
-from geometry_msgs.msg import Wrench
+from control_msgs.action import FollowJointTrajectory
+from geometry_msgs.msg import Point, Pose, Wrench
+from moveit_msgs.msg import CollisionObject, DisplayTrajectory
+from moveit_msgs.srv import ApplyPlanningScene
+from rclpy.action import ActionClient
 from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState
+from shape_msgs.msg import SolidPrimitive
 
 from auto_calibrate.ros.demo import demo_config
-from auto_calibrate.ros.graph import Graph, spinning, wait_for
+from auto_calibrate.ros.graph import LATCHED, Graph, spinning, wait_for
+from auto_calibrate.ros.moveit.messages import from_message, to_message
+from auto_calibrate.routine.trajectory import Trajectory
+from auto_calibrate.sim import demo
 
 PATIENCE_S = 180.0  # only a failing test waits this long
 # For tests about something else: a quick arm, and a guard that forgives a starved machine.
@@ -33,6 +41,11 @@ FAST = ("velocity_scaling:=0.5", "acceleration_scaling:=0.5")
 LENIENT = ("sensor_timeout_s:=3.0", "state_timeout_s:=3.0", "stall_timeout_s:=10.0")
 HERE = Path(__file__).resolve().parent
 _domains = itertools.count(os.getpid())
+
+
+def next_domain():
+    """DDS remembers a killed process for a while, so each robot gets a domain of its own."""
+    return 60 + next(_domains) % 40
 
 
 class Launch:
@@ -109,14 +122,15 @@ class Stack(ExitStack):
     def __init__(self, folder, namespace=""):
         super().__init__()
         self.folder, self.namespace = Path(folder), namespace
-        self.domain = 60 + next(_domains) % 40
+        self.domain = next_domain()
         self.environment = os.environ | {
             "ROS_DOMAIN_ID": str(self.domain),
             "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
             "ROS_HOME": str(self.folder / "ros_home"),
             "PYTHONUNBUFFERED": "1",
         }
-        self.states, self._launches = [], []
+        self.states, self._launches, self._previews = [], [], []
+        self._arm = None
 
     def __enter__(self):
         context = rclpy.Context()
@@ -127,6 +141,9 @@ class Stack(ExitStack):
         self.graph = Graph(self.node, PATIENCE_S)
         self.node.create_subscription(
             JointState, "joint_states", self._record, qos_profile_sensor_data
+        )
+        self.node.create_subscription(
+            DisplayTrajectory, "auto_calibrate/trajectories", self._previews.append, LATCHED
         )
         self._push = self.node.create_publisher(Wrench, "ft_sensor/push", 10)
         self.enter_context(spinning(self.node))
@@ -153,6 +170,7 @@ class Stack(ExitStack):
 
     def calibrate(self, *arguments, attach=False):
         """Start auto_calibrate.launch.py. The run's files go to its ``.folder``."""
+        self._previews.clear()
         name = f"run-{len(self._launches)}"
         given = [f"output_dir:={name}", f"store:={name}-store", f"startup_timeout_s:={PATIENCE_S}"]
         given += [] if attach else [f"moveit_config_package:={demo_config()}"]
@@ -174,9 +192,48 @@ class Stack(ExitStack):
         message.force.z = float(force_N)
         self._push.publish(message)
 
-    def joints(self):
-        """The newest positions, in the order of their names."""
-        return np.array([position for _, position in sorted(self.states[-1][1].items())])
+    def joints(self, names=None):
+        """The newest positions of ``names``, or of all joints in the order of their names."""
+        positions = self.states[-1][1]
+        return np.array([positions[name] for name in names or sorted(positions)])
+
+    def planned_moves(self):
+        """The joint names and the trajectories that the last `calibrate` has shown to RViz."""
+        self.wait(lambda: self._previews or self._launches[-1].process.poll() is not None)
+        assert self._previews, self._launches[-1].output
+        messages = self._previews[-1].trajectory
+        names = messages[0].joint_trajectory.joint_names
+        return names, [Trajectory(*from_message(names, message)) for message in messages]
+
+    def drive(self, goal=demo.START_JOINTS["floor"], seconds=0.5, wait=True):
+        """Send the demo arm's controller a goal, as another program would."""
+        if self._arm is None:
+            action = "arm_controller/follow_joint_trajectory"
+            self._arm = ActionClient(self.node, FollowJointTrajectory, action)
+        self.wait(self._arm.server_is_ready)
+        path = [seconds], np.array([goal]), np.zeros((1, len(goal)))
+        trajectory = to_message(demo.JOINT_NAMES, path).joint_trajectory
+        sent = self._arm.send_goal_async(FollowJointTrajectory.Goal(trajectory=trajectory))
+        self.wait(sent.done)
+        result = sent.result().get_result_async()
+        if wait:
+            self.wait(result.done)
+            self.wait_until_still(0.1)
+        return result
+
+    def obstacle(self, centre=None, radius_m=0.03, frame="world"):
+        """Put a ball into move_group's scene. Without ``centre``, take it out again."""
+        ball = CollisionObject(id="ball", operation=CollisionObject.REMOVE)
+        ball.header.frame_id = frame
+        if centre is not None:
+            x, y, z = map(float, centre)
+            ball.operation = CollisionObject.ADD
+            ball.primitives = [SolidPrimitive(type=SolidPrimitive.SPHERE, dimensions=[radius_m])]
+            ball.primitive_poses = [Pose(position=Point(x=x, y=y, z=z))]
+        request = ApplyPlanningScene.Request()
+        request.scene.is_diff = request.scene.robot_state.is_diff = True
+        request.scene.world.collision_objects = [ball]
+        assert self.call(ApplyPlanningScene, "apply_planning_scene", request).success
 
     def wait(self, probe):
         value = wait_for(probe, PATIENCE_S)

@@ -62,8 +62,8 @@ class Description:
         if link is not None and not fitting:
             problem = f"no planning group turns {link!r}, so it cannot be the sensor's frame"
             advice = (
-                "If the driver gives its wrench in the base frame, set sensor_frame to the "
-                "sensor's own link and state that convention too."
+                "Set sensor_frame to the sensor's own link. If the driver gives its wrench along "
+                "the base's axes, also set wrench_in_base_frame."
             )
             raise InputError(problem, where="sensor_frame", advice=advice)
         if name:

@@ -26,6 +26,7 @@ def spinning(node: Any) -> Iterator[None]:
     executor = SingleThreadedExecutor(context=node.context)
     executor.add_node(node)
     done = threading.Event()
+    bell = node.create_guard_condition(done.set)  # executor.wake() does not end spin_once()
 
     def spin() -> None:
         with suppress(ExternalShutdownException):
@@ -38,10 +39,10 @@ def spinning(node: Any) -> Iterator[None]:
     try:
         yield
     finally:
-        done.set()
-        executor.wake()
+        bell.trigger()
         thread.join()
         executor.shutdown()
+        node.destroy_guard_condition(bell)
 
 
 def wait_for(probe: Callable[[], T], timeout_s: float) -> T:
