@@ -40,13 +40,18 @@ def pose_matrix(xyz_rpy: ArrayLike) -> Floats:
     return matrix
 
 
-def require_accepted(calibration: Calibration) -> None:
+def require_accepted(calibration: Calibration, where: str = "") -> None:
     """Raise InputError for a calibration that nothing should rely on."""
-    if not calibration.accepted:
-        causes = ", ".join(f.code for f in calibration.findings if f.blocking) or "rank below 10"
-        raise InputError(
-            f"the calibration was not accepted ({causes})", advice="Mend that and calibrate again."
-        )
+    if calibration.accepted:
+        return
+    causes = ", ".join(finding.code for finding in calibration.findings if finding.blocking)
+    if not causes:
+        causes = "rank below 10" if calibration.total_mass_kg >= 0 else "a negative mass"
+    raise InputError(
+        f"this calibration was rejected ({causes})",
+        where=where,
+        advice="Mend the cause and calibrate again.",
+    )
 
 
 def whole_tool(calibration: Calibration) -> Body:
@@ -55,15 +60,10 @@ def whole_tool(calibration: Calibration) -> Body:
     That is the frame which the robot knows by name, even if the sensor's axes are turned from it.
 
     Raises:
-        InputError: The calibration was rejected, or its mass is below zero.
+        InputError: The calibration was rejected.
     """
     require_accepted(calibration)
     mass = calibration.total_mass_kg
-    if mass < -(calibration.ci95.mass_kg if calibration.ci95 else 0.0):
-        raise InputError(
-            f"the tool's mass is {mass:.4f} kg",
-            advice="If the sensor subtracts a payload itself, state that payload and fit again.",
-        )
     return Body(max(mass, 0.0), calibration.conventions.frame_R_sensor @ calibration.total_com_m)
 
 

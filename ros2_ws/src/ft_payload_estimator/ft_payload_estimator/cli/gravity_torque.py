@@ -7,7 +7,9 @@ import argparse
 import sys
 from collections.abc import Sequence
 
+from ft_payload_estimator.cli.flags import add_flags, from_flags
 from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.holding.options import ArmOptions
 from ft_payload_estimator.parameters import suggestion
 
 NAME = "gravity-torque"
@@ -18,7 +20,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("calibration", metavar="CAL.yaml")
     add("--urdf", required=True, metavar="FILE")
-    add("--sensor-frame", default="", metavar="NAME", help="default: that of the calibration")
     add(
         "--joints",
         required=True,
@@ -26,12 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="Q",
         help="positions in rad or m, from the base to the sensor, or each as NAME=POSITION",
     )
-    for flag, metavar, what in (
-        ("--gear-ratios", "N", "motor turns for each turn of the joint"),
-        ("--torque-constants", "KT", "the motors' N·m/A"),
-    ):
-        text = f"{what}: one value, or one for each joint"
-        add(flag, nargs="+", type=float, default=[], metavar=metavar, help=text)
+    add_flags(parser, ArmOptions, "the arm")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -41,10 +37,11 @@ def run(args: argparse.Namespace) -> int:
     from ft_payload_estimator.holding.model import HoldingModel, torque_per_ampere
     from ft_payload_estimator.holding.urdf import MAX_URDF_BYTES
 
+    options = from_flags(args, ArmOptions)
     calibration = load_calibration(args.calibration)
     urdf = read_text(args.urdf, MAX_URDF_BYTES)
-    model = HoldingModel(calibration, urdf, args.sensor_frame, args.urdf)
-    per_ampere = torque_per_ampere(args.gear_ratios, args.torque_constants, model.joints)
+    model = HoldingModel(calibration, urdf, options.sensor_frame, args.urdf)
+    per_ampere = torque_per_ampere(options.gear_ratios, options.torque_constants, model.joints)
     torques = model.torques(_positions(args.joints, model.joints, model.other_joints))
 
     columns = {"torque_Nm": torques}

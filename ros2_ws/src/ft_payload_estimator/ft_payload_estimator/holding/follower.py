@@ -8,24 +8,9 @@ import numpy as np
 
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.holding.model import HoldingModel, torque_per_ampere
-from ft_payload_estimator.parameters import Parameters, parameter
+from ft_payload_estimator.holding.options import ArmOptions
 
 JOINT_TIMEOUT_S = 0.5
-
-
-@dataclass(frozen=True)
-class HoldingOptions(Parameters):
-    """The parameters of the holding-torque node."""
-
-    calibration_file: str = parameter("", "The calibration, read once at the start.")
-    urdf_file: str = parameter("", "The robot. If empty, it is taken from `robot_description`.")
-    sensor_frame: str = parameter("", "The sensor's link. If empty, that of the calibration.")
-    gear_ratios: tuple[float, ...] = parameter(
-        (), "Motor turns for each turn of the joint: one value, or one for each joint."
-    )
-    torque_constants: tuple[float, ...] = parameter(
-        (), "The motors' Kt in N·m/A: one value, or one for each joint."
-    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +25,7 @@ class Hold:
 class JointFollower:
     """Merges joint states by name, since several publishers may each send a part of the robot."""
 
-    def __init__(self, model: HoldingModel, options: HoldingOptions) -> None:
+    def __init__(self, model: HoldingModel, options: ArmOptions) -> None:
         self.joints = model.joints
         self._model = model
         self._per_ampere = torque_per_ampere(

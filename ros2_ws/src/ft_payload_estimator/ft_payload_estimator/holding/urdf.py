@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from xml.etree import ElementTree
 
+from ft_payload_estimator.arrays import finite
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.parameters import suggestion
 
@@ -65,7 +66,7 @@ def cut_at(robot: ElementTree.Element, link: str) -> BareArm:
     bare = ElementTree.Element("robot", name=robot.get("name", "robot"))
     for element in robot.findall("link"):
         if element.get("name") not in removed:
-            ElementTree.SubElement(bare, "link", element.attrib).extend(element.findall("inertial"))
+            bare.append(_point_mass(element))
     for child, joint in joint_of.items():
         if child not in removed:
             kind = joint.get("type", "") if joint.get("type") in ONE_AXIS else "fixed"
@@ -73,6 +74,26 @@ def cut_at(robot: ElementTree.Element, link: str) -> BareArm:
             kept.extend(part for part in joint if part.tag != "mimic")
     names = tuple(joint.get("name", "") for joint in chain)
     return BareArm(ElementTree.tostring(bare, encoding="unicode"), names, tuple(removed))
+
+
+def _point_mass(link: ElementTree.Element) -> ElementTree.Element:
+    """Checked here, because urdfdom takes a link whose mass it cannot read to have none."""
+    bare = ElementTree.Element("link", link.attrib)
+    if (inertial := link.find("inertial")) is None:
+        return bare
+    mass, origin = inertial.find("mass"), inertial.find("origin")
+    where = f"the mass of the link {link.get('name')!r}"
+    value = finite(where, "" if mass is None else mass.get("value", ""))
+    xyz = "0 0 0" if origin is None else origin.get("xyz", "0 0 0")
+    centre = finite(f"the centre of {where}", xyz.split(), 3)
+    if value < 0:
+        raise InputError(f"{where} is negative")
+    inertial = ElementTree.SubElement(bare, "inertial")
+    ElementTree.SubElement(inertial, "mass", value=str(value))
+    ElementTree.SubElement(inertial, "origin", xyz=" ".join(map(str, centre)))
+    tensor = dict.fromkeys(("ixx", "ixy", "ixz", "iyy", "iyz", "izz"), "0")
+    ElementTree.SubElement(inertial, "inertia", tensor)
+    return bare
 
 
 def _end(joint: ElementTree.Element, end: str) -> str:

@@ -11,8 +11,9 @@ from std_msgs.msg import String
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.files.calibration import load_calibration
 from ft_payload_estimator.files.text import read_text
-from ft_payload_estimator.holding.follower import HoldingOptions, JointFollower
+from ft_payload_estimator.holding.follower import JointFollower
 from ft_payload_estimator.holding.model import HoldingModel
+from ft_payload_estimator.holding.options import HoldingOptions
 from ft_payload_estimator.holding.urdf import MAX_URDF_BYTES
 from ft_payload_estimator.nodes.parameters import declare
 from ft_payload_estimator.nodes.spin import run_node

@@ -1,0 +1,26 @@
+"""What holding torques need besides a calibration and a URDF."""
+
+from dataclasses import dataclass
+
+from ft_payload_estimator.parameters import Parameters, parameter
+
+
+@dataclass(frozen=True)
+class ArmOptions(Parameters):
+    """Flags of ``ft-payload gravity-torque``, and parameters of the node ``holding_torque``."""
+
+    sensor_frame: str = parameter("", "The sensor's link. If empty, that of the calibration.")
+    gear_ratios: tuple[float, ...] = parameter(
+        (), "Motor turns for each turn of the joint: one value, or one for each joint."
+    )
+    torque_constants: tuple[float, ...] = parameter(
+        (), "The motors' Kt in N·m/A: one value, or one for each joint."
+    )
+
+
+@dataclass(frozen=True)
+class HoldingOptions(ArmOptions):
+    """The parameters of the node ``holding_torque``."""
+
+    calibration_file: str = parameter("", "The calibration, read once at the start.")
+    urdf_file: str = parameter("", "The robot. If empty, it is taken from `robot_description`.")

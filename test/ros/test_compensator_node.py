@@ -1,0 +1,115 @@
+"""The compensator over real rclpy, with the orientation from its topic."""
+
+import signal
+import time
+
+import numpy as np
+import pytest
+from diagnostic_msgs.msg import DiagnosticStatus
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from std_msgs.msg import Float64MultiArray, String
+from std_srvs.srv import Trigger
+
+from ft_payload_estimator.files.calibration import calibration_to_yaml, save_calibration
+from support.calibrations import BIAS, random_corrections, reading, rigid
+from support.live import CompensatorProbe, node_command, values, wrench_message
+
+FZ = np.array([0.0, 0.0, 1.0, 0.0, 0.0, 0.0])
+TILTED, TURNED = [0.8, 0.0, 0.0, 0.6], [0.0, 0.6, 0.0, 0.8]
+
+
+class Cell(CompensatorProbe):
+    def __enter__(self):
+        super().__enter__()
+        self.q, self.extra, self.oriented, self.truth, self.stamps = TILTED, 0.0, True, reading, []
+        self._orientation = self.node.create_publisher(Float64MultiArray, "orientation", 10)
+        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        self._active = self.node.create_publisher(String, "active_calibration", latched)
+        return self
+
+    def compensator(self, **parameters):
+        usual = {"wrench_topic": "wrench", "orientation_topic": "orientation"}
+        return self.start(node_command("compensator", **usual, **parameters))
+
+    def activate(self, calibration):
+        self._active.publish(String(data=calibration_to_yaml(calibration)))
+
+    def feed(self):
+        if self.oriented:
+            self._orientation.publish(Float64MultiArray(data=self.q))
+        message = wrench_message(self.truth(self.q) + self.extra, time.time(), "ft")
+        self.stamps.append(message.header.stamp)
+        self.sensor.publish(message)
+
+
+@pytest.fixture
+def cell(tmp_path):
+    with Cell(tmp_path) as cell:
+        yield cell
+
+
+def test_wrench_contact_and_a_stale_orientation(cell):
+    calibration = rigid(corrections=random_corrections(np.random.default_rng(0)))
+    save_calibration(calibration, cell.folder / "cal.yaml")
+    cell.truth = calibration.predict
+    process = cell.compensator(calibration_file="cal.yaml")
+    assert cell.says("no wrench arrives").level == DiagnosticStatus.ERROR
+    output = cell.publishes(0.0, cell.feed)
+    assert output.header.stamp in cell.stamps
+    assert output.header.frame_id == "ft"
+    cell.flags(cell.valid, True, cell.feed)
+
+    for cell.extra, touched in ((10 * FZ, True), (0 * FZ, False)):
+        cell.publishes(cell.extra, cell.feed)
+        cell.flags(cell.contact, touched, cell.feed)
+
+    cell.oriented = False
+    assert cell.says("orientation is stale", cell.feed).level == DiagnosticStatus.ERROR
+    cell.stamps.clear()
+    cell.flags(cell.valid, False, cell.feed)
+    cell.during(0.5, cell.feed)
+    assert not [message for message in cell.wrenches if message.header.stamp in cell.stamps]
+    cell.oriented, cell.q = True, TURNED
+    cell.publishes(0.0, cell.feed)
+
+    process.send_signal(signal.SIGINT)
+    cell.until(lambda: process.poll() is not None, cell.feed)
+    assert (process.returncode, "Traceback" in cell.output) == (0, False), cell.output
+
+
+def test_a_latched_calibration_its_successor_and_a_tare(cell):
+    cell.activate(rigid(bias=BIAS - FZ))
+    cell.compensator()
+    cell.extra = 10 * FZ
+    cell.publishes(11 * FZ, cell.feed)
+    cell.activate(rigid())
+    cell.says("waits until the arm is at rest and out of contact", cell.feed)
+    cell.during(1.0, cell.feed)
+    assert values(cell.wrenches[-1]) == pytest.approx(11 * FZ)
+    cell.extra = 0.0
+    cell.publishes(0.0, cell.feed)
+
+    cell.extra = 15 * FZ  # a power cycle
+    cell.activate(rigid(bias_valid=False))
+    cell.says("the bias is invalid", cell.feed)
+    cell.flags(cell.valid, False, cell.feed)
+    tare = cell.node.create_client(Trigger, "payload_compensator/tare")
+    cell.until(lambda: cell.call(tare, cell.feed).success)
+    cell.publishes(0.0, cell.feed)
+    cell.q, cell.extra = TURNED, 16 * FZ
+    cell.publishes(FZ, cell.feed)
+
+
+def test_the_tool_centre_point_and_a_file_that_changes(cell):
+    save_calibration(rigid(), cell.folder / "cal.yaml")
+    pose = [0.0, 0.0, 0.2, 0.0, 0.0, 0.0]
+    cell.compensator(calibration_file="cal.yaml", output_frame="tcp", output_pose=pose)
+    cell.extra = np.array([2.0, 0.0, 0.0, 0.0, 0.4, 0.0])
+    assert cell.publishes([2, 0, 0, 0, 0, 0], cell.feed).header.frame_id == "tcp"
+    save_calibration(rigid(bias=BIAS + FZ), cell.folder / "cal.yaml")
+    cell.publishes([2, 0, -1, 0, 0, 0], cell.feed)
+
+
+def test_a_missing_file_is_bad_input(cell):
+    assert cell.compensator(calibration_file="none.yaml").wait(90) == 2
+    assert "error: none.yaml" in cell.output
