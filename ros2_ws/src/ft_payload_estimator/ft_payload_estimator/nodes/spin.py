@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 import rclpy
-from rclpy.executors import ExternalShutdownException
 
 from ft_payload_estimator.cli.runner import reporting_failures
 
@@ -22,9 +21,10 @@ def run_node(
     def until_shutdown() -> int | None:
         try:
             return main()
-        except (KeyboardInterrupt, ExternalShutdownException):
-            if own_signals:
-                raise KeyboardInterrupt from None
+        except (KeyboardInterrupt, Exception) as error:
+            # A signal shuts the context down under a busy node, whose next call then fails.
+            if own_signals or (rclpy.ok() and not isinstance(error, KeyboardInterrupt)):
+                raise
             return 0
 
     try:
