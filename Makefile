@@ -14,7 +14,7 @@ endif
 RUN := $(WORKSPACE) export PATH="$(CURDIR)/$(VENV)/bin:$$PATH" &&
 BENCHMARKS ?= $(filter-out test/benchmarks/_%,$(wildcard test/benchmarks/*.py))
 
-.PHONY: demo test lint bench install install-tests clean
+.PHONY: demo test lint bench docs install install-tests clean
 
 demo: install
 	@$(RUN) auto-calibrate sim --out out/demo
@@ -29,6 +29,9 @@ bench: install-tests
 	@$(RUN) export PYTHONPATH="test:$$PYTHONPATH" && failed=0 && \
 	for script in $(BENCHMARKS); do echo "== $$script"; python $$script || failed=1; done && \
 	exit $$failed
+
+docs: install
+	$(RUN) python3 docs/make_parameters.py > docs/parameters.md
 
 clean:
 	rm -rf .venv .venv-ros build dist ros2_ws/build ros2_ws/install ros2_ws/log

@@ -64,3 +64,9 @@ def test_links_lead_somewhere(page):
             assert anchor in [
                 re.sub(r"[^\w\- ]", "", h.lower()).replace(" ", "-") for h in headings
             ]
+
+
+def test_the_parameters_page_matches_the_declarations():
+    script = ROOT / "docs" / "make_parameters.py"
+    made = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
+    assert made.stdout == (ROOT / "docs" / "parameters.md").read_text(), "run `make docs`"
