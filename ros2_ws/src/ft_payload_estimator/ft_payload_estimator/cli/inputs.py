@@ -4,6 +4,7 @@ import argparse
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from ft_payload_estimator.cli.flags import add_flags, from_flags
 from ft_payload_estimator.errors import InputError
@@ -19,9 +20,10 @@ def add_samples(parser: argparse.ArgumentParser) -> None:
     add_flags(parser, ReadOptions, "reading the samples")
 
 
-def sample_paths(args: argparse.Namespace) -> list[str | None]:
+def sample_paths(args: argparse.Namespace) -> list[Path]:
     """The files that `recording` reads."""
-    return [args.samples, getattr(args, "orientation_file", None)]
+    paths = [Path(name) for name in (args.samples, getattr(args, "orientation_file", "")) if name]
+    return [path.parent if path.name == "metadata.yaml" else path for path in paths]  # a whole bag
 
 
 def recording(args: argparse.Namespace) -> Recording:

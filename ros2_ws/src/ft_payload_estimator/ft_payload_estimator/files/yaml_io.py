@@ -22,6 +22,7 @@ else:
     from yaml import CSafeDumper as SafeDumper
     from yaml import CSafeLoader as SafeLoader
 
+_TOO_DEEP = f"is nested deeper than the limit of {MAX_DEPTH} levels"
 _TAG = "tag:yaml.org,2002:"
 _INT = re.compile(r"[-+]?[0-9]{1,300}$")
 _FLOAT = re.compile(
@@ -85,6 +86,8 @@ def dump_yaml(value: object) -> str:
 def _malformed(error: yaml.MarkedYAMLError, text: str, where: str) -> InputError:
     problem = ", ".join(part for part in (error.context, error.problem) if part)
     advice = error.note or "Check the indentation, colons, quotes and brackets there."
+    if "nesting depth" in problem:  # libyaml looks ahead, and may meet its own limit first
+        problem, advice = _TOO_DEEP, "Check the path."
     if mark := error.problem_mark:
         where = f"{where}, line {mark.line + 1}"
         if re.match(r" *\t", "".join(text.split("\n")[mark.line : mark.line + 1])):
@@ -117,8 +120,7 @@ def _check_limits(text: str) -> None:
         if opened:
             opened[-1][2] = max(opened[-1][2], level)
         if level > MAX_DEPTH:
-            problem = f"is nested deeper than the limit of {MAX_DEPTH} levels"
-            raise _refusal(problem, event.start_mark, "Check the path.")
+            raise _refusal(_TOO_DEEP, event.start_mark, "Check the path.")
         if values > MAX_VALUES:
             problem = f"holds more than the limit of {MAX_VALUES:,} values, aliases expanded"
             raise _refusal(problem, event.start_mark, "Check the path.")

@@ -50,8 +50,8 @@ def validate_payload(args: Sequence[str] | None = None) -> int:
 
     def main() -> int:
         node = _node(_validator_name(sys.argv if args is None else args))
-        options = declare(node, ValidatorOptions)
         spellings = threshold_spellings(node.get_parameters_by_prefix(""))
+        options = declare(node, ValidatorOptions)
         for theirs, ours in spellings.items():
             print(f"note: the parameter {theirs} is taken as {ours}.", file=sys.stderr)
             options = replace(options, **{ours: node.get_parameter(theirs).value})

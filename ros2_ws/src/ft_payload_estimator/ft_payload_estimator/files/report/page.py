@@ -45,7 +45,10 @@ def render_report(
     if found:
         body.append(_section("Findings", *map(_finding, found)))
     if calibration:
-        body.append(_section("Result", _values(calibration), _table(quality(calibration))))
+        text = "In the sensor frame" + (", with 95% intervals." if calibration.ci95 else ".")
+        body.append(
+            _section("Result", tag("p", text), _values(calibration), _table(quality(calibration)))
+        )
     if samples is not None and len(samples):
         body += _poses(samples, calibration)
     if traces:
@@ -82,7 +85,7 @@ def _finding(finding: Finding) -> Markup:
 
 
 def _values(calibration: Calibration) -> Markup:
-    rows = [tag("tr", *(tag("th", text) for text in ("± 95% interval", "x", "y", "z")))]
+    rows = [tag("tr", *(tag("th", text) for text in ("", "x", "y", "z")))]
     for value in values(calibration):
         widths = [f" ± {width}" for width in value.ci95] or [""] * len(value.numbers)
         cells = [

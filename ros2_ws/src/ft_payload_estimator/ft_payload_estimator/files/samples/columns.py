@@ -120,7 +120,7 @@ def _time(headings: Sequence[Heading]) -> dict[str, int]:
     """The table's own time before any message's stamp."""
     ranked = sorted(enumerate(headings), key=lambda c: (bool(c[1].source), c[1].text != "t"))
     for index, h in ranked:
-        if h.name == "t":
+        if h.name == "t" and h.unit not in ("degc", "degf", "c", "k"):  # T is also temperature
             return {"t": index}
         if h.name == "sec":
             parts = [i for i, n in ranked if n.name == "nanosec" and n.source == h.source]

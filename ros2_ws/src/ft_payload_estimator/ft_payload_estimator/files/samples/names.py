@@ -114,7 +114,9 @@ def _meaning(spelling: str) -> tuple[str, str, str] | None:
         return _WORDS[spelling], "", ""
     if match := _STAMP.fullmatch(spelling):
         return ("sec" if match["part"] == "sec" else "nanosec"), match["source"] or "", ""
-    if match := re.fullmatch("(.*(?:force|wrench|ft))_([0-5])", spelling):  # UR's RTDE, for one
+    if match := re.fullmatch(
+        "((?:.*_)?(?:force|wrench|ft))_([0-5])", spelling
+    ):  # UR's RTDE, for one
         return WRENCH[int(match[2])], match[1], ""
     for pattern, template in (*_PATTERNS, (_TIME, "t")):
         if match := pattern.fullmatch(spelling):

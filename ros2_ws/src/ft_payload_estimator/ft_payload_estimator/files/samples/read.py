@@ -118,15 +118,18 @@ def _read(path: PathLike, request: Request, options: ReadOptions) -> Streams:
 def _paired(wrenches: Wrenches, orientations: Orientations, how: str, where: str) -> Floats:
     """The orientation for each wrench, or NaN."""
     counts = len(wrenches.values), len(orientations.values)
-    if how == "row" or wrenches.t is None or orientations.t is None:
+    frozen = any(
+        t is not None and len(t) > 1 and not np.ptp(t) for t in (wrenches.t, orientations.t)
+    )
+    if how == "row" or frozen or wrenches.t is None or orientations.t is None:
         if how == "time":
-            advice = "Name it t in both, or use --pair-by row."
-            raise InputError("only one or neither has a time column", where=where, advice=advice)
+            advice = "Name its column t, or use --pair-by row."
+            raise InputError("both need a time that advances", where=where, advice=advice)
         if counts[0] != counts[1]:
             raise InputError(
                 f"{counts[0]} wrenches cannot be paired by row with {counts[1]} orientations",
                 where=where,
-                advice="Give both files the same rows, or a time column t.",
+                advice="Give both files the same rows, or a column t that advances.",
             )
         return orientations.values
     turns = orientation_at(wrenches.t, orientations.t, orientations.values)

@@ -94,7 +94,7 @@ class _Parser:
 
     def __init__(self, layout: Layout, indices: dict[str, int], head: list[str], where: str):
         self._layout, self._indices, self._where = layout, indices, where
-        rows = islice(filter(self.is_data, head), 1000)
+        rows = islice(filter(self.is_data, head), 300)
         sample = [split(line, layout.separator) for line in rows]
         self._width = len(layout.headings)
         while self._width - 1 > max(indices.values()) and not layout.headings[self._width - 1].text:
@@ -176,11 +176,13 @@ class _Parser:
                 for index, read in readers:
                     values.append(read(texts[index]))
             except ValueError as error:
-                column = self._layout.headings[index].text
+                column, advice = self._layout.headings[index].text, "Mend or delete the row."
+                if index in (self._indices.get(name) for name in ("t", "pose", "role")):
+                    advice += f" To ignore the column, give --columns '_={column}'."
                 raise InputError(
                     f"{texts[index].strip()[:40]!r} in the column {column!r} {error}",
                     where=f"{self._where}, line {line}",
-                    advice="Mend or delete the row.",
+                    advice=advice,
                 ) from None
         columns: Iterable[Floats] = np.reshape(values, (len(rows), -1)).T
         return {name: c.copy() for name, c in zip(self._indices, columns, strict=True)}

@@ -1,0 +1,144 @@
+"""Bags of each storage format, written by rosbags."""
+
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from ft_payload_estimator import InputError, load_calibration, read_samples
+from support.calibrations import COM, MASS, reading
+from support.sample_files import degrees_apart, swing
+
+pytest.importorskip("rosbags")
+from rosbags import rosbag1, rosbag2, typesys
+
+START = 1000.0
+MOUNTING = Rotation.from_euler("xyz", [10, -20, 60], degrees=True)
+BASE = Rotation.from_euler("x", 90, degrees=True)
+TF = "tf2_msgs/msg/TFMessage"
+
+
+class Bag:
+    """A list of messages, and the types to make them of."""
+
+    def __init__(self, storage):
+        self.storage, self.messages = storage, []
+        stores = typesys.Stores
+        self.store = typesys.get_typestore(
+            stores.ROS1_NOETIC if storage == "ros1" else stores.LATEST
+        )
+        if TF not in self.store.types:
+            definition = "geometry_msgs/TransformStamped[] transforms"
+            self.store.register(typesys.get_types_from_msg(definition, TF))
+
+    def new(self, name, *fields):
+        return self.store.types[name if "/" in name else f"geometry_msgs/msg/{name}"](*fields)
+
+    def header(self, stamp, frame):
+        time = self.new("builtin_interfaces/msg/Time", int(stamp), int(stamp % 1 * 1e9))
+        return self.new("std_msgs/msg/Header", *[0] * (self.storage == "ros1"), time, frame)
+
+    def link(self, t, parent, child, rotation):
+        turn = self.new("Quaternion", *rotation.as_quat())
+        transform = self.new("Transform", self.new("Vector3", 0, 0, 0), turn)
+        return self.new("TransformStamped", self.header(START + t, parent), child, transform)
+
+    def wrenches(self, topic="/ft", frame="sensor", stamp=lambda t: START + t, spoil=None):
+        times = np.arange(0, 13, 0.02)
+        values = reading(swing(times).as_quat())
+        if spoil:
+            values[spoil - 1, 2] = np.nan
+        for t, w in zip(times, values, strict=True):
+            wrench = self.new("Wrench", self.new("Vector3", *w[:3]), self.new("Vector3", *w[3:]))
+            message = self.new("WrenchStamped", self.header(stamp(t), frame), wrench)
+            self.messages.append((t, topic, message))
+        return self
+
+    def tf(self):
+        """world → base → flange → sensor, with a camera on the world."""
+        fixed = [
+            ("world", "base", BASE),
+            ("flange", "/sensor", MOUNTING),
+            ("world", "camera", BASE),
+        ]
+        self.messages.append((0, "/tf_static", self.new(TF, [self.link(0, *f) for f in fixed])))
+        times = np.arange(0.005, 13, 0.04)
+        for t, flange in zip(times, BASE.inv() * swing(times) * MOUNTING.inv(), strict=True):
+            self.messages.append((t, "/tf", self.new(TF, [self.link(t, "base", "flange", flange)])))
+        return self
+
+    def array(self):
+        layout = self.new("std_msgs/msg/MultiArrayLayout", [], 0)
+        times = np.arange(0.005, 13, 0.04)
+        for t, q in zip(times, swing(times).as_quat(), strict=True):
+            self.messages.append(
+                (t, "/turn", self.new("std_msgs/msg/Float64MultiArray", layout, q))
+            )
+        return self
+
+    def write(self, folder):
+        if self.storage == "ros1":
+            path, serialize = folder / "run.bag", self.store.serialize_ros1
+            writer = rosbag1.Writer(path)
+        else:
+            path, serialize = folder / "run", self.store.serialize_cdr
+            plugin = rosbag2.StoragePlugin[self.storage.upper()]
+            writer = rosbag2.Writer(path, version=8, storage_plugin=plugin)
+        connections = {}
+        with writer:
+            for t, topic, message in sorted(self.messages, key=lambda m: m[0]):
+                kind = message.__msgtype__
+                if topic not in connections:
+                    connections[topic] = writer.add_connection(topic, kind, typestore=self.store)
+                writer.write(connections[topic], int((START + t) * 1e9), serialize(message, kind))
+        return path
+
+
+def assert_is_the_swing(samples, base=None):
+    expected = (base or Rotation.identity()).inv() * swing(samples.t - START)
+    assert len(samples) == 650
+    assert degrees_apart(samples.orientation, expected.as_quat()).max() < 0.5
+
+
+@pytest.mark.parametrize("storage", ["mcap", "sqlite3", "ros1"])
+def test_a_bag_fits_with_no_options(ft_payload, tmp_path, storage):
+    path = Bag(storage).wrenches().tf().write(tmp_path)
+    status, said = ft_payload("fit", path, "-o", "cal.yaml")
+    assert status == 0, said
+    calibration = load_calibration("cal.yaml")
+    assert calibration.mass_kg == pytest.approx(MASS, rel=1e-3)
+    assert calibration.com_sensor_m == pytest.approx(COM, abs=2e-4)
+    assert calibration.provenance["sensor_frame"] == "sensor"
+    assert calibration.provenance["base_frame"] == "world"
+
+    storage_file = next(path.glob("run*")) if path.is_dir() else path
+    assert_is_the_swing(read_samples(storage_file))
+    storage_file.write_bytes(storage_file.read_bytes()[:5000])
+    with pytest.raises(InputError, match="cannot be read as a bag"):
+        read_samples(path)
+
+
+def test_frames_can_be_chosen(ft_payload, tmp_path):
+    path = Bag("mcap").wrenches(frame="").tf().write(tmp_path)
+    with pytest.raises(InputError, match=r"no frame_id.*--sensor-frame, one of: base, camera"):
+        read_samples(path)
+    with pytest.raises(InputError, match="nothing moves between 'flange' and 'sensor'"):
+        read_samples(path, sensor_frame="sensor", base_frame="flange")
+    assert_is_the_swing(read_samples(path, sensor_frame="sensor", base_frame="camera"), BASE)
+    status, said = ft_payload("fit", path, "-o", path / "metadata.yaml")
+    assert (status, "is an input" in said) == (2, True)
+
+
+@pytest.mark.parametrize("stamp", [lambda t: 0.0, lambda t: 50 + t])
+def test_stamps_that_tf_cannot_match_give_way_to_the_bags_times(tmp_path, stamp):
+    assert_is_the_swing(read_samples(Bag("mcap").wrenches(stamp=stamp).tf().write(tmp_path)))
+
+
+def test_topics_are_chosen_not_guessed(tmp_path):
+    path = Bag("mcap").wrenches().wrenches("/broken", spoil=7).array().write(tmp_path)
+    with pytest.raises(InputError, match="--wrench-topic: /ft, /broken"):
+        read_samples(path)
+    with pytest.raises(InputError, match=r"has no /tf.*--orientation-topic: /turn"):
+        read_samples(path, wrench_topic="ft")
+    with pytest.raises(InputError, match="topic /broken, message 7: the wrench holds NaN"):
+        read_samples(path, wrench_topic="/broken", orientation_topic="/turn")
+    assert_is_the_swing(read_samples(path, wrench_topic="/ft", orientation_topic="/turn"))
