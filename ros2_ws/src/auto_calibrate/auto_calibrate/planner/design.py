@@ -25,6 +25,7 @@ from ft_payload_estimator.estimation.information import best_d_criterion, d_crit
 GAIN_PRIOR = 0.15  # (scatter between poses / force error from gains)², for a typical sensor
 COMBINED_POSES = 2  # only poses that both roll and pitch tell some set-up mistakes apart
 _FINE = 12, 72  # rings and spokes of candidates when no arm has to reach them
+_COMPASS = np.array([f(np.radians(np.arange(0, 360, 10))) for f in (np.cos, np.sin)])
 Cost = Callable[[Sequence[int], Ints], Floats]
 
 
@@ -94,13 +95,11 @@ class Designer:
     def in_between(self, fitted: Sequence[int], taken: Sequence[int], pool: Ints) -> Ints:
         """Validation poses, best first: in wide gaps, away from those ``taken``, not outside."""
         gap = self._apart_deg[np.ix_(pool, [*fitted, *taken])].min(axis=1)
-        fit, offered = self._offered[list(fitted)], self._offered[pool]
-        # A direction lies among the others if, away from the reference, one of them goes further.
-        outward = offered[:, :2] / np.linalg.norm(offered[:, :2], axis=1, keepdims=True).clip(1e-9)
-        beyond = (offered[:, :2] * outward).sum(axis=1) > (outward @ fit[:, :2].T).max(axis=1)
-        beyond |= tilt_deg(offered) > 0.85 * tilt_deg(fit).max()
-        if not beyond.all():
-            pool, gap = pool[~beyond], gap[~beyond]
+        # How far each lies outside the convex hull of the others, on the flattened sphere.
+        fit, offered = (_flattened(self._offered[list(part)]) @ _COMPASS for part in (fitted, pool))
+        outside = (offered - 0.9 * fit.max(axis=0)).max(axis=1)
+        inside = outside <= max(0.0, outside.min() + 0.05 * fit.max())
+        pool, gap = pool[inside], gap[inside]
         widest = (-gap).argsort(kind="stable")
         return np.asarray(pool[widest][gap[widest] >= 0.7 * gap.max()])
 
@@ -172,6 +171,12 @@ def _over_pairs(values: Floats, others: Sequence[int], trials: Ints) -> Floats:
     index = np.asarray(others)
     sums = values[index].sum(axis=0)
     return np.asarray(sums[trials] + (sums[index].sum() - values[index, index].sum()) / 2)
+
+
+def _flattened(unit: Floats) -> Floats:
+    """(n, 2) points whose distance from the origin is the tilt."""
+    radius = np.linalg.norm(unit[:, :2], axis=1).clip(1e-12)
+    return np.asarray(unit[:, :2] * (tilt_deg(unit) / radius)[:, None])
 
 
 def _whole(chosen: list[int], cost: Cost) -> float:

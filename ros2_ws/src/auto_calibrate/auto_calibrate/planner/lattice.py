@@ -17,7 +17,8 @@ IN_PLACE = np.zeros((1, 3))
 ASIDE = 0.6 * np.vstack([np.eye(3), -np.eye(3)])
 DETOUR_S = 3.0  # what a move is taken to cost extra when its straight line collides
 FORBIDDEN_S = 100.0  # and when that line breaks a bound
-_LINE_STEP_RAD = 0.1
+_SUSPECT_S = 0.3  # and, while unchecked, for each such move that one of its ends has had
+_COARSE_RAD, _FINE_RAD = 0.1, 0.035  # steps along a line, before and after a first collision
 _KEY = 1 << 24
 
 
@@ -39,7 +40,9 @@ class Lattice:
         self.pose: Ints = np.array([-1])
         self._checked: Bools = np.array([True])
         self._usable: Bools = np.array([False])
+        self._step_rad = _COARSE_RAD
         self._extra_s: dict[int, float] = {}
+        self._sorted: tuple[Ints, Floats, Ints] | None = None
 
     def add_poses(self, angles: Floats) -> Ints:
         """Number new poses, which have no states yet."""
@@ -53,6 +56,7 @@ class Lattice:
         self.pose = np.concatenate([self.pose, poses])
         self._checked = np.concatenate([self._checked, np.zeros(len(poses), dtype=bool)])
         self._usable = np.concatenate([self._usable, np.ones(len(poses), dtype=bool)])
+        self._sorted = None
         return np.arange(len(self.pose) - len(poses), len(self.pose))
 
     def solve(
@@ -88,7 +92,7 @@ class Lattice:
         """Which states are free. Each is asked about once."""
         new = np.unique(states[~self._checked[states]])
         if len(new):
-            self._usable[new] &= np.asarray(self._is_free(self.joints[new]), dtype=bool)
+            self._usable[new] &= self._ask(self.joints[new])
             self._checked[new] = True
         return self._usable[states]
 
@@ -104,7 +108,7 @@ class Lattice:
         for a, b in pairwise(states.tolist()):
             key = min(a, b) * _KEY + max(a, b)
             if key not in self._extra_s:
-                steps = int(np.abs(self.joints[a] - self.joints[b]).max() / _LINE_STEP_RAD) + 1
+                steps = int(np.abs(self.joints[a] - self.joints[b]).max() / self._step_rad) + 1
                 line = np.linspace(self.joints[a], self.joints[b], 3 * steps + 1)
                 self._extra_s[key] = FORBIDDEN_S if self.reach.allows(line) else 0.0
                 if self._extra_s[key]:
@@ -112,16 +116,30 @@ class Lattice:
                 elif steps > 1:
                     lines[key] = line[3:-1:3]
         if lines:
-            free = np.asarray(self._is_free(np.vstack(list(lines.values()))), dtype=bool)
+            free = self._ask(np.vstack(list(lines.values())))
             for key in np.repeat(list(lines), [len(line) for line in lines.values()])[~free]:
                 self._extra_s[int(key)], fine = DETOUR_S, False
+        self._sorted = None
         return fine
 
+    def _ask(self, joints: Floats) -> Bools:
+        free = np.asarray(self._is_free(joints), dtype=bool)
+        if not free.all() and self._step_rad != _FINE_RAD:
+            self._step_rad, self._sorted = _FINE_RAD, None
+            self._extra_s = {key: cost for key, cost in self._extra_s.items() if cost}
+        return free
+
     def extra_s(self, a: Ints, b: Ints) -> Floats:
-        """What `check_moves` has found the moves from states ``a`` to ``b`` to cost extra."""
+        """What the moves from states ``a`` to ``b`` cost extra, as far as `check_moves` knows."""
+        if not any(self._extra_s.values()):
+            return np.zeros(np.shape(a))
+        if self._sorted is None:
+            known = np.array(sorted(self._extra_s))
+            costs = np.array([self._extra_s[key] for key in known.tolist()])
+            ends = np.concatenate(np.divmod(known[costs > 0], _KEY))
+            self._sorted = known, costs, np.bincount(ends, minlength=len(self.pose))
+        known, costs, failures = self._sorted
         keys = np.minimum(a, b) * _KEY + np.maximum(a, b)
-        extra = np.zeros(keys.shape)
-        for cost in (DETOUR_S, FORBIDDEN_S):
-            if known := [key for key, value in self._extra_s.items() if value == cost]:
-                extra[np.isin(keys, known)] = cost
-        return extra
+        found = np.searchsorted(known, keys).clip(max=len(known) - 1)
+        suspicion = np.minimum(_SUSPECT_S * (failures[a] + failures[b]), DETOUR_S / 2)
+        return np.where(known[found] == keys, costs[found], suspicion)

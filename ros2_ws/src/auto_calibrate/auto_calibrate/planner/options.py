@@ -22,7 +22,7 @@ class TourOptions(Parameters):
     )
     reference: str = parameter(
         "down",
-        "Where the sensor's z axis points at the reference pose. A pose set states its own.",
+        "Where the sensor's z axis points at the reference pose. A pose set can also ask for up.",
         choices=("down", "up"),
     )
     poses: int = parameter(

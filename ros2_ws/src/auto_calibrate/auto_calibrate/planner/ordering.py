@@ -17,9 +17,9 @@ DWELL_S = 1.0  # typical settling and sampling at a pose
 # What a typical 1 kg tool and sensor may show, in units of the scatter between poses: the gains
 # and cross-talk, the tilt of the base, and the drift per second. Bias and mass are unknown.
 _PRIOR = np.array([1e3] * 4 + [2.8, 1.4, 1.4, 1.4, 2.8, 1.4, 1.4, 1.4, 2.8] + [0.7] * 2 + [0.1] * 3)
-_DRIFT_WEIGHT = 1.0
+_DRIFT_WEIGHT = 2.0
 _SHORTLIST = 30
-_ROUNDS = 8
+_ROUNDS = 12
 
 
 class Ordering:
@@ -61,13 +61,18 @@ class Ordering:
         tour = np.array([ends[0], *states, ends[1]])
         if not keep_order:
             tour = self._first_order(tour)
+        tried = []
         for attempt in range(_ROUNDS):
             tour = self._quickest_states(tour)
             for _ in range(1 if attempt else 2):
                 tour = self._choose_states(tour if keep_order else self._reorder(tour), menu)
-            if self._lattice.check_moves(tour):
+            no_news = self._lattice.check_moves(tour)
+            tried.append(
+                (self._score(tour[None], self._fitted(tour[None]))[0], tour, self._held_out)
+            )
+            if no_news:
                 break
-        return tour, self._held_out
+        return min(tried, key=lambda entry: entry[0])[1:]
 
     def between(self, before: int, pose: int, after: int) -> int:
         """The free state of a pose that is the least detour between two states."""
@@ -121,7 +126,9 @@ class Ordering:
             poses = lattice.pose[tour]
             states = own = lattice.states(poses[place])
             if menu is not None:
-                others = menu.stand_ins(poses[place], poses[fitted][:-1], poses[~fitted])
+                others = menu.stand_ins(
+                    poses[place], poses[fitted][:-1].tolist(), poses[~fitted].tolist()
+                )
                 states = lattice.states(others)
                 seconds = self.seconds(tour[[place - 1, place + 1], None], states).sum(axis=0)
                 states = np.union1d(own, states[seconds.argsort(kind="stable")[:_SHORTLIST]])

@@ -79,15 +79,15 @@ def place_poses(lattice: Lattice, poses: list[Pose], reference: int) -> Ints:
     return numbers
 
 
-def offer_poses(lattice: Lattice, reference: int, count: int, *, inner_only: bool = False) -> Ints:
+def offer_poses(lattice: Lattice, reference: int, count: int, tilt_limit_deg: float) -> Ints:
     """Add enough poses to choose ``count`` from, as far out as the arm reaches within its bounds.
 
-    Collisions are left for later. ``inner_only`` is for validation poses alone, which are few.
+    Collisions are left for later.
     """
     options = lattice.reach.options
-    numbers = np.zeros(0, dtype=int)
+    numbers, spokes = np.zeros(0, dtype=int), max(24, 2 * count)
     for _ in range(3):
-        spokes = max(12 if inner_only else 24, 2 * count)
+        options = replace(options, max_tilt_deg=min(max(5.0, tilt_limit_deg), options.max_tilt_deg))
         new = lattice.add_poses(candidates(options, _RINGS, spokes)[1:])
         lattice.solve(new, NEAR_YAWS_DEG, reference)
         lattice.solve(np.setdiff1d(new, lattice.open_poses()), FAR_YAWS_DEG, reference)
@@ -97,8 +97,7 @@ def offer_poses(lattice: Lattice, reference: int, count: int, *, inner_only: boo
         if tilt > 0.6 * tilt_deg(directions(lattice.angles[new])).max(initial=0.0):
             break
         # Most rings are out of reach, so lay finer ones over what is left.
-        finer = max(5.0, tilt + 0.9 * options.max_tilt_deg / _RINGS)
-        options = replace(options, max_tilt_deg=min(finer, options.max_tilt_deg))
+        tilt_limit_deg = tilt + 0.9 * options.max_tilt_deg / _RINGS
     return numbers
 
 

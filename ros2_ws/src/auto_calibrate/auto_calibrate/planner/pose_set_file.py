@@ -43,7 +43,7 @@ def load_pose_set(name_or_path: str | Path) -> PoseSet:
     """
     where = str(name_or_path)
     names = shipped_names()
-    if where in names:
+    if name_or_path in names:
         return _pose_set(parse_yaml(shipped_text(f"{where}.yaml"), where), where)
     path = Path(where).expanduser() if where.startswith("~/") else Path(where)
     if path.name == where.removesuffix("/") and not path.suffix and not path.exists():
@@ -87,13 +87,13 @@ def _pose_set(data: Any, where: str) -> PoseSet:
             advice="If a newer auto_calibrate wrote it, upgrade.",
         )
     _known_keys(data, SET_KEYS, where)
-    for key, choices in (("reference", ("down", "up")), ("keep_order", (False, True))):
-        value = data.get(key, choices[0])
-        if value not in choices or type(value) is not type(choices[0]):
-            wanted = " or ".join(choices if key == "reference" else ("true", "false"))  # type: ignore[arg-type]
-            raise InputError(
-                f"{key} must be {wanted}, not {value!r}", where=located(where, data, key)
-            )
+    reference, keep_order = data.get("reference", "down"), data.get("keep_order", False)
+    if reference not in ("down", "up"):
+        problem = f"reference must be down or up, not {reference!r}"
+        raise InputError(problem, where=located(where, data, "reference"))
+    if not isinstance(keep_order, bool):
+        problem = f"keep_order must be true or false, not {keep_order!r}"
+        raise InputError(problem, where=located(where, data, "keep_order"))
     name = data.get("name") or Path(where).stem
     if isinstance(name, dict | list):
         raise InputError("name must be text", where=located(where, data, "name"))
@@ -101,7 +101,6 @@ def _pose_set(data: Any, where: str) -> PoseSet:
     if not poses:
         raise InputError("has no poses", where=located(where, data, "poses"), advice=_EXAMPLE)
     _check_together(poses, validation, located(where, data, "poses"))
-    reference, keep_order = data.get("reference", "down"), data.get("keep_order", False)
     return PoseSet(str(name), poses, validation, reference, keep_order)
 
 

@@ -5,24 +5,25 @@ from typing import Literal
 
 import numpy as np
 
-from auto_calibrate.planner import placing, tolerances
+from auto_calibrate.planner import tolerances
 from auto_calibrate.planner.directions import directions
 from auto_calibrate.planner.kinematics import Chain
-from auto_calibrate.planner.lattice import IsFree, Lattice
+from auto_calibrate.planner.lattice import FORBIDDEN_S, IsFree, Lattice
 from auto_calibrate.planner.menu import Menu
 from auto_calibrate.planner.options import TourOptions
 from auto_calibrate.planner.ordering import Ordering, TravelTime
 from auto_calibrate.planner.poses import Pose, PoseSet
 from auto_calibrate.planner.reach import Reach
-from ft_payload_estimator import Calibration, Finding, FitOptions, InputError, Samples
+from auto_calibrate.planner.selection import select
+from ft_payload_estimator import Calibration, Finding, FitOptions, Samples
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.estimation.angles import tilt_deg
-from ft_payload_estimator.estimation.information import REQUIRED_RANK, condition_number, rank
+from ft_payload_estimator.estimation.information import condition_number
 
-QUICK_POSES = 3  # the reference and two more; it is measured twice
 FEWEST_TO_STOP = 6  # fitted poses before their scatter is trusted enough to stop early
 _STOP_MARGIN = 0.85  # the intervals can still widen with the poses that must follow
 _NEIGHBOURS_DEG = 12.0
+_SHRINKINGS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,104 +157,37 @@ def plan_tour(
     Raises:
         InputError: A pose of the set cannot be had, or the poses cannot give the accuracy.
     """
-    if pose_set is not None:
-        options = replace(options, reference=pose_set.reference)
-    lattice = Lattice(Reach(options, chain, start, gravity_base), is_free)
-    written = pose_set or PoseSet("", ())
-    at_reference = next((p for p in written.poses if placing.is_reference(lattice, p)), None)
-    home = placing.place_reference(lattice, at_reference)
-    poses = [pose for pose in written.poses if pose is not at_reference]
-    numbers = placing.place_poses(lattice, [*poses, *written.validation], home).tolist()
-    own = dict(zip(numbers, [*poses, *written.validation], strict=True))
-    fitted, held_out = [0, *numbers[: len(poses)]], numbers[len(poses) :]
-
-    menu = None
-    if pose_set is None:
-        count = max(options.poses, options.max_poses if tolerances.wanted(options) else 0)
-        menu = Menu(lattice, placing.offer_poses(lattice, home, count))
-        fitted = menu.design(QUICK_POSES) if quick else _enough(menu, options)
-    if quick:
-        fitted, held_out = _widest(directions(lattice.angles), fitted), []
-    _require_accuracy(directions(lattice.angles[[0, *fitted]]), options, pose_set, quick)
-    if not held_out and not quick:
-        menu = menu or Menu(lattice, placing.offer_poses(lattice, home, 0, inner_only=True))
-        held_out = _validation(menu, fitted, options)
-
-    ordering = Ordering(lattice, travel_time)
-    # The widest triangle is worth more to a check than a shorter way.
-    states, held_out = ordering.arrange(
-        (home, home), fitted[1:], held_out, None if quick else menu, keep_order=written.keep_order
-    )
+    if pose_set is not None and pose_set.reference == "up":
+        options = replace(options, reference="up")
+    reach, tilt_limit_deg = Reach(options, chain, start, gravity_base), options.max_tilt_deg
+    for _ in range(_SHRINKINGS):
+        lattice = Lattice(reach, is_free)
+        chosen = select(lattice, pose_set, tilt_limit_deg, quick=quick)
+        ordering = Ordering(lattice, travel_time)
+        states, held_out = ordering.arrange(
+            (chosen.home, chosen.home),
+            chosen.fitted[1:],
+            chosen.held_out,
+            None if quick else chosen.menu,  # a check wants its widest triangle as it is
+            keep_order=pose_set is not None and pose_set.keep_order,
+        )
+        if pose_set or lattice.extra_s(states[:-1], states[1:]).max() < FORBIDDEN_S:
+            break
+        # The poses keep to the bounds, but the moves between them do not. Shorter ones may.
+        tilt_limit_deg = 0.7 * float(tilt_deg(lattice.turns[states, 2]).max())
     waypoints = []
     for state, number in zip(states.tolist(), lattice.pose[states].tolist(), strict=True):
         waypoint = _generated(lattice, state, "validation" if number in held_out else "fit")
-        if number == 0 or number in own:
-            label = own[number].label if number else "the reference"
+        if number == 0 or number in chosen.written:
+            label = chosen.written[number].label if number else "the reference"
             waypoint = replace(waypoint, label=label, generated=False)
         waypoints.append(waypoint)
     adapts = pose_set is None and not quick and tolerances.wanted(options)
     return Tour(
-        lattice, ordering, menu, waypoints, (fit_options or FitOptions()) if adapts else None
+        lattice, ordering, chosen.menu, waypoints, (fit_options or FitOptions()) if adapts else None
     )
 
 
 def _generated(lattice: Lattice, state: int, role: Literal["fit", "validation"]) -> Waypoint:
     label = Pose(*lattice.angles[lattice.pose[state]].tolist()).label
     return Waypoint(label, lattice.joints[state], role, generated=True, state=int(state))
-
-
-def _enough(menu: Menu, options: TourOptions) -> list[int]:
-    """The usual number of poses, or as many more as the tolerances are expected to need."""
-    count = options.poses
-    while True:
-        chosen = menu.design(count)
-        widths = tolerances.forecast(menu.directions[[0, *chosen]], options)
-        excess = tolerances.excess(widths, options)
-        if excess <= 1.0 or count >= options.max_poses or len(chosen) < count:
-            return chosen
-        count = int(min(options.max_poses, np.ceil((count + 1) * min(excess, 10.0) ** 2)))
-
-
-def _widest(unit: Floats, poses: list[int]) -> list[int]:
-    """The reference and the two poses that make the largest triangle with it."""
-    if len(poses) <= QUICK_POSES:
-        return poses
-    sides = unit[poses] - unit[0]
-    areas = np.linalg.norm(np.cross(sides[:, None], sides[None]), axis=-1)
-    return [0, *(poses[i] for i in sorted(divmod(int(areas.argmax()), len(poses))))]
-
-
-def _validation(menu: Menu, fitted: list[int], options: TourOptions) -> list[int]:
-    chosen: list[int] = []
-    while len(chosen) < options.validation_poses:
-        if (pose := menu.validation(fitted, chosen)) is None:
-            break
-        chosen.append(pose)
-    if not chosen:
-        raise InputError("no validation pose is within reach", advice=_MORE_ROOM)
-    return chosen
-
-
-_MORE_ROOM = (
-    "Start with more room around the tool, or raise max_tilt_deg, max_sensor_shift_m or "
-    "max_joint_travel_deg."
-)
-
-
-def _require_accuracy(
-    fitted: Floats, options: TourOptions, pose_set: PoseSet | None, quick: bool
-) -> None:
-    subject = f"the pose set {pose_set.name!r}" if pose_set else "what this arm can reach"
-    extent = f"{len(fitted) - 1} poses, tilting up to {tilt_deg(fitted).max():.0f}°"
-    advice = "Add poses that tilt further in other directions." if pose_set else _MORE_ROOM
-    if rank(fitted) < REQUIRED_RANK:
-        problem = f"{subject} ({extent}) gives rank {rank(fitted)} of the {REQUIRED_RANK} needed"
-        raise InputError(problem, advice=advice)
-    widths = tolerances.forecast(fitted, options)
-    if not quick and tolerances.excess(widths, options) > 1.0:
-        raise InputError(
-            f"{subject} ({extent}) gives at best {tolerances.describe(widths)} for a "
-            f"{options.expected_mass_kg:g} kg tool, short of mass_tolerance_kg or com_tolerance_m",
-            advice=f"{advice} Or ask for less, raise max_poses, or correct expected_mass_kg, "
-            "expected_scatter_N and expected_scatter_Nm.",
-        )

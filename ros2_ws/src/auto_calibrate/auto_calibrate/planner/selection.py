@@ -1,0 +1,122 @@
+"""Which poses a run visits: the user's, or a design over what the arm can reach."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from auto_calibrate.planner import placing, tolerances
+from auto_calibrate.planner.directions import directions
+from auto_calibrate.planner.lattice import Lattice
+from auto_calibrate.planner.menu import Menu
+from auto_calibrate.planner.options import TourOptions
+from auto_calibrate.planner.poses import Pose, PoseSet
+from ft_payload_estimator.arrays import Floats
+from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.estimation.angles import tilt_deg
+from ft_payload_estimator.estimation.information import REQUIRED_RANK, rank
+
+QUICK_POSES = 3  # the reference and two more; it is measured twice
+_MORE_ROOM = (
+    "Start with more room around the tool, or raise max_tilt_deg, max_sensor_shift_m or "
+    "max_joint_travel_deg."
+)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Poses by their numbers in a lattice. Each has a free state.
+
+    Attributes:
+        home: The state of the reference, which is also the first of ``fitted``.
+        written: Those of the poses that the user wrote.
+        menu: Where the others came from, and more can be had.
+    """
+
+    home: int
+    fitted: list[int]
+    held_out: list[int]
+    written: dict[int, Pose]
+    menu: Menu | None
+
+
+def select(
+    lattice: Lattice, pose_set: PoseSet | None, tilt_limit_deg: float, *, quick: bool
+) -> Selection:
+    """Place a set's poses, and generate what it lacks within ``tilt_limit_deg``.
+
+    Raises:
+        InputError: A pose of the set cannot be had, or the poses cannot give the accuracy.
+    """
+    options, given = lattice.reach.options, pose_set or PoseSet("", ())
+    at_reference = next((p for p in given.poses if placing.is_reference(lattice, p)), None)
+    home = placing.place_reference(lattice, at_reference)
+    poses = [pose for pose in given.poses if pose is not at_reference]
+    numbers = placing.place_poses(lattice, [*poses, *given.validation], home).tolist()
+    written = dict(zip(numbers, [*poses, *given.validation], strict=True))
+    fitted, held_out = [0, *numbers[: len(poses)]], numbers[len(poses) :]
+
+    menu = None
+    if pose_set is None:
+        count = max(options.poses, options.max_poses if tolerances.wanted(options) else 0)
+        menu = Menu(lattice, placing.offer_poses(lattice, home, count, tilt_limit_deg))
+        fitted = menu.design(QUICK_POSES) if quick else _enough(menu, options)
+    if quick:
+        fitted, held_out = _widest(directions(lattice.angles), fitted), []
+    unit = directions(lattice.angles[[0, *fitted]])
+    _require_accuracy(unit, options, pose_set, quick)
+    if not held_out and not quick:
+        widest_deg = float(tilt_deg(unit).max())
+        menu = menu or Menu(lattice, placing.offer_poses(lattice, home, 0, 0.85 * widest_deg))
+        held_out = _validation(menu, fitted, options)
+    return Selection(home, fitted, held_out, written, menu)
+
+
+def _enough(menu: Menu, options: TourOptions) -> list[int]:
+    """The usual number of poses, or as many more as the tolerances are expected to need."""
+    count = options.poses
+    while True:
+        chosen = menu.design(count)
+        widths = tolerances.forecast(menu.directions[[0, *chosen]], options)
+        excess = tolerances.excess(widths, options)
+        if excess <= 1.0 or count >= options.max_poses or len(chosen) < count:
+            return chosen
+        count = int(min(options.max_poses, np.ceil((count + 1) * min(excess, 10.0) ** 2)))
+
+
+def _widest(unit: Floats, poses: list[int]) -> list[int]:
+    """The reference and the two poses that make the largest triangle with it."""
+    if len(poses) <= QUICK_POSES:
+        return poses
+    sides = unit[poses] - unit[0]
+    areas = np.linalg.norm(np.cross(sides[:, None], sides[None]), axis=-1)
+    return [0, *(poses[i] for i in sorted(divmod(int(areas.argmax()), len(poses))))]
+
+
+def _validation(menu: Menu, fitted: list[int], options: TourOptions) -> list[int]:
+    chosen: list[int] = []
+    while len(chosen) < options.validation_poses:
+        if (pose := menu.validation(fitted, chosen)) is None:
+            break
+        chosen.append(pose)
+    if not chosen:
+        raise InputError("no validation pose is within reach", advice=_MORE_ROOM)
+    return chosen
+
+
+def _require_accuracy(
+    fitted: Floats, options: TourOptions, pose_set: PoseSet | None, quick: bool
+) -> None:
+    subject = f"the pose set {pose_set.name!r}" if pose_set else "what this arm can reach"
+    extent = f"{len(fitted) - 1} poses, tilting up to {tilt_deg(fitted).max():.0f}°"
+    advice = "Add poses that tilt further in other directions." if pose_set else _MORE_ROOM
+    if rank(fitted) < REQUIRED_RANK:
+        problem = f"{subject} ({extent}) gives rank {rank(fitted)} of the {REQUIRED_RANK} needed"
+        raise InputError(problem, advice=advice)
+    widths = tolerances.forecast(fitted, options)
+    if not quick and tolerances.excess(widths, options) > 1.0:
+        raise InputError(
+            f"{subject} ({extent}) gives at best {tolerances.describe(widths)} for a "
+            f"{options.expected_mass_kg:g} kg tool, short of mass_tolerance_kg or com_tolerance_m",
+            advice=f"{advice} Or ask for less, raise max_poses, or correct expected_mass_kg, "
+            "expected_scatter_N and expected_scatter_Nm.",
+        )
