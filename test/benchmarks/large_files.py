@@ -15,6 +15,7 @@ FORMS = {
     "6 decimals": ("%.6f", ",", "."),
     "6 decimals, decimal commas": ("%.6f", ";", ","),
     "all 17 digits": ("%r", ",", "."),
+    "6 decimals, each row a pose": ("%.6f", ",", "."),
 }
 
 
@@ -28,7 +29,8 @@ def write_log(path, rows, form):
     number, separator, mark = FORMS[form]
     rng = np.random.default_rng(0)
     with Path(path).open("w") as file:
-        file.write(HEADER.replace(",", separator) + "\n")
+        header = HEADER.replace("t,", "unused,") if "pose" in form else HEADER
+        file.write(header.replace(",", separator) + "\n")
         for start in range(0, rows, 50_000):
             t = np.arange(start, min(rows, start + 50_000)) / 1000
             turns = swing(13 - np.abs(t % 26 - 13)).as_quat() + rng.normal(0, 1e-6, (len(t), 4))

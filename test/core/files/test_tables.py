@@ -45,6 +45,7 @@ SAME = {
     "blanks": each_line(lambda line: "  " + line.replace(",", "   ")),
     "blanks and units": TEXT.replace(",", " ").replace("fx", "fx [N]"),
     "decimal commas": EUROPEAN,
+    "both decimal marks": with_cell(3, 4, str(W[1, 0]), EUROPEAN, ";"),
     "decimal commas and blanks": EUROPEAN.replace(";", " "),
     "quoted decimal commas": each_line(lambda s: '"' + s.replace(";", '","') + '"', EUROPEAN),
     "bom and crlf": "\ufeff" + TEXT.replace("\n", "\r\n"),
@@ -146,6 +147,12 @@ def test_gravity_is_kept_as_given(file):
             {},
         ),
         ("time", [f"2025-01-31 14:05:0{i / 2}" for i in range(8)], {}),
+        (
+            "time",
+            [f"23:59:{58 + i / 2}" for i in range(4)] + [f"0:00:0{i / 2}" for i in range(4)],
+            {},
+        ),
+        ("time", [str(45688.5 + i / 172800) for i in range(8)], {"time_unit": "days"}),
         ("time", [f"01/02/2025 14:05:0{i / 2}" for i in range(8)], {}),
     ],
 )
@@ -176,6 +183,11 @@ def test_no_header(file, above):
         read_samples(path)
     with pytest.raises(InputError, match="11 columns, but --columns names 10"):
         read_samples(path, columns=HEADER)
+
+
+def test_a_spreadsheets_error_is_no_comment(file):
+    with pytest.raises(InputError, match="line 1: '#DIV/0!'"):
+        read_samples(file(with_cell(1, 0, "#DIV/0!", BODY)), columns=HEADER)
 
 
 def test_two_sensors_are_ambiguous_until_one_is_chosen(file):

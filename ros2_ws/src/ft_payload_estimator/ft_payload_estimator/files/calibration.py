@@ -5,6 +5,7 @@ from ft_payload_estimator.estimation.calibration import Calibration
 from ft_payload_estimator.files.atomic import write_atomic
 from ft_payload_estimator.files.text import PathLike, read_text
 from ft_payload_estimator.files.yaml_io import MAX_BYTES, dump_yaml, line_of, located, parse_yaml
+from ft_payload_estimator.mounting import require_accepted
 
 
 def load_calibration(path: PathLike) -> Calibration:
@@ -19,10 +20,7 @@ def load_calibration(path: PathLike) -> Calibration:
 def load_usable_calibration(path: PathLike) -> Calibration:
     """As `load_calibration`, but a calibration that was rejected is an InputError too."""
     calibration = load_calibration(path)
-    if not calibration.accepted:
-        causes = [f.code for f in calibration.findings if f.blocking] or ["rank below 10"]
-        problem = f"this calibration was rejected ({', '.join(causes)})"
-        raise InputError(problem, where=str(path), advice="Mend the cause and calibrate again.")
+    require_accepted(calibration, str(path))
     return calibration
 
 

@@ -4,24 +4,22 @@ import math
 import re
 from datetime import UTC, datetime
 
-DECIMAL_COMMA = str.maketrans(",.−", ".,-")  # a point among decimal commas must not pass
-DECIMAL_POINT = str.maketrans("−", "-")
-
-_CLOCK = re.compile(r"(?:\S+[ T])?(\d\d?):(\d\d):(\d\d(?:[.,]\d+)?)")
+DAY_S = 86400.0
+_CLOCK = re.compile(r"(?:.{1,40}[ T])?(\d\d?):(\d\d):(\d\d(?:[.,]\d+)?)")
+_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}([.,]\d{3})+([.,]\d*)?")
 _ROLES = {"": 0.0, "fit": 0.0, "validation": 1.0}
 
 
-def number(cell: str, marks: dict[int, int]) -> float:
-    """A finite number, with ``marks`` one of the two above. NaN stands for an empty cell."""
-    if not cell.strip():
+def number(cell: str, comma: bool) -> float:
+    """A finite number, or NaN for an empty cell. ``comma``: most of the file has decimal commas."""
+    if not (text := cell.strip()):
         return math.nan
-    text = cell.translate(marks)
+    if ("." if comma else ",") in text and _THOUSANDS.fullmatch(text):
+        mark = "comma" if comma else "point"
+        raise ValueError(f"is ambiguous in a file with the decimal {mark}: it may group thousands")
     try:
-        value = float(text.replace("_", "?"))
+        value = float(text.replace(",", ".").replace("−", "-").replace("_", "?"))
     except ValueError:
-        if re.fullmatch(r"[-+]?[\d.]*,[\d.,]+", text.strip()):
-            mark = "comma" if marks is DECIMAL_COMMA else "point"
-            raise ValueError(f"is ambiguous in a file with the decimal {mark}") from None
         raise ValueError("is not a number") from None
     if not math.isfinite(value):
         raise ValueError("is not a finite number")

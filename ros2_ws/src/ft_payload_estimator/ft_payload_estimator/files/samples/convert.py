@@ -14,7 +14,8 @@ from ft_payload_estimator.files.samples.streams import Orientations, Streams, Wr
 from ft_payload_estimator.files.samples.table import Table
 
 LARGEST_VALUE = 1e9
-_UNIX_TIMES = (1e9, 4.2e9)  # the years 2001 to 2103
+# The years 2001 to 2103.
+_UNIX_TIMES, _SPREADSHEET_DAYS = (1e9, 4.2e9), (36_900, 74_000)
 
 
 def streams_of(table: Table, options: ReadOptions) -> Streams:
@@ -87,6 +88,11 @@ def _time_unit(t: Floats, table: Table) -> str:
     for unit in ("ms", "us", "ns"):
         if _UNIX_TIMES[0] < t[0] * names.TIMES[unit] < _UNIX_TIMES[1]:
             return unit
+    if _SPREADSHEET_DAYS[0] < t[0] < _SPREADSHEET_DAYS[1] and 0 < np.ptp(t) < 0.2:
+        table.notes.append(
+            f"{table.where}: the time is taken as seconds, and spans only {np.ptp(t):.2g} s. "
+            "If it is a spreadsheet's date, give --time-unit days."
+        )
     if len(t) > 500 and (step := float(np.median(np.diff(t[:10000])))) >= 0.9:
         table.notes.append(
             f"{table.where}: the time is taken as seconds, which puts rows {step:g} s apart. "

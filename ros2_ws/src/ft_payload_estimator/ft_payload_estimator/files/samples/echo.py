@@ -9,7 +9,9 @@ _START = re.compile(r"(header|force|orientation|position|layout): *")
 
 def is_echo(lines: list[str]) -> bool:
     """Do the first lines hold messages, each ended by ``---``?"""
-    return "---" in lines[:100] and any(_START.fullmatch(line) for line in lines[:10])
+    return "---" in map(str.rstrip, lines[:100]) and any(
+        _START.fullmatch(line) for line in lines[:10]
+    )
 
 
 def echo_as_csv(blocks: Iterable[list[str]]) -> Iterator[list[str]]:
@@ -23,7 +25,7 @@ def echo_as_csv(blocks: Iterable[list[str]]) -> Iterator[list[str]]:
     headed = False
     for block in blocks:
         rows = [""] * len(block)
-        for index, line in enumerate(block):
+        for index, line in enumerate(map(str.rstrip, block)):
             if line == "---" and fields:
                 if not headed:
                     rows[0], headed = ",".join(fields), True

@@ -37,7 +37,9 @@ class Layout:
 def is_row(line: str) -> bool:
     """False for blank lines, comments and Markdown's fences."""
     text = line.lstrip(BLANK)
-    return bool(text) and not text.startswith(("#", "```", "//"))
+    if text.startswith("#"):  # a spreadsheet's #N/A is a bad value, not a comment
+        return bool(re.match(r"#(N/A|[A-Z/0]+[!?]|#{4,}[,;\t])", text))
+    return bool(text) and not text.startswith(("```", "//"))
 
 
 def split(line: str, separator: str) -> list[str]:

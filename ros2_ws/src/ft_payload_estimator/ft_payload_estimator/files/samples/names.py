@@ -28,7 +28,7 @@ _ANGLES |= dict.fromkeys(("rad", "rads", "radian", "radians"), 1.0)
 TIMES = dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1.0)
 TIMES |= {"ms": 1e-3, "msec": 1e-3, "millis": 1e-3, "milliseconds": 1e-3, "min": 60.0}
 TIMES |= {"us": 1e-6, "usec": 1e-6, "micros": 1e-6, "microseconds": 1e-6}
-TIMES |= {"ns": 1e-9, "nanoseconds": 1e-9}
+TIMES |= {"ns": 1e-9, "nanoseconds": 1e-9, "days": 86400.0}
 UNITS: dict[str, dict[str, float]] = {
     **dict.fromkeys(WRENCH[:3], _FORCES),
     **dict.fromkeys(WRENCH[3:], _TORQUES),

@@ -24,7 +24,7 @@ class ReadOptions(Parameters):
     time_unit: str = parameter(
         "auto",
         "Of a time column whose heading has none. auto: Unix time by its size, otherwise seconds.",
-        choices=("auto", "s", "ms", "us", "ns"),
+        choices=("auto", "s", "ms", "us", "ns", "days"),
     )
     angle_unit: str = parameter(
         "auto",

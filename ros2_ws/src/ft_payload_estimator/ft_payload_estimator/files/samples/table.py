@@ -1,6 +1,5 @@
 """The numbers of a text table. NumPy reads clean blocks, and plain Python explains the others."""
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -79,6 +78,8 @@ def read_table(path: PathLike, request: Request) -> Table:
     if not lines:
         raise InputError("has a header but no rows", where=where, advice="Record it again.")
     columns = {name: np.concatenate(parts.pop(name)) for name in chosen}
+    if parser.has_clock and columns["t"].max() <= cells.DAY_S:  # a log may pass midnight
+        columns["t"] = np.unwrap(columns["t"], period=cells.DAY_S)
     units = {name: unit for name, (_, unit) in chosen.items() if unit}
     table = Table(where, columns, units, np.concatenate(lines))
     if source.unterminated and table.lines[-1] == number - 1 and parser.ends_short(last):
@@ -105,20 +106,18 @@ class _Parser:
             for name, index in indices.items()
         }
         numbers = "".join(c for column in seen.values() for c in column if is_number(c))
-        comma = numbers.count(",") > numbers.count(".")
-        self._marks = cells.DECIMAL_COMMA if comma else cells.DECIMAL_POINT
+        self._comma = numbers.count(",") > numbers.count(".")
         self._texts: dict[str, Callable[[str], float]] = {}
         if "role" in indices:
             self._texts["role"] = cache(cells.role)
         if seen.get("pose") and not is_number(seen["pose"][0]):
             self._texts["pose"] = cells.Labels()
-        if seen.get("t") and ":" in seen["t"][0]:
+        self.has_clock = bool(seen.get("t")) and ":" in seen["t"][0]
+        if self.has_clock:
             self._texts["t"] = cells.clock_time
 
     def is_data(self, line: str) -> bool:
         """Is it neither blank, nor a comment, nor the header again?"""
-        if line.lstrip().startswith("#"):  # a spreadsheet's #N/A is a bad value, not a comment
-            return bool(re.match(r"#(N/A|[A-Z/0]+[!?])", line))
         return is_row(line) and line.lstrip("\ufeff") != self._layout.header
 
     def parse(self, rows: list[str], lines: Ints) -> dict[str, Floats]:
@@ -137,8 +136,8 @@ class _Parser:
 
     def _quickly(self, rows: list[str]) -> dict[str, Floats]:
         separator = self._layout.separator
-        if self._marks is cells.DECIMAL_COMMA:
-            if separator == "," or "t" in self._texts:
+        if self._comma:
+            if separator == "," or self.has_clock:
                 raise ValueError
             rows = [row.replace(".", "?").replace(",", ".") for row in rows]
         kinds = ["U1"] * self._cells
@@ -165,13 +164,13 @@ class _Parser:
         return columns
 
     def _carefully(self, rows: list[str], lines: Ints) -> dict[str, Floats]:
-        number = partial(cells.number, marks=self._marks)
+        number = partial(cells.number, comma=self._comma)
         readers = [(i, self._texts.get(name, number)) for name, i in self._indices.items()]
         values = []
         for row, line in zip(rows, lines.tolist(), strict=True):
             texts = split(row, self._layout.separator)
             if len(texts) != self._width:
-                self._check_width(texts, line)
+                self._check_width(row, texts, line)
             try:
                 for index, read in readers:
                     values.append(read(texts[index]))
@@ -187,9 +186,11 @@ class _Parser:
         columns: Iterable[Floats] = np.reshape(values, (len(rows), -1)).T
         return {name: c.copy() for name, c in zip(self._indices, columns, strict=True)}
 
-    def _check_width(self, texts: list[str], line: int) -> None:
+    def _check_width(self, row: str, texts: list[str], line: int) -> None:
         problem, advice = f"the row has {len(texts)} cells, not {self._width}", "Mend or delete it."
-        if len(texts) < self._width:
+        if row.count('"') % 2:
+            problem += ": a quoted cell does not end on its line"
+        elif len(texts) < self._width:
             problem += ": it is cut off, or lacks a value"
         elif not any(text.strip() for text in texts[self._width :]):
             return
