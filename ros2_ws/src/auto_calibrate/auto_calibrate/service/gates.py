@@ -17,6 +17,7 @@ ACCEPT = (
 # No gate asks for more than this, however light the tool: 0.5 N, and 0.03 N·m.
 MASS_FLOOR_KG = 0.05
 MOMENT_FLOOR_KGM = 0.003
+SHORTEST_LEVER_M = 0.05  # a balanced tool's CoM is not known any better for being near zero
 SAME_ROTATION_DEG = 10.0
 
 
@@ -99,14 +100,12 @@ def _intervals(calibration: Calibration, gates: GateOptions) -> list[Finding]:
     if (widths := calibration.ci95) is None:
         return [Finding("wide_interval", "The result has no intervals.", blocking=True)]
     mass_kg, share = abs(calibration.total_mass_kg), gates.max_interval_fraction
-    moment_kgm = mass_kg * float(np.linalg.norm(calibration.total_com_m))
+    lever_m = max(float(np.linalg.norm(calibration.total_com_m)), SHORTEST_LEVER_M)
     com_m = float(widths.com_sensor_m.max())
-    has_com = abs(calibration.mass_kg) > max(widths.mass_kg, MASS_FLOOR_KG)
+    has_com = mass_kg > max(widths.mass_kg, MASS_FLOOR_KG)
     if widths.mass_kg > MASS_FLOOR_KG + share * mass_kg:
         message = f"The mass is known only to ±{widths.mass_kg:.3f} kg."
-    elif has_com and abs(calibration.mass_kg) * com_m > MOMENT_FLOOR_KGM + share * max(
-        moment_kgm, mass_kg * 0.05
-    ):
+    elif has_com and mass_kg * com_m > MOMENT_FLOOR_KGM + share * mass_kg * lever_m:
         message = f"The centre of mass is known only to ±{1e3 * com_m:.1f} mm."
     else:
         return []

@@ -5,17 +5,18 @@ from datetime import UTC, datetime
 from typing import cast
 
 from auto_calibrate.routine.job import Job, Mode, Supervisor
-from auto_calibrate.routine.protocols import Cell
 from auto_calibrate.routine.result import Outcome, RunResult
 from auto_calibrate.routine.run import run
 from auto_calibrate.service.admission import admit
+from auto_calibrate.service.failures import Refusal, refused
 from auto_calibrate.service.options import Request, ServiceOptions
 from auto_calibrate.service.records import Lineage
+from auto_calibrate.service.rig import Rig
 from auto_calibrate.service.store import Store
 from auto_calibrate.service.supervised import supervised_run
 from auto_calibrate.service.tools import Tool
 from auto_calibrate.service.verdicts import bias_step, within_bias_bound
-from ft_payload_estimator import Calibration, Finding
+from ft_payload_estimator import Calibration, Finding, PayloadError
 
 # The share of the drift limits below which nothing needs doing. It is less than 1, so that a run
 # which the drift watch starts always ends the drift.
@@ -31,7 +32,7 @@ class Errand:
         moved: Has any of its runs moved the arm?
     """
 
-    cell: Cell
+    rig: Rig
     store: Store
     tool: Tool
     options: ServiceOptions
@@ -41,7 +42,13 @@ class Errand:
     moved: bool = False
 
     def perform(self) -> RunResult:
-        """Do it. Raises Refusal, InputError or OSError if the store forbids it or is unusable."""
+        """Do it, and say how it went."""
+        try:
+            return self._perform()
+        except (Refusal, PayloadError, OSError) as error:
+            return refused(error)
+
+    def _perform(self) -> RunResult:
         request = self.request
         if request.mode != "auto":
             return self._run(cast(Mode, request.mode))
@@ -62,8 +69,10 @@ class Errand:
 
     def _run(self, mode: Mode) -> RunResult:
         self.mode, tool = mode, self.tool
+        if mode != "bias":
+            self.rig.prepare(tool)
         result = supervised_run(
-            self.cell,
+            self.rig.cell,
             tool.settings,
             Job(mode, tool.pose_set if mode == "full" else None),
             self.supervisor,
@@ -97,7 +106,7 @@ class Errand:
         with self.store.lock():
             history = self.store.history(self.tool.name)
             job = admit(self.store, history, Job("bias"), watched=False, accept_change=False)
-            result = run(self.cell, self.tool.settings, job, self.supervisor)
+            result = run(self.rig.cell, self.tool.settings, job, self.supervisor)
             self.store.latch_file.settle(result.stop)
         return result
 

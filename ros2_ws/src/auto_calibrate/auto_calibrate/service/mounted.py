@@ -43,7 +43,7 @@ class Mounted:
         """Try to record the selection, which a run or a full disk can delay. Is it recorded?"""
         with self._lock, suppress(InputError, OSError):
             if self._unsaved is not None:
-                with self._store.lock(wait_s=0.0):
+                with self._store.lock(wait_s=0.03):
                     self._store.mount(self._unsaved)
                 self._unsaved = None
         return self._unsaved is None

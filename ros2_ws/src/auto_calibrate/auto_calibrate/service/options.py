@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.parameters import Parameters, parameter
 
 MODES = ("auto", "bias", "check", "full")
@@ -44,6 +45,18 @@ class ServiceOptions(Parameters):
     )
     drift_force_N: float = parameter(1.0, "Force at rest that counts as drift.", low=0.01)
     drift_torque_Nm: float = parameter(0.05, "Torque at rest that counts as drift.", low=0.0001)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.rehearsal and not self.store:
+            advice = "Name a folder: a rehearsal never touches the robot's store."
+            raise InputError("is needed for a rehearsal", where="store", advice=advice)
+
+    def require_permit(self, configured: bool) -> None:
+        """Raise InputError for a schedule that could never start a run."""
+        if self.schedule_interval_s and not configured:
+            advice = "Set permit_topic: the service starts no run by itself without a permit."
+            raise InputError("needs a permit", where="schedule_interval_s", advice=advice)
 
 
 @dataclass(frozen=True)

@@ -18,9 +18,9 @@ from auto_calibrate.service.permit import Permit
 from auto_calibrate.service.rig import GiveWay, Rig
 from auto_calibrate.service.schedule import Schedule
 from auto_calibrate.service.status import Status, summary
-from auto_calibrate.service.store import Store
+from auto_calibrate.service.store import Store, StoreBusy
 from auto_calibrate.service.tools import Toolbox
-from ft_payload_estimator import InputError, PayloadError
+from ft_payload_estimator import InputError
 
 
 class Goal(Supervisor):
@@ -69,9 +69,7 @@ class Recalibrator(Supervisor):
         permit: Permit | None,
         now: Callable[[], float] = time.monotonic,
     ) -> None:
-        if options.schedule_interval_s and permit is None:
-            advice = "Set permit_topic: the service starts no run by itself without a permit."
-            raise InputError("needs a permit", where="schedule_interval_s", advice=advice)
+        options.require_permit(permit is not None)
         self._rig, self._store, self._toolbox, self._options = rig, store, toolbox, options
         self._permit, self._now = permit, now
         self._mounted = Mounted(store, toolbox, options.tool)
@@ -102,6 +100,7 @@ class Recalibrator(Supervisor):
 
     def acknowledge(self) -> str:
         """Clear the latch and end a pause. Raises InputError during a run, or OSError."""
+        self._require_no_run()
         latch = self._store.acknowledge()
         self._schedule.resume()
         self.listener.changed()
@@ -109,6 +108,7 @@ class Recalibrator(Supervisor):
 
     def accept_change(self) -> str:
         """Activate the result that waits for an operator. Raises InputError or OSError."""
+        self._require_no_run()
         tool = self._mounted.view().tool
         calibration = operations.accept_change(self._store, tool)
         self._last_failed = False
@@ -166,6 +166,11 @@ class Recalibrator(Supervisor):
         """The store has marked the bias invalid. Controllers must hear that before it steps."""
         self.listener.changed()
 
+    def _require_no_run(self) -> None:
+        """Waiting for the store's lock would hold up a stop that comes from the same thread."""
+        if self._goal is not None:
+            raise StoreBusy("a run is in progress", advice="Wait until it has ended.")
+
     def _watch(self) -> None:
         view, options = self._mounted.view(), self._options
         if view is not self._compared:
@@ -173,10 +178,9 @@ class Recalibrator(Supervisor):
             self._drift.reset()
         permitted = self._permit is not None and not self._permit.missing()
         valid = view.calibration is not None and view.calibration.bias_valid
-        if cell := self._rig.resting():
-            # While a permit is false, the tool may well be holding or touching something.
-            free = options.drift_watch and (permitted or self._permit is None)
-            self._drift.update(cell, view.calibration if free and valid else None)
+        # While a permit is false, the tool may well be holding or touching something.
+        free = options.drift_watch and (permitted or self._permit is None)
+        self._drift.update(self._rig.cell, view.calibration if free and valid else None)
         if not permitted or view.calibration is None or view.change:
             return
         needed = options.drift_watch and (self._drift.drifted or not valid)
@@ -191,14 +195,10 @@ class Recalibrator(Supervisor):
         supervisor = Supervisors(goal, self, self.listener, give_way, *permits)
         try:
             tool = self._toolbox.find(self._admit(goal.request))
-            cell = self._rig.prepare(tool)
-            if other := self._rig.other_goal():
-                message = f"Another goal is active on {other}."
-                raise Refusal("arm_busy", message, "Wait until the arm has finished its work.")
-            errand = Errand(cell, self._store, tool, self._options, goal.request, supervisor)
-            result = errand.perform()
-        except (Refusal, PayloadError, OSError) as error:
+        except (Refusal, InputError, OSError) as error:
             return refused(error), False
+        errand = Errand(self._rig, self._store, tool, self._options, goal.request, supervisor)
+        result = errand.perform()
         goal.mode = errand.mode
         return result, errand.moved
 
@@ -216,4 +216,7 @@ class Recalibrator(Supervisor):
             self._permit.new_run()
             if missing := self._permit.missing():
                 raise Refusal("no_permit", missing, "Publish true on permit_topic, over and over.")
+        if other := self._rig.other_goal():
+            message = f"Another goal is active on {other}."
+            raise Refusal("arm_busy", message, "Wait until the arm has finished its work.")
         return tool

@@ -14,11 +14,12 @@ OWN_GOAL_LINGERS_S = 1.0  # the end of our own goal can be reported a little aft
 class Rig(Protocol):
     """Gives the service its cell."""
 
-    def resting(self) -> Cell | None:
-        """The cell to watch between runs, if it is there."""
+    @property
+    def cell(self) -> Cell:
+        """The arm and its sensor."""
 
-    def prepare(self, tool: Tool) -> Cell:
-        """The cell, ready for a run with ``tool``. Raises PayloadError."""
+    def prepare(self, tool: Tool) -> None:
+        """Get ready to move with ``tool``. Raises PayloadError."""
 
     def other_goal(self) -> str:
         """The controller on which a trajectory is active now, or ""."""

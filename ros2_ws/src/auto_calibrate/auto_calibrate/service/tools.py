@@ -15,7 +15,7 @@ from ft_payload_estimator import InputError
 from ft_payload_estimator.files.yaml_io import located, read_yaml
 from ft_payload_estimator.parameters import suggestion
 
-CELL_KEYS = ("tool_shape", "velocity_scaling", "acceleration_scaling")
+TEXTS = ("tool_shape", "pose_set")
 
 
 @dataclass(frozen=True)
@@ -23,14 +23,14 @@ class Tool:
     """All that a run needs to know of the mounted tool.
 
     Attributes:
-        cell: Values for CELL_KEYS, which the cell applies.
+        shape: Its collision shape, as in the parameter ``tool_shape``.
     """
 
     name: str = DEFAULT_TOOL
     settings: Settings = field(default_factory=Settings)
     gates: GateOptions = field(default_factory=GateOptions)
     pose_set: PoseSet | None = None
-    cell: Mapping[str, Any] = field(default_factory=dict)
+    shape: str = ""
 
 
 @dataclass(frozen=True)
@@ -55,12 +55,10 @@ class Toolbox:
         return self.listed[name]
 
 
-def load_toolbox(
-    path: Path, common: Tool, check_cell: Callable[[Mapping[str, Any]], object] = dict
-) -> Toolbox:
+def load_toolbox(path: Path, common: Tool, check_shape: Callable[[str], object] = str) -> Toolbox:
     """Read a tools file, whose values replace those of ``common``.
 
-    ``check_cell`` raises InputError for values of CELL_KEYS that the cell cannot take.
+    ``check_shape`` raises InputError for a ``tool_shape`` that the cell cannot take.
 
     Raises:
         InputError: With the line of the mistake.
@@ -79,11 +77,11 @@ def load_toolbox(
         if not isinstance(values, dict | None):
             advice = "Write each parameter as 'name: value'."
             raise InputError(f"{name} must hold parameters", where=where, advice=advice)
-        known = [*common.settings.as_mapping(), *GateOptions.declarations(), *CELL_KEYS, "pose_set"]
+        known = [*common.settings.as_mapping(), *GateOptions.declarations(), *TEXTS]
         _known_keys(values or {}, known, path)
         try:
             listed[name] = _tool(replace(common, name=name), values or {}, path.parent)
-            check_cell(listed[name].cell)
+            check_shape(listed[name].shape)
         except InputError as error:
             if error.where in (values or {}):
                 where = located(path, values, error.where)
@@ -105,10 +103,11 @@ def _tool(common: Tool, values: dict[str, Any], folder: Path) -> Tool:
     def overridden(defaults: dict[str, Any]) -> dict[str, Any]:
         return {key: values.get(key, value) for key, value in defaults.items()}
 
+    for key in TEXTS:
+        if not isinstance(values.get(key, ""), str):
+            raise InputError(f"must be text, not {values[key]!r}", where=key)
     pose_set = common.pose_set
-    if "pose_set" in values:
-        if not isinstance(name := values["pose_set"], str):
-            raise InputError(f"must be a name or a path, not {name!r}", where="pose_set")
+    if (name := values.get("pose_set")) is not None:
         is_name = not name or name in shipped_names()
         source = name if is_name else folder / Path(name).expanduser()
         pose_set = load_pose_set(source) if source else None
@@ -117,5 +116,5 @@ def _tool(common: Tool, values: dict[str, Any], folder: Path) -> Tool:
         settings=Settings.from_mapping(overridden(common.settings.as_mapping())),
         gates=GateOptions.from_mapping(overridden(common.gates.as_mapping())),
         pose_set=pose_set,
-        cell={key: values[key] for key in CELL_KEYS if key in values},
+        shape=values.get("tool_shape", common.shape),
     )

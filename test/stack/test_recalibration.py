@@ -1,0 +1,205 @@
+"""recalibration.launch.py on real MoveIt and ros2_control."""
+
+import numpy as np
+import pytest
+from action_msgs.msg import GoalStatus
+from auto_calibrate_interfaces.action import Calibrate
+from control_msgs.action import FollowJointTrajectory
+from rclpy.action import ActionClient
+from std_msgs.msg import Bool, String
+from std_srvs.srv import Trigger
+from trajectory_msgs.msg import JointTrajectoryPoint
+
+from auto_calibrate.ros.demo import demo_config
+from auto_calibrate.ros.graph import LATCHED
+from auto_calibrate.service.store import Store
+from auto_calibrate.sim.demo import JOINT_NAMES
+from ft_payload_estimator.files.calibration import calibration_from_yaml
+from support.stack import FAST, LENIENT, PATIENCE_S, Stack
+
+LAUNCH = ("auto_calibrate", "recalibration.launch.py")
+
+
+class Controller:
+    """The cell's controller: it gives the permit, sends goals and follows the service."""
+
+    def __init__(self, stack):
+        self.stack, node = stack, stack.node
+        self.granted, self.states, self.calibrations, self.feedback = True, [], [], []
+        permit = node.create_publisher(Bool, "permit", 10)
+        node.create_timer(0.1, lambda: permit.publish(Bool(data=self.granted)))
+        node.create_subscription(String, "recalibration/state", self.states.append, LATCHED)
+        node.create_subscription(String, "active_calibration", self.calibrations.append, LATCHED)
+        self._client = ActionClient(node, Calibrate, "recalibration/calibrate")
+
+    def start(self, *arguments):
+        """Launch the service on the robot that is up. Its store is the default one."""
+        given = [f"moveit_config_package:={demo_config()}", f"startup_timeout_s:={PATIENCE_S}"]
+        given += ["permit_topic:=permit", "permit_timeout_s:=5.0", "pose_set:=quick"]
+        self.states.clear()
+        service = self.stack.launch(*LAUNCH, *given, *FAST, *LENIENT, *arguments)
+        service.wait_for_output("Ready")
+        self.stack.wait(lambda: len(self.states) > 2)  # by now it has heard the permit too
+        return service
+
+    def send(self, **goal):
+        self.stack.wait(self._client.server_is_ready)
+        return self.value(
+            self._client.send_goal_async(Calibrate.Goal(**goal), self.feedback.append)
+        )
+
+    def end(self, handle):
+        answer = self.value(handle.get_result_async())
+        return answer.status, answer.result
+
+    def ask(self, **goal):
+        return self.end(self.send(**goal))[1]
+
+    def value(self, future):
+        self.stack.wait(future.done)
+        return future.result()
+
+    def wait_for_state(self, state):
+        self.stack.wait(lambda: self.states and self.states[-1].data == state)
+
+    def active(self):
+        text = self.calibrations[-1].data
+        return text and calibration_from_yaml(text, "active_calibration")
+
+
+@pytest.fixture
+def stack(tmp_path):
+    with Stack(tmp_path) as stack:
+        yield stack
+
+
+@pytest.fixture
+def controller(stack):
+    stack.demo_robot("preset:=ideal")
+    return Controller(stack)
+
+
+def store_of(stack):
+    return Store.existing(stack.folder / "ros_home" / "auto_calibrate")
+
+
+def visited(stack, first):
+    rows = [[positions[name] for name in JOINT_NAMES] for _, positions in stack.states[first:]]
+    return np.array(rows)
+
+
+def test_a_supervised_run_then_replays_under_a_permit_and_a_cancel(stack, controller):
+    service = controller.start("min_interval_s:=0")
+    assert controller.active() == ""
+    assert controller.ask().findings == ["no_supervised_run"]
+    assert "must be one of" in controller.ask(mode="ful").message
+
+    handle = controller.send(supervised=True)
+    controller.wait_for_state("busy")
+    assert not controller.send(mode="bias").accepted
+    status, result = controller.end(handle)
+    assert (status, result.mode) == (GoalStatus.STATUS_SUCCEEDED, "full"), result.message
+    assert {"moving", "settling", "fitting"} <= {f.feedback.phase for f in controller.feedback}
+    stack.wait(controller.active)
+    assert controller.active().mass_kg == pytest.approx(1.2, rel=0.005)
+
+    # Someone tares the sensor. Without the permit, the service leaves it at that.
+    controller.granted = False
+    stack.wait(lambda: controller.ask(mode="bias").findings == ["no_permit"])
+    before, first = controller.active(), len(stack.states)
+    stack.call(Trigger, "ft_sensor/tare")
+    controller.states.clear()
+    stack.wait(lambda: len(controller.states) > 7)
+    assert np.ptp(visited(stack, first), axis=0).max() == 0.0
+
+    # With it, the drift watch starts a check, which keeps to the paths that were seen.
+    controller.granted = True
+    service.wait_for_output("mode check: accepted")
+    stack.wait(lambda: abs(controller.active().force_bias_N[2] - before.force_bias_N[2]) > 10.0)
+    assert controller.active().mass_kg == before.mass_kg
+    route = store_of(stack).history().route()
+    seen = np.vstack([leg.trajectory.path(0.005) for leg in route.legs])
+    states = visited(stack, first)
+    assert np.ptp(states, axis=0).max() > 0.3
+    assert max(np.abs(seen - state).max(axis=1).min() for state in states) < 0.02
+
+    controller.wait_for_state("idle")
+    assert controller.ask(mode="full").outcome == "accepted"
+
+    handle = controller.send(mode="full")
+    stack.wait_until_moving()
+    handle.cancel_goal_async()
+    status, result = controller.end(handle)
+    assert (status, result.findings) == (GoalStatus.STATUS_CANCELED, ["cancelled"])
+    stack.wait_until_still()
+    goals = np.array([leg.trajectory.positions[-1] for leg in route.legs])
+    assert np.abs(goals - visited(stack, -1)).max(axis=1).min() > 0.02
+    controller.wait_for_state("idle")
+    assert controller.ask(mode="full").findings == ["wrong_start"]
+    service.ctrl_c()
+    assert service.wait() == 0, service.output
+    assert "Traceback" not in service.output
+
+
+def test_the_latch_survives_a_restart_and_binds_a_one_shot_run(stack, controller):
+    service = controller.start()
+    handle = controller.send(supervised=True)
+    stack.wait_until_moving()
+    stack.push(60.0)
+    status, result = controller.end(handle)
+    assert (status, result.findings) == (GoalStatus.STATUS_ABORTED, ["contact"])
+    stack.push(0.0)
+    stopped = stack.wait_until_still()
+    service.ctrl_c()
+    service.wait()
+
+    one_shot = stack.calibrate(f"store:={store_of(stack).path}")
+    assert one_shot.wait() != 0
+    assert "latched by contact" in one_shot.output
+    service = controller.start()
+    controller.wait_for_state("latched")
+    assert controller.ask(supervised=True).findings == ["latched"]
+    assert np.array_equal(stack.joints(), stopped)
+
+    assert stack.call(Trigger, "recalibration/acknowledge").success
+    controller.wait_for_state("idle")
+    controller.send(supervised=True)
+    stack.wait_until_moving()
+    service.descendant("lib/auto_calibrate/recalibration").kill()
+    assert service.wait() != 0
+    assert store_of(stack).latch().cause == "unclean_exit"
+
+
+def test_it_leaves_a_busy_arm_alone_and_checks_the_selected_tools_shape(stack, controller):
+    tools = stack.folder / "tools.yaml"
+    tools.write_text("tools: {small: {tool_shape: sphere 0.03}, huge: {tool_shape: box 2 2 2}}")
+    controller.start(f"tools_file:={tools}", "tool:=huge")
+    assert "collision" in controller.ask(supervised=True).message
+    stack.node.create_publisher(String, "mounted_tool", LATCHED).publish(String(data="small"))
+    stack.wait(lambda: store_of(stack).mounted() == "small")
+
+    arm = ActionClient(stack.node, FollowJointTrajectory, "arm_controller/follow_joint_trajectory")
+    hold, point = FollowJointTrajectory.Goal(), JointTrajectoryPoint()
+    point.positions, point.time_from_start.sec = visited(stack, -1)[0].tolist(), 600
+    hold.trajectory.joint_names, hold.trajectory.points = list(JOINT_NAMES), [point]
+    stack.wait(arm.server_is_ready)
+    work = controller.value(arm.send_goal_async(hold))
+    assert controller.ask(supervised=True).findings == ["arm_busy"]
+    assert work.status in (GoalStatus.STATUS_ACCEPTED, GoalStatus.STATUS_EXECUTING)
+    work.cancel_goal_async()
+    controller.value(work.get_result_async())
+
+    handle = controller.send(tool="small", supervised=True)
+    stack.wait_until_moving()
+    controller.granted = False
+    assert controller.end(handle)[1].findings == ["permit_withdrawn"]
+
+
+def test_the_demo_never_uses_the_robots_store(stack):
+    refused = stack.launch(*LAUNCH, "demo:=true")
+    assert refused.wait() != 0
+    assert "never touches the robot's store" in refused.output
+    demo = stack.launch(*LAUNCH, "demo:=true", "store:=rehearsal", *LENIENT)
+    demo.wait_for_output("Ready")
+    assert "rehearsal: true" in (stack.folder / "rehearsal" / "store.yaml").read_text()
+    assert not (stack.folder / "ros_home" / "auto_calibrate").exists()

@@ -1,0 +1,111 @@
+"""The recalibration service on the embedded cell, with a permit's heartbeat on its clock."""
+
+from auto_calibrate.planner.pose_set_file import load_pose_set
+from auto_calibrate.routine.job import Job, Supervisor
+from auto_calibrate.routine.settings import Settings
+from auto_calibrate.service.options import Request, ServiceOptions
+from auto_calibrate.service.permit import Permit
+from auto_calibrate.service.recalibrator import Goal, Listener, Recalibrator
+from auto_calibrate.service.store import Store
+from auto_calibrate.service.supervised import supervised_run
+from auto_calibrate.service.tools import Tool, Toolbox
+from auto_calibrate.sim.cell import build_cell
+from auto_calibrate.sim.faults import Fault
+from auto_calibrate.sim.scenario import Scenario, SensorSpec
+
+BEAT_S = 0.2
+
+
+def codes(result):
+    return [finding.code for finding in result.findings]
+
+
+class Ended(Listener):
+    def __init__(self):
+        self.goals = []
+
+    def ended(self, goal):
+        self.goals.append(goal)
+
+
+class Site:
+    """A cell with its store. It is also the service's `Rig`.
+
+    Attributes:
+        granted: What the permit's heartbeat says; None for silence.
+        other: The controller on which someone else's goal is active.
+    """
+
+    def __init__(self, folder, preset="ideal", tare=False, seed=0):
+        self.sim = build_cell(Scenario(sensor=SensorSpec(preset, tare=tare)), seed)
+        self.cell, self.clock = self.sim.cell, self.sim.world.clock
+        self.store = Store(folder, rehearsal=True)
+        self.history = self.store.history()
+        self.tool = Tool(pose_set=load_pose_set("quick"))
+        self.granted, self.other, self.prepared = True, "", None
+        self.permit = Permit(1.0, self.clock.now)
+        self._beat()
+
+    def prepare(self, tool):
+        self.prepared = tool
+
+    def other_goal(self):
+        return self.other
+
+    def run(self, mode="full", output=None, supervisor=None, settings=None, **keywords):
+        """One run, as a one-shot launch makes it."""
+        job = Job(mode, self.tool.pose_set if mode == "full" else None)
+        settings, supervisor = settings or Settings(), supervisor or Supervisor()
+        return supervised_run(self.cell, settings, job, supervisor, output, self.store, **keywords)
+
+    def start(self, toolbox=None, permit=True, **options):
+        """Start the service, or start it again."""
+        self.service = Recalibrator(
+            self,
+            Store(self.store.path, rehearsal=True),
+            toolbox or Toolbox(self.tool),
+            ServiceOptions(**options),
+            self.permit if permit else None,
+            self.clock.now,
+        )
+        self.service.listener = self.ended = Ended()
+        return self.service
+
+    def ask(self, mode="auto", **request):
+        """Send a goal, and return it when it has ended."""
+        goal = Goal(Request(mode, **request))
+        assert self.service.submit(goal)
+        self.service.step()
+        return goal
+
+    def idle(self, seconds):
+        """Leave the service alone, and return the goals that it set itself."""
+        end, before = self.clock.now() + seconds, len(self.ended.goals)
+        while self.clock.now() < end:
+            self.service.step()
+            self.clock.sleep(0.25)
+        return self.ended.goals[before:]
+
+    def fault(self, kind, after_s=0.0, **values):
+        self.sim.inject(Fault(kind, self.clock.now() + after_s, **values))
+
+    def shift_bias(self, force_N):
+        """Step the sensor's zero along z."""
+        self.fault("power_cycle", duration_s=0.01, force_N=(0.0, 0.0, force_N))
+        self.clock.sleep(0.1)
+
+    def later(self, seconds, action):
+        self.clock.schedule(self.clock.now() + seconds, action)
+
+    def error_N(self, tool="default"):
+        """What the active calibration leaves at fresh orientations."""
+        return self.sim.truth.error(self.store.active(tool))[0]
+
+    @property
+    def last_move_s(self):
+        return self.sim.arm.last_start_s
+
+    def _beat(self):
+        if self.granted is not None:
+            self.permit.beat(self.granted)
+        self.later(BEAT_S, self._beat)
