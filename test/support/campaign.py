@@ -35,7 +35,7 @@ MUST_STOP = (
 )
 SURE_CONTACT_N = 20.0
 BRAKING_S = 0.11
-LATCHING = ("contact", "overload", "controller_fault")
+LATCHING = ("contact", "overload", "controller_fault", "stale_joints")
 LONGEST_RUN_S = 300.0
 LONGEST_CPU_S = 60.0
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from auto_calibrate.sim.demo import START_JOINTS
 from auto_calibrate.sim.faults import KINDS, Fault
 from auto_calibrate.sim.presets import PRESETS
-from auto_calibrate.sim.scenario import Payload, Scenario, SensorSpec
+from auto_calibrate.sim.scenario import ArmSpec, Payload, Scenario, SensorSpec
 
 FAULT_FREE_SHARE = 0.25
 SECOND_FAULT_SHARE = 0.2
@@ -77,7 +78,11 @@ def _scenario(random):
         smoothing=bool(random.random() < 0.15),
         tare=bool(random.random() < 0.25),
     )
-    return Scenario(Payload(random.uniform(0.2, 3.0), _on_tool(random)), sensor)
+    payload = Payload(random.uniform(0.2, 3.0), _on_tool(random))
+    start = np.array(START_JOINTS["floor"])
+    if random.random() < 0.3:  # parked away from the reference pose
+        start[3:] += random.uniform(-0.4, 0.4, 3)
+    return Scenario(payload, sensor, ArmSpec(start_joints=start.tolist()))
 
 
 def _fault(random, kind, payload, window_s):

@@ -8,9 +8,10 @@ from auto_calibrate.routine.result import Outcome
 from auto_calibrate.service.store import Store
 from auto_calibrate.service.supervised import supervised_run
 from auto_calibrate.sim.cell import build_cell
+from auto_calibrate.sim.demo import START_JOINTS
 from auto_calibrate.sim.faults import KINDS, Fault
 from auto_calibrate.sim.rehearsal import settings_for
-from auto_calibrate.sim.scenario import Scenario, SensorSpec
+from auto_calibrate.sim.scenario import ArmSpec, Scenario, SensorSpec
 from support.campaign import error_limits, run_trial
 from support.campaign_trials import draw_trial
 
@@ -23,11 +24,11 @@ STOPS = {
     "sensor_frozen": ("sensor_frozen", 0.7, False),
     "sensor_non_finite": ("sensor_invalid", 0.2, False),
     "power_cycle": ("sensor_silent", 0.7, False),
-    "stale_joints": ("stale_joints", 0.7, False),
+    "stale_joints": ("stale_joints", 0.7, True),
     "stale_tf": ("stale_orientation", 0.7, False),
     "controller_abort": ("controller_fault", 0.2, True),
     "controller_stall": ("controller_fault", 0.2, True),
-    "controller_death": ("controller_fault", 0.2, True),
+    "controller_death": ("stale_joints", 0.2, True),
     "permit_withdrawn": ("permit_withdrawn", 0.2, False),
     "cancel": ("cancelled", 0.2, False),
     "signal": ("signal", 0.2, False),
@@ -85,6 +86,15 @@ def test_a_change_in_mid_run_is_named_and_never_spoils_the_store(kind, store):
         assert_good(result, simulation)
     else:
         assert store.active() is None
+
+
+def test_a_part_lost_on_the_way_home_is_noticed():
+    parked = ArmSpec(start_joints=np.add(START_JOINTS["floor"], [0, 0, 0, 0.4, 0.4, 0]).tolist())
+    undisturbed = build_cell(Scenario(arm=parked))
+    assert_good(calibrate(undisturbed, None), undisturbed)
+    drop = Fault("dropped_part", undisturbed.arm.last_start_s + 0.5)
+    result = calibrate(build_cell(Scenario(arm=parked, faults=(drop,))), None)
+    assert result.outcome is not Outcome.ACCEPTED
 
 
 @pytest.mark.parametrize("jump_s", [3600.0, -3600.0])
