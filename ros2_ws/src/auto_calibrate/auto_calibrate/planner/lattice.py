@@ -13,6 +13,7 @@ IsFree = Callable[[Floats], Bools]
 
 NEAR_YAWS_DEG = (0.0, *(sign * yaw for yaw in (12, 24, 36, 50, 65, 85) for sign in (1, -1)))
 FAR_YAWS_DEG = (-150.0, -115.0, 115.0, 150.0, 180.0)
+SOME_YAWS_DEG = (0.0, -40.0, 40.0, -90.0, 90.0, 180.0)
 IN_PLACE = np.zeros((1, 3))
 ASIDE = 0.6 * np.vstack([np.eye(3), -np.eye(3)])
 DETOUR_S = 3.0  # what a move is taken to cost extra when its straight line collides
@@ -30,6 +31,7 @@ class Lattice:
     Attributes:
         angles: (poses, 2) roll and pitch. Pose 0 is the reference.
         joints, turns, pose: For each state its joint values, its rotation, and its pose.
+        pinned: The poses whose yaw or joints the user gave.
     """
 
     def __init__(self, reach: Reach, is_free: IsFree) -> None:
@@ -40,6 +42,7 @@ class Lattice:
         self.pose: Ints = np.array([-1])
         self._checked: Bools = np.array([True])
         self._usable: Bools = np.array([False])
+        self.pinned: set[int] = set()
         self._step_rad = _COARSE_RAD
         self._extra_s: dict[int, float] = {}
         self._sorted: tuple[Ints, Floats, Ints] | None = None

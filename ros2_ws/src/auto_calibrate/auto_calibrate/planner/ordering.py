@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from auto_calibrate.planner.directions import region, turns
-from auto_calibrate.planner.lattice import Lattice
+from auto_calibrate.planner.lattice import ASIDE, DETOUR_S, SOME_YAWS_DEG, Lattice
 from auto_calibrate.planner.menu import Menu
 from ft_payload_estimator.arrays import Bools, Floats, Ints
 from ft_payload_estimator.estimation.angles import angle_deg
@@ -19,7 +19,7 @@ DWELL_S = 1.0  # typical settling and sampling at a pose
 _PRIOR = np.array([1e3] * 4 + [2.8, 1.4, 1.4, 1.4, 2.8, 1.4, 1.4, 1.4, 2.8] + [0.7] * 2 + [0.1] * 3)
 _DRIFT_WEIGHT = 2.0
 _SHORTLIST = 30
-_ROUNDS = 12
+_ROUNDS = 8
 
 
 class Ordering:
@@ -63,7 +63,7 @@ class Ordering:
             tour = self._first_order(tour)
         tried = []
         for attempt in range(_ROUNDS):
-            tour = self._quickest_states(tour)
+            tour = self.quickest_states(tour)
             for _ in range(1 if attempt else 2):
                 tour = self._choose_states(tour if keep_order else self._reorder(tour), menu)
             no_news = self._lattice.check_moves(tour)
@@ -72,7 +72,8 @@ class Ordering:
             )
             if no_news:
                 break
-        return min(tried, key=lambda entry: entry[0])[1:]
+        _, tour, held_out = min(tried, key=lambda entry: entry[0])
+        return self._sidestep(tour), held_out
 
     def between(self, before: int, pose: int, after: int) -> int:
         """The free state of a pose that is the least detour between two states."""
@@ -83,6 +84,17 @@ class Ordering:
             best = int(states[seconds.argmin()])
             if self._lattice.check_moves(np.array([before, best, after])):
                 return best
+
+    def _sidestep(self, tour: Ints) -> Ints:
+        """Where a move still collides, try other places for the sensor at its ends."""
+        lattice, tour = self._lattice, tour.copy()
+        for place in range(1, len(tour) - 1):
+            pose, before, after = lattice.pose[tour[place]], tour[place - 1], tour[place + 1]
+            extra_s = lattice.extra_s(np.array([before, after]), tour[[place, place]])
+            if DETOUR_S in extra_s and pose not in lattice.pinned:
+                lattice.solve([pose], SOME_YAWS_DEG, tour[-1], ASIDE)
+                tour[place] = self.between(before, pose, after)
+        return tour
 
     def _score(self, tours: Ints, fitted: Bools) -> Floats:
         """The log of time × variance of the compensation at the end, and a penalty for drift."""
@@ -108,7 +120,7 @@ class Ordering:
             _improve(np.r_[0, np.roll(around, shift), len(tour) - 1], apart, None)
             for shift in range(0, len(around), 1 + len(around) // 4)
         ]
-        tours = np.array([self._quickest_states(tour[order]) for order in orders])
+        tours = np.array([self.quickest_states(tour[order]) for order in orders])
         tours = np.vstack([tours, tours[:, ::-1]]) if tour[0] == tour[-1] else tours
         return np.asarray(tours[self._score(tours, self._fitted(tours)).argmin()])
 
@@ -139,7 +151,7 @@ class Ordering:
         self._held_out = lattice.pose[tour[~fitted]].tolist()
         return tour
 
-    def _quickest_states(self, tour: Ints) -> Ints:
+    def quickest_states(self, tour: Ints) -> Ints:
         """The shortest path through one state of each pose, in the tour's order."""
         inner = [self._lattice.states(pose) for pose in self._lattice.pose[tour[1:-1]]]
         joints = self._lattice.joints

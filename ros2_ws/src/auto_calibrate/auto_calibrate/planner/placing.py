@@ -5,7 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from auto_calibrate.planner.directions import SAME_DEG, candidates, directions, require_within
-from auto_calibrate.planner.lattice import ASIDE, FAR_YAWS_DEG, NEAR_YAWS_DEG, Lattice
+from auto_calibrate.planner.lattice import (
+    ASIDE,
+    FAR_YAWS_DEG,
+    NEAR_YAWS_DEG,
+    SOME_YAWS_DEG,
+    Lattice,
+)
 from auto_calibrate.planner.poses import Pose
 from ft_payload_estimator.arrays import Floats, Ints
 from ft_payload_estimator.errors import InputError
@@ -13,7 +19,6 @@ from ft_payload_estimator.estimation.angles import angle_deg, roll_pitch_deg, ti
 
 AGREEMENT_DEG = 2.0  # between a pose's joint values and its roll and pitch
 _AT_REFERENCE_DEG = 0.2
-_SOME_YAWS_DEG = (0.0, -45.0, 45.0, -90.0, 90.0, 180.0)
 _RINGS = 6
 
 
@@ -63,8 +68,9 @@ def place_poses(lattice: Lattice, poses: list[Pose], reference: int) -> Ints:
     for pose, pair in zip(poses, angles, strict=True):
         require_within(pose, pair, lattice.reach.options)
     numbers = lattice.add_poses(angles)
-    unpinned = [pose.yaw_deg is None and pose.joints is None for pose in poses]
-    lattice.solve(numbers[np.array(unpinned, dtype=bool)], NEAR_YAWS_DEG, reference)
+    unpinned = np.array([p.yaw_deg is None and p.joints is None for p in poses], dtype=bool)
+    lattice.solve(numbers[unpinned], NEAR_YAWS_DEG, reference)
+    lattice.pinned.update(numbers[~unpinned].tolist())
     for pose, number in zip(poses, numbers.tolist(), strict=True):
         if pose.joints is not None:
             _taught(lattice, pose, number)
@@ -106,7 +112,7 @@ def _search(lattice: Lattice, number: int, yaw_deg: float | None, seed: int) -> 
     free = yaw_deg is None
     lattice.solve([number], NEAR_YAWS_DEG + FAR_YAWS_DEG if free else [yaw_deg or 0.0], seed)
     if not lattice.has_free_state(number):
-        lattice.solve([number], _SOME_YAWS_DEG if free else [yaw_deg or 0.0], seed, ASIDE)
+        lattice.solve([number], SOME_YAWS_DEG if free else [yaw_deg or 0.0], seed, ASIDE)
     return lattice.has_free_state(number)
 
 
