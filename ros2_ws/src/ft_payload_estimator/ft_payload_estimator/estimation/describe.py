@@ -33,6 +33,7 @@ def described(
     """
     readings, used = model.readings, model.used
     shift: Floats = np.zeros(3)
+    leverage: Floats
     if options.model == "rigid":
         rigid = fit_rigid(readings.gravity[used], readings.wrench[used])
         residuals = readings.wrench - rigid.wrench(readings.gravity)

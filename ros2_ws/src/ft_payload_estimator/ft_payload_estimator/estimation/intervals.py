@@ -7,11 +7,10 @@ from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.estimation.model import Model
 from ft_payload_estimator.estimation.records import Values
 from ft_payload_estimator.estimation.rigid import Rigid, rigid_design
-from ft_payload_estimator.estimation.shrinkage import Scales
 
 UNKNOWN_COM_M = 1.0
 # An axis's gain error in tolerances: between uniform (0.58) and mostly near the limit (0.7).
-_GAIN_SIGMA = 0.64
+_GAIN_SIGMA = 0.62
 _LIGHTEST_KG = 0.005
 
 
@@ -25,9 +24,7 @@ def intervals(model: Model, rigid: Rigid, gain_tolerance: float) -> tuple[Values
         The half-widths, and that of the mass if the gains were exact.
     """
     readings, used = model.readings, model.used
-    posterior = model.regression.given(
-        Scales(model.posterior.scales.noise, model.posterior.expected)
-    )
+    posterior = model.posterior
     design = rigid_design(readings.gravity[used])
     solver = np.linalg.pinv(design.reshape(-1, 10))
 
@@ -35,12 +32,11 @@ def intervals(model: Model, rigid: Rigid, gain_tolerance: float) -> tuple[Values
     to_values = np.zeros((10, len(posterior.mean)))
     to_values[:4, posterior.columns["tool"]] = np.eye(4)
     to_values[4:, posterior.columns["bias"]] = np.eye(6)
+    centre = model.point.rigid.values
     for name in ("force_gain", "torque_gain"):
         at = posterior.columns[name]
         to_values[:, at] = solver @ model.regression.design[used][:, :, at].reshape(-1, 2)
-    centre = model.point.rigid.values + to_values @ (posterior.mean - model.posterior.mean)
-    for name in ("force_gain", "torque_gain"):
-        centre += to_values[:, posterior.columns[name]] @ model.posterior[name]
+        centre += to_values[:, at] @ posterior[name]
 
     # From the ten linear parameters to mass, centre of mass and biases.
     mass = max(abs(rigid.mass), _LIGHTEST_KG)

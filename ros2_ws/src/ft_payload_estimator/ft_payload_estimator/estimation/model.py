@@ -148,11 +148,11 @@ def fit_model(
 ) -> Model:
     """Fit the poses ``used``, with ``extra`` terms. A model ``like`` it gives a quicker start."""
     point = like.point if like else rigid_point(readings, used)
-    model = Model(readings, used, point, extra).solve(like.posterior.scales if like else None)
+    model = Model(readings, used, point, extra).solve(like.posterior.start if like else None)
     for _ in range(_MOST_PASSES):
         if model.converged:
             break
-        model = Model(readings, used, model.point, extra).solve(model.posterior.scales)
+        model = Model(readings, used, model.point, extra).solve(model.posterior.start)
     return model
 
 

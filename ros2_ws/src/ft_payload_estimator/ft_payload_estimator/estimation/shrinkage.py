@@ -18,6 +18,7 @@ from ft_payload_estimator.arrays import Bools, Floats
 _STEPS = np.linspace(-4.5, 4.5, 37)  # the grid, in logarithms of the typical scale
 _NOTHING = 1e-4  # of the typical scale: too little to matter, and enough to compute with
 _POOLING = 8.0  # poses' worth of belief that a sensor's three axes scatter alike
+_FOR_BARE = -1.5  # log odds that a run needs none of the optional groups
 _MOST_SWEEPS = 25
 _SETTLED = 0.15
 
@@ -29,14 +30,14 @@ class Prior:
     Attributes:
         typical: Its median, in the unit of the coefficients.
         spread: Of its logarithm, which has heavy tails.
-        absent: The chance that the group is exactly zero although its family is not.
-        family: Groups of one family may all be absent together, with even odds.
+        absent: The chance that the group is exactly zero, by itself.
+        optional: Whether it is one of the groups that may all be absent together.
     """
 
     typical: float
     spread: float
     absent: float = 0.0
-    family: str = ""
+    optional: bool = False
 
     @cached_property
     def grid(self) -> tuple[Floats, Floats]:
@@ -71,7 +72,7 @@ class Posterior:
 
     Attributes:
         columns: Where each group's coefficients are in ``mean`` and ``covariance``.
-        expected: The posterior mean of each group's prior variance.
+        start: The scales from which to solve a similar regression.
         freedom: (6,) the degrees of freedom left in each channel's residuals.
         evidence: The logarithm of the marginal likelihood, up to a constant.
     """
@@ -80,7 +81,7 @@ class Posterior:
     mean: Floats
     covariance: Floats
     scales: Scales
-    expected: Mapping[str, float]
+    start: Scales
     freedom: Floats
     evidence: float
 
@@ -106,22 +107,38 @@ class Regression:
         self._identity = np.eye(int(ends[-1]))
 
     def solve(self, start: Scales, least_noise: Floats, *, adapt: bool = True) -> Posterior:
-        """Find the noise and, with ``adapt``, the groups' scales. New groups start as typical."""
+        """Find the noise and, with ``adapt``, the groups' scales. New groups start as typical.
+
+        The coefficients are averaged over two worlds: one with the optional groups, and one with
+        none of them. The rest of the posterior is that of the likelier world.
+        """
         variances = {k: start.groups.get(k, p.typical**2) for k, p in self._priors.items()}
-        noise = np.maximum(start.noise, least_noise)
-        support = dict.fromkeys(variances, 0.0)
-        expected, averaging = dict(variances), 0.0
-        posterior = self.given(Scales(noise, variances))
-        # The noise must come down before a group is judged against it.
-        posterior = self.given(Scales(self._noise(posterior, least_noise), dict(variances)))
+        if not adapt:
+            return self._settled(Scales(start.noise, variances), least_noise, [])
+        rich = self._settled(Scales(start.noise, variances), least_noise, list(self._priors))
+        needed = [name for name, prior in self._priors.items() if not prior.optional]
+        variances = {
+            name: rich.scales.groups[name] if name in needed else prior.grid[0][0]
+            for name, prior in self._priors.items()
+        }
+        bare = self._settled(Scales(rich.scales.noise, variances), least_noise, needed)
+        evidence = float(np.logaddexp(rich.evidence, bare.evidence + _FOR_BARE))
+        share = np.exp(rich.evidence - evidence)
+        mean = share * rich.mean + (1.0 - share) * bare.mean
+        return replace(
+            rich if share > 0.5 else bare, mean=mean, evidence=evidence, start=rich.scales
+        )
+
+    def _settled(self, start: Scales, least_noise: Floats, adapted: list[str]) -> Posterior:
+        variances = dict(start.groups)
+        posterior = self.given(Scales(np.maximum(start.noise, least_noise), start.groups))
         for _ in range(_MOST_SWEEPS):
             noise = self._noise(posterior, least_noise)
-            if adapt:
-                averaging = self._sweep(noise, variances, support, expected)
+            averaging = self._sweep(noise, variances, adapted)
             before, posterior = posterior, self.given(Scales(noise, dict(variances)))
             if abs(posterior.evidence - before.evidence) < _SETTLED:
                 break
-        return replace(posterior, expected=expected, evidence=posterior.evidence + averaging)
+        return replace(posterior, evidence=posterior.evidence + averaging)
 
     def given(self, scales: Scales) -> Posterior:
         """The posterior for known scales."""
@@ -138,7 +155,7 @@ class Regression:
         ratio = 1.0 / (ratio * (1.0 / ratio).mean(axis=1, keepdims=True))
         unlike = -_POOLING * np.log(ratio).sum()
         evidence = -0.5 * (misfit + volume + count * np.log(scales.noise).sum() + unlike)
-        return Posterior(self.columns, mean, covariance, scales, scales.groups, freedom, evidence)
+        return Posterior(self.columns, mean, covariance, scales, scales, freedom, evidence)
 
     def _weighted(self, noise: Floats) -> tuple[Floats, Floats]:
         weights = 1.0 / noise
@@ -160,18 +177,12 @@ class Regression:
         pooled = squares.sum(axis=1, keepdims=True) / freedom.sum(axis=1, keepdims=True)
         return np.maximum(((squares + _POOLING * pooled) / (freedom + _POOLING)).ravel(), least)
 
-    def _sweep(
-        self,
-        noise: Floats,
-        variances: dict[str, float],
-        support: dict[str, float],
-        expected: dict[str, float],
-    ) -> float:
+    def _sweep(self, noise: Floats, variances: dict[str, float], names: list[str]) -> float:
         """Update each group. Returns what averaging over the scales adds to the evidence."""
         information, pull = self._weighted(noise)
         precision = self._precision(variances)
         total = 0.0
-        for name, prior in self._priors.items():
+        for name in names:
             at, variance = self.columns[name], variances[name]
             factor = _cholesky(information, precision)
             block = dpotrs(factor, self._identity[:, at])[0]
@@ -179,30 +190,14 @@ class Regression:
             left, axes = np.linalg.eigh(block[at])
             left = np.minimum(np.maximum(left, 1e-14 * variance), variance)
             sharpness, lean = 1.0 / left - 1.0 / variance, (pull @ block) @ axes / left
-            others = sum(
-                support[k]
-                for k, p in self._priors.items()
-                if p.family == prior.family and k != name
-            )
-            variances[name], expected[name], support[name], gain = _scale(
-                prior, sharpness, lean**2, others
-            )
+            variances[name], averaging = _scale(self._priors[name], sharpness, lean**2)
             precision[at] = 1.0 / variances[name]
-            total -= gain
-        return total + self._families(support)
-
-    def _families(self, support: Mapping[str, float]) -> float:
-        """The log likelihood that the groups add, averaged over their priors."""
-        sums: dict[str, float] = {}
-        for name, prior in self._priors.items():
-            sums[prior.family] = sums.get(prior.family, 0.0) + support[name]
-        return sum(float(np.logaddexp(0.0, s)) - np.log(2.0) if f else s for f, s in sums.items())
+            total += averaging
+        return total
 
 
-def _scale(
-    prior: Prior, sharpness: Floats, lean2: Floats, others: float
-) -> tuple[float, float, float, float]:
-    """The variance to use, the mean variance, the log Bayes factor, and the chosen one's share."""
+def _scale(prior: Prior, sharpness: Floats, lean2: Floats) -> tuple[float, float]:
+    """The variance to use, and by how much the averaged log likelihood exceeds that one's."""
     grid, weights = prior.grid
     stretch = 1.0 + grid[:, None] * sharpness
     explained = grid * ((1.0 / stretch) @ lean2)
@@ -210,14 +205,12 @@ def _scale(
     top = float(likelihood.max())
     chance = weights * np.exp(likelihood - top)
     support = top + float(np.log(chance.sum() + 1e-300))
-    if prior.family:
-        chance[0] += np.exp(min(likelihood[0] - top - others, 600.0))
     chance /= chance.sum() + 1e-300
     levels = np.log(explained + 1e-300)
     variance = float(np.exp(np.interp(np.log(chance @ explained + 1e-300), levels, np.log(grid))))
     stretch = 1.0 + variance * sharpness
     gain = 0.5 * float((variance * lean2 / stretch - np.log(stretch)).sum())
-    return variance, float(chance @ grid), support, gain
+    return variance, support - gain
 
 
 def _cholesky(information: Floats, precision: Floats) -> Floats:

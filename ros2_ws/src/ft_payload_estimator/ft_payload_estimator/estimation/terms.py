@@ -9,19 +9,18 @@ from ft_payload_estimator.estimation.shrinkage import Prior
 
 # Typical sizes are those of data sheets and of published recordings. Each may be 100 times off.
 PRIORS = {
-    "force_gain": Prior(0.02, 0.8, 0.02, "sensor"),
-    "force_cross_talk": Prior(0.007, 0.7, 0.15, "sensor"),
-    "torque_gain": Prior(0.02, 0.8, 0.02, "sensor"),
-    "torque_cross_talk": Prior(0.007, 0.7, 0.15, "sensor"),
-    "force_in_torque": Prior(0.0003, 0.8, 0.4, "sensor"),  # m
-    "mounting": Prior(np.radians(0.7), 1.2, 0.5, "sensor"),
-    "tilt": Prior(np.radians(0.4), 1.2, 0.5, "sensor"),
-    "force_drift": Prior(0.15, 1.0, 0.2, "sensor"),  # N in the whole run
-    "torque_drift": Prior(0.003, 1.0, 0.6, "sensor"),
-    "force_wander": Prior(0.1, 1.0, 0.8, "sensor"),
-    "torque_wander": Prior(0.002, 1.0, 0.8, "sensor"),
+    "force_gain": Prior(0.02, 0.8, 0.02, optional=True),
+    "force_cross_talk": Prior(0.007, 0.7, 0.15, optional=True),
+    "torque_gain": Prior(0.02, 0.8, 0.02, optional=True),
+    "torque_cross_talk": Prior(0.007, 0.7, 0.15, optional=True),
+    "force_in_torque": Prior(0.0003, 0.8, 0.4, optional=True),  # m
+    "mounting": Prior(np.radians(0.7), 1.2, 0.5, optional=True),
+    "tilt": Prior(np.radians(0.25), 1.2, 0.2, optional=True),
+    "force_drift": Prior(0.15, 1.0, 0.2, optional=True),  # N in the whole run
+    "torque_drift": Prior(0.003, 1.0, 0.6, optional=True),
+    "force_wander": Prior(0.1, 1.0, 0.8, optional=True),
 }
-DRIFTS = ("force_drift", "torque_drift", "force_wander", "torque_wander")
+DRIFTS = ("force_drift", "torque_drift", "force_wander")
 FORCE, TORQUE = np.eye(6)[:, :3], np.eye(6)[:, 3:]
 
 _SINGLE = np.eye(9).reshape(9, 3, 3)
@@ -52,18 +51,16 @@ def tilt_axes(gravity_base: Floats) -> Floats:
 
 
 def drift_terms(seconds: Floats, used: Bools) -> dict[str, Floats]:
-    """A ramp and a few smooth bends for each channel, (n, 6, k).
+    """A ramp for each channel, and a few smooth bends for the forces, (n, 6, k).
 
     All are zero from the last pose used: the bias is that of the run's end, and stays there.
     """
     first, last = seconds[used][[0, -1]]
     remaining = np.clip((last - seconds) / (last - first), 0.0, 1.0)
     order = np.arange(1, min(int(used.sum()) // _POSES_PER_BEND, _MOST_BENDS) + 1)
-    shapes = {"drift": -remaining[:, None]}
+    ramp = -remaining[:, None, None]
+    drifts = {"force_drift": ramp * FORCE, "torque_drift": ramp * TORQUE}
     if len(order):
-        shapes["wander"] = np.sin(np.pi * np.outer(remaining, order)) / order**2
-    return {
-        f"{part}_{kind}": np.einsum("nk,ca->ncka", shape, axes).reshape(len(seconds), 6, -1)
-        for kind, shape in shapes.items()
-        for part, axes in (("force", FORCE), ("torque", TORQUE))
-    }
+        bends = np.sin(np.pi * np.outer(remaining, order)) / order**2
+        drifts["force_wander"] = np.einsum("nk,ca->ncka", bends, FORCE).reshape(len(seconds), 6, -1)
+    return drifts

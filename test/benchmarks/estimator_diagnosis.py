@@ -1,0 +1,26 @@
+"""How often each mistake is named in 50 random set-ups, and how often a clean run is rejected."""
+
+import sys
+
+import numpy as np
+
+from ft_payload_estimator import fit
+from support.estimator_scores import diagnosed
+from support.mistakes import MISTAKES
+from support.pose_runs import random_setup
+
+
+def main():
+    count = int(sys.argv[1]) if sys.argv[1:] else 50
+    print(f"Of {count} set-ups (target: 95% named)")
+    for code in MISTAKES:
+        named, first = np.sum([diagnosed(code, seed) for seed in range(count)], axis=0)
+        print(f"{code:22} named {named:3}, first {first:3}", flush=True)
+    clean = [fit(random_setup(seed).samples) for seed in range(10 * count)]
+    rejected = sum(not calibration.accepted for calibration in clean)
+    dropped = sum(bool(calibration.diagnostics["left_out"]) for calibration in clean)
+    print(f"{len(clean)} clean runs: {rejected} rejected (target 1%), {dropped} lose a pose")
+
+
+if __name__ == "__main__":
+    main()

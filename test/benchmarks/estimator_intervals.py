@@ -1,0 +1,23 @@
+"""How often ci95 holds the truth, in 500 typical runs for each sensor preset.
+
+`estimator_intervals.py 100` makes 100 runs of each.
+"""
+
+import sys
+
+from auto_calibrate.sim.presets import PRESETS
+from support.estimator_scores import coverage
+
+
+def main():
+    seeds = range(int(sys.argv[1]) if sys.argv[1:] else 500)
+    print("Per cent of runs (target: 90 to 99 for the mass and the CoM, 99 or more accepted)")
+    names = ("mass", "com x", "com y", "com z", "fx", "fy", "fz", "tx", "ty", "tz", "passed")
+    print(" " * 10 + "".join(f"{name:>7}" for name in names))
+    for preset in PRESETS:
+        held, accepted = coverage(preset, seeds)
+        print(f"{preset:10}" + "".join(f"{100 * share:7.1f}" for share in (*held, accepted)))
+
+
+if __name__ == "__main__":
+    main()
