@@ -158,6 +158,15 @@ def test_a_continuous_log_is_fitted_from_its_still_stretches(ft_payload, file):
     assert load_calibration("cal.yaml").mass_kg == pytest.approx(MASS, rel=1e-4)
 
 
+@pytest.mark.parametrize(("scale", "note"), [(-1, "does not advance"), (1e3, "--time-unit")])
+def test_an_odd_time_column_gets_a_note(ft_payload, file, scale, note):
+    t = np.arange(0, 13, 0.02)
+    turns = swing(t).as_quat()
+    assert (
+        note in ft_payload("fit", file(table("t," + HEADER, scale * t, turns, reading(turns))))[1]
+    )
+
+
 def test_a_rejected_calibration_is_not_used(ft_payload, samples):
     save_calibration(rigid(findings=(Finding("saturation", "", "", True),)), "bad.yaml")
     status, said = ft_payload("compensate", "bad.yaml", samples, "-o", "out.csv")

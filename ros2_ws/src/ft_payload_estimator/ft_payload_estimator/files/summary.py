@@ -48,6 +48,8 @@ def quality(calibration: Calibration) -> dict[str, str]:
     """What a calibration says about its own fit, as text by label."""
     figures, lines = calibration.diagnostics, {}
     parts = [f"{figures[key]} {key}" for key in ("poses", "model") if key in figures]
+    if figures.get("poses") == 1:
+        parts[0] = "1 pose"
     if "rank" in figures:
         parts.append(f"rank {figures['rank']} of {figures.get('required_rank', 10)}")
     if isinstance(condition := figures.get("condition_number"), int | float):

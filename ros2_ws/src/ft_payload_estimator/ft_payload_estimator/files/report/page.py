@@ -46,6 +46,8 @@ def render_report(
         body.append(_section("Findings", *map(_finding, found)))
     if calibration:
         text = "In the sensor frame" + (", with 95% intervals." if calibration.ci95 else ".")
+        if not str(verdict).lower().startswith(_GOOD):
+            text += " These values were not accepted: do not use them."
         body.append(
             _section("Result", tag("p", text), _values(calibration), _table(quality(calibration)))
         )

@@ -78,6 +78,11 @@ def _seconds(table: Table, options: ReadOptions) -> Floats | None:
         return None
     t = part["t"] if "t" in part else part["sec"] + 1e-9 * part.get("nanosec", 0.0)
     table.refuse(~(np.abs(t) < 1e20), "there is no usable time")
+    if len(t) > 500 and (t[-1] == t[0] or np.median(np.diff(t[:10000])) < 0):
+        table.notes.append(
+            f"{table.where}: the time does not advance from row to row. A continuous log needs "
+            "its oldest row first, and stamps that are not zero."
+        )
     unit = table.units.get("t", "") if "t" in part else "s"
     if unit not in names.TIMES:
         unit = _time_unit(t, table) if options.time_unit == "auto" else options.time_unit
