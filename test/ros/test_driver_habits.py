@@ -33,7 +33,7 @@ AT_REST = SimpleNamespace(joints=lambda: Latest(np.zeros(6), 0.0))
 
 def attach(driver, **options):
     clock, graph = PacedClock(), driver.graph
-    tf = TfOrientation(graph.node, ROBOT.root, ROBOT.root)
+    tf = TfOrientation(graph.streams, ROBOT.root, ROBOT.root)
     wrench = TopicWrench(graph, driver.topic, "/", clock.now)
     mounting = find_mounting(graph, tf, ROBOT, CellOptions(**options), wrench.input.frame_id)
     check_stamps(graph, tf, wrench.input)

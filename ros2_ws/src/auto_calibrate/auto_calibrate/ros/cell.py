@@ -43,7 +43,7 @@ def open_cell(node: Any, options: CellOptions, settings: Settings) -> Iterator[M
         namespace, parameters = configuration.namespace, configuration.parameters
         robot = Description(parameters[URDF], parameters[SRDF])
         clock = _clock(graph, simulated=parameters.get("use_sim_time", False))
-        tf = TfOrientation(graph.node, robot.root, robot.root, clock=clock.now)
+        tf = TfOrientation(graph.streams, robot.root, robot.root, clock=clock.now)
         joint_states = JointStates(graph, configuration.joint_states_topic, clock.now)
         wrench = TopicWrench(graph, options.wrench_topic, namespace, clock.now)
         mounting = find_mounting(graph, tf, robot, options, wrench.input.frame_id)
@@ -72,7 +72,7 @@ def open_cell(node: Any, options: CellOptions, settings: Settings) -> Iterator[M
 
 def _clock(graph: Graph, simulated: bool) -> PacedClock:
     """On simulated time if we were told to be, or if move_group is."""
-    node = graph.node
+    node = graph.streams
     if simulated:
         node.set_parameters([Parameter("use_sim_time", value=True)])
     if not node.get_parameter("use_sim_time").value:

@@ -1,4 +1,4 @@
-"""A node that spins in a thread of its own, and the ways in which we wait for the ROS graph."""
+"""Nodes that spin in threads of their own, and the ways in which we wait for the ROS graph."""
 
 import threading
 import time
@@ -18,6 +18,8 @@ T = TypeVar("T")
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 DISCOVERY_S = 1.5  # before this, a list of candidates may lack some
+_POLL_S = 0.003
+_LONGEST_TURN = 200  # messages, so that a flood on one topic does not starve the others
 
 
 @contextmanager
@@ -59,10 +61,14 @@ def resolve(namespace: str, name: str) -> str:
 
 
 class Graph:
-    """Our window on the ROS graph, for use from one thread while `node` spins in another."""
+    """Our window on the ROS graph, for use from one thread while its nodes spin in others.
 
-    def __init__(self, node: Any, timeout_s: float) -> None:
-        self.node, self.timeout_s = node, timeout_s
+    Attributes:
+        streams: The node for fast topics, which keeps ROS time. It serves only subscriptions.
+    """
+
+    def __init__(self, node: Any, timeout_s: float, streams: Any = None) -> None:
+        self.node, self.timeout_s, self.streams = node, timeout_s, streams or node
         self._born = time.monotonic()
 
     def wait(self, probe: Callable[[], T]) -> T:
@@ -118,8 +124,19 @@ class Graph:
 
 @contextmanager
 def open_graph(owner: Any, timeout_s: float) -> Iterator[Graph]:
-    """A `Graph` on a node beside ``owner``, so that no callback of the owner delays the sensor."""
-    name = f"{owner.get_name()}_cell"
+    """A `Graph` on nodes beside ``owner``, so that no callback of the owner delays the sensor."""
+    with (
+        _node_beside(owner, "cell", simulated=False) as node,
+        _node_beside(owner, "streams", owner.get_parameter("use_sim_time").value) as streams,
+        spinning(node),
+        _streaming(streams),
+    ):
+        yield Graph(node, timeout_s, streams)
+
+
+@contextmanager
+def _node_beside(owner: Any, suffix: str, simulated: bool) -> Iterator[Any]:
+    name = f"{owner.get_name()}_{suffix}"
     node = Node(
         name,
         namespace=owner.get_namespace(),
@@ -128,12 +145,39 @@ def open_graph(owner: Any, timeout_s: float) -> Iterator[Graph]:
         start_parameter_services=False,
         enable_rosout=False,
         parameter_overrides=[
-            owner.get_parameter("use_sim_time"),
+            Parameter("use_sim_time", value=simulated),
             Parameter("start_type_description_service", value=False),
         ],
     )
     try:
-        with spinning(node):
-            yield Graph(node, timeout_s)
+        yield node
     finally:
         node.destroy_node()
+
+
+@contextmanager
+def _streaming(node: Any) -> Iterator[None]:
+    """Serve ``node``'s subscriptions by polling, as ``rclpy.wait_for_message`` takes a message.
+
+    An executor spends 0.4 ms on each message. With a 1 kHz sensor beside a robot's joint states
+    and tf it would fall behind, and so would the guard.
+    """
+    done = threading.Event()
+
+    def poll() -> None:
+        while not done.wait(_POLL_S) and node.context.ok():
+            for subscription in list(node.subscriptions):
+                with suppress(InvalidHandle), subscription.handle:
+                    for _ in range(_LONGEST_TURN):
+                        taken = subscription.handle.take_message(subscription.msg_type, False)
+                        if taken is None:
+                            break
+                        subscription.callback(taken[0])
+
+    thread = threading.Thread(target=poll, name=node.get_name(), daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()

@@ -21,7 +21,7 @@ class JointStates:
         self._graph, self._clock, self.topic = graph, clock, topic
         self._newest: dict[str, tuple[float, float]] = {}
         qos = QoSProfile(depth=5, reliability=ReliabilityPolicy.BEST_EFFORT)
-        subscribe(graph.node, JointState, topic, self._receive, qos)
+        subscribe(graph.streams, JointState, topic, self._receive, qos)
 
     def latest(self, names: Sequence[str]) -> Latest | None:
         """The positions of ``names`` with the age of the oldest, or None until all have come."""

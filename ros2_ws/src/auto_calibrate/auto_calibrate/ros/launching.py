@@ -79,6 +79,7 @@ def bound_node(
     return Node(
         package=package,
         executable=executable,
+        exec_name=executable,
         namespace=texts["namespace"] or None,
         parameters=[*(p for p in parameters if p), *simulated],
         remappings=tf,

@@ -28,7 +28,7 @@ class TopicWrench:
         self, graph: Graph, topic: str, namespace: str, clock: Callable[[], float]
     ) -> None:
         topic = resolve(namespace, topic) if topic else _only_wrench_topic(graph, namespace)
-        self.input = WrenchInput(graph.node, topic, clock=clock)
+        self.input = WrenchInput(graph.streams, topic, clock=clock)
         if not graph.wait(lambda: self.input.last_arrival is not None):
             advice = "Start the sensor's driver, or set wrench_topic."
             raise InputError(self.input.why_silent(), advice=advice)

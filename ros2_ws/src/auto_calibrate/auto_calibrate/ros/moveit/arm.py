@@ -70,6 +70,7 @@ class MoveItArm:
             self._connect(controllers)
         self._read_limits()
         self._set_tool(self._options.tool_shape if tool_shape is None else tool_shape)
+        self._graph.wait(self._goals.connected)
         if not wait_for(lambda: not self.busy(), 0.5):
             advice = "Let it finish, or cancel it."
             raise InputError("another goal is active", where=self.busy(), advice=advice)
@@ -141,7 +142,7 @@ class MoveItArm:
 
     def _connect(self, controllers: tuple[Controller, ...]) -> None:
         graph, group = self._graph, self._mounting.group
-        setup = make_setup(graph.node, self._configuration, group, controllers, self._options)
+        setup = make_setup(graph.streams, self._configuration, group, controllers, self._options)
         self.controllers, self._goals = controllers, Goals(graph, controllers)
         self._execution = Execution(setup, self._goals)
         self._scene.forget()

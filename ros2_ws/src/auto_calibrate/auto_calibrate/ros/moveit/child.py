@@ -18,7 +18,7 @@ import yaml
 from auto_calibrate.ros.moveit.messages import SILENCE_S, Path, Setup, to_message
 from auto_calibrate.ros.moveit.planner import Planner
 
-_STOP_LIMIT_S = 5
+_START_LIMIT_S, _STOP_LIMIT_S = 300, 5
 
 
 class Executor:
@@ -97,7 +97,9 @@ def main() -> None:
     """Serve the socket whose descriptor is the first argument."""
     parent = Parent(int(sys.argv[1]))
     setup = parent.connection.recv()
+    signal.alarm(_START_LIMIT_S)  # or a hang could outlive the parent
     moveit = start_moveit(setup)
+    signal.alarm(0)
     executor = Executor(moveit, setup, parent)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):  # after MoveItPy has set its own
         signal.signal(number, signal.default_int_handler)
