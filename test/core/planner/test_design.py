@@ -15,7 +15,7 @@ from auto_calibrate.planner.poses import Pose
 from ft_payload_estimator.estimation.angles import angle_deg, sphere, tilt_deg
 from support.optimal_design import efficiency, gravity_of
 
-TWO_AXES = "poses: [{roll_deg: 0}, {roll_deg: 50}, {roll_deg: -50}, {pitch_deg: 10}]"
+TWO_AXES = "poses: [{roll_deg: 0}, {roll_deg: 50}, {roll_deg: -50}, {pitch_deg: 20}]"
 
 
 @pytest.mark.parametrize(
@@ -112,6 +112,7 @@ def test_check_prints_the_schema(capsys):
         ("plan --max-tilt-deg nan -o OLD", "finite"),
         ("plan --roll-limits-deg 10 40 -o OLD", "leaves out the reference"),
         ("plan --roll-limits-deg 0 0 --pitch-limits-deg -1 1 -o OLD", "room for only"),
+        ("plan --max-tilt-deg 6 -o OLD", "differ too little"),
         ("check standard --max-tilt-deg 45", r"line \d+.*beyond max_tilt_deg"),
         ("check standard --plot OLD", "End its name"),
         ("check missing.yaml", "missing.yaml"),

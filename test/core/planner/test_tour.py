@@ -185,6 +185,11 @@ def test_blocked_directions_are_designed_around_but_a_users_are_refused():
         arm.plan()
 
 
+def test_poses_that_no_fit_would_accept_are_refused_beforehand(arm):
+    with pytest.raises(InputError, match=r"varies too little.*mass ±"):
+        arm.plan(max_tilt_deg=6)
+
+
 def test_a_reference_out_of_reach_is_refused(arm):
     with pytest.raises(InputError, match=r"180° from the start.*set reference to down"):
         arm.plan(reference="up", max_joint_travel_deg=30)

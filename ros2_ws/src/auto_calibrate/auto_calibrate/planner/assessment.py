@@ -11,6 +11,7 @@ from auto_calibrate.planner.poses import Pose, PoseSet
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.estimation import information
 from ft_payload_estimator.estimation.angles import tilt_deg
+from ft_payload_estimator.estimation.checks import pose_findings
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,9 @@ def assess(pose_set: PoseSet, options: TourOptions) -> Assessment:
     }
     if addition := best_addition(unit, options):
         figures["best pose to add"] = addition.label
-    return Assessment(figures, notes, "")
+    poor = [] if taught else pose_findings(np.vstack([directions([0, 0]), unit]))
+    notes += [finding.message for finding in poor if not finding.blocking]
+    return Assessment(figures, notes, "".join(f.message for f in poor if f.blocking))
 
 
 def _notes(pose_set: PoseSet, angles: Floats) -> list[str]:

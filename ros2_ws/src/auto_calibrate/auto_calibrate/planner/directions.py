@@ -79,8 +79,11 @@ def candidates(options: TourOptions, rings: int, spokes: int) -> Floats:
     angles = np.vstack([np.zeros(2), _rounded(pressed, options)])
     angles = angles[within(angles, options)]
     unit = directions(angles)
-    repeated = np.tril(unit @ unit.T > np.cos(np.radians(2 * SAME_DEG)), -1).any(axis=1)
-    return np.asarray(angles[~repeated])
+    near = np.tril(unit @ unit.T > np.cos(np.radians(2.1 * SAME_DEG)), -1)
+    kept = np.ones(len(angles), dtype=bool)
+    for index in np.flatnonzero(near.any(axis=1)):
+        kept[index] = not (near[index] & kept).any()
+    return np.asarray(angles[kept])
 
 
 def region(options: TourOptions, count: int = 400) -> Floats:

@@ -80,7 +80,10 @@ def _pose_set(data: Any, where: str) -> PoseSet:
     if not isinstance(data, dict):
         raise InputError("is not a pose set", where=where, advice=f"It needs `poses:`. {_EXAMPLE}")
     version = data.get("format", FORMAT)
-    if isinstance(version, bool) or version != FORMAT:
+    if isinstance(version, bool) or not isinstance(version, int | float):
+        problem = f"format must be a number, not {version!r}"
+        raise InputError(problem, where=located(where, data, "format"), advice="Write `format: 1`.")
+    if version != FORMAT:
         raise InputError(
             f"has format {version!r}, and this version reads format {FORMAT}",
             where=located(where, data, "format"),

@@ -13,6 +13,7 @@ from auto_calibrate.planner.poses import Pose, PoseSet
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.estimation.angles import tilt_deg
+from ft_payload_estimator.estimation.checks import pose_findings
 from ft_payload_estimator.estimation.information import REQUIRED_RANK, rank
 
 QUICK_POSES = 3  # the reference and two more; it is measured twice
@@ -113,7 +114,12 @@ def _require_accuracy(
         problem = f"{subject} ({extent}) gives rank {rank(fitted)} of the {REQUIRED_RANK} needed"
         raise InputError(problem, advice=advice)
     widths = tolerances.forecast(fitted, options)
-    if not quick and tolerances.excess(widths, options) > 1.0:
+    if quick:
+        return
+    if any(finding.blocking for finding in pose_findings(fitted)):
+        problem = f"{subject} ({extent}) varies too little for a fit to be accepted"
+        raise InputError(f"{problem}: it gives {tolerances.describe(widths)}", advice=advice)
+    if tolerances.excess(widths, options) > 1.0:
         raise InputError(
             f"{subject} ({extent}) gives at best {tolerances.describe(widths)} for a "
             f"{options.expected_mass_kg:g} kg tool, short of mass_tolerance_kg or com_tolerance_m",
