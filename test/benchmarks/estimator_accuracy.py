@@ -32,17 +32,26 @@ def recordings(folder):
     drifting = fit(*recording(folder, "axia80-100-drift"))
     codes = [finding.code for finding in drifting.findings]
     print(f"axia80-100-drift {drifting.mass_kg:.4f} kg {codes} (target 1.1495 to 1.1845, drift)")
+    return (
+        (np.cbrt(np.prod(ratios[:3], axis=0)) <= [0.65, 0.72]).all()
+        and (ratios[3] <= 1).all()
+        and abs(drifting.mass_kg / 1.167 - 1) <= 0.015
+        and "drift" in codes
+    )
 
 
 def main():
     seeds = range(int(sys.argv[1]) if sys.argv[1:] else 200)
+    met = True
     if folder := os.environ.get("FT_RECORDINGS"):
-        recordings(Path(folder))
+        met = recordings(Path(folder))
     else:
         print("FT_RECORDINGS is not set, so the real recordings are skipped.")
     print("On rigid data, pooled held-out error of auto over rigid (target 1.10):")
     for poses in (5, 6, 8, 12, 24):
-        print(f"{poses:4} poses {cost_on_rigid_data(poses, seeds).round(3)}")
+        cost = cost_on_rigid_data(poses, seeds)
+        print(f"{poses:4} poses {cost.round(3)}")
+        met &= (cost <= 1.1).all()
     print("Median error at fresh orientations at the end of a typical run:")
     for preset in REALISTIC:
         for mass_kg in (0.3, 1.2, 10.0):
@@ -53,7 +62,8 @@ def main():
                 for m in MODELS
             )
             print(f"{preset:10} {mass_kg:4} kg auto {pair(auto)}, rigid {pair(rigid)}")
+    return met
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(0 if main() else 1)

@@ -14,10 +14,13 @@ def main():
     print("Per cent of runs (target: 90 to 99 for the mass and the CoM, 99 or more accepted)")
     names = ("mass", "com x", "com y", "com z", "fx", "fy", "fz", "tx", "ty", "tz", "passed")
     print(" " * 10 + "".join(f"{name:>7}" for name in names))
+    met = True
     for preset in PRESETS:
         held, accepted = coverage(preset, seeds)
         print(f"{preset:10}" + "".join(f"{100 * share:7.1f}" for share in (*held, accepted)))
+        met &= held[:4].min() >= 0.9 and held[:4].max() <= 0.99 and accepted >= 0.99
+    return met
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(0 if main() else 1)

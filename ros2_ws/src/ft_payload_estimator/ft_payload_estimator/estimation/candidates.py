@@ -88,7 +88,10 @@ def candidates(poses: Samples, stated: Conventions, options: FitOptions) -> Iter
             # The difference that a compensated sensor sees may be negative.
             for side in (1.0, -1.0) if options.preset_mass_kg else (1.0,):
                 for turns, gravity in _rotations(readings, side * wrench[:, :3], conventions):
-                    yield _judged({**changes, **turns}, gravity, wrench, options)
+                    # The other sign with the opposite gravity is the same model, and simpler.
+                    down = turns.get("gravity_base", stated.gravity_base)
+                    if sign > 0 or np.dot(down, stated.gravity_base) > 0:
+                        yield _judged({**changes, **turns}, gravity, wrench, options)
     for axis in ("", "x", "y", "z", *CHANNELS):
         if axis != stated.mirrored_axis:
             readings = Readings.of(poses, replace(stated, mirrored_axis=axis), _RAW)

@@ -16,6 +16,13 @@ STATE_PRESET = (
     "State the payload that is set on the robot with preset_mass_kg and preset_com_m "
     "(--preset-mass-kg, --preset-com-m)."
 )
+NEAR_ZERO_KG = 0.05
+NEAR_ZERO = Finding(
+    "precompensated_sensor",
+    "The sensor sees almost no weight. If a tool is mounted, the driver already subtracts a "
+    "payload, as a UR's does, and this fit is only the difference.",
+    STATE_PRESET,
+)
 _HALF_TURNS = {"x": (180.0, 0.0, 0.0), "y": (0.0, 180.0, 0.0), "z": (0.0, 0.0, 180.0)}
 # The code, what is wrong, and how to mend it at the source.
 _SWITCHES = {
@@ -54,6 +61,9 @@ def setup_findings(found: Diagnosis, options: FitOptions) -> list[Finding]:
     if not likeliest:
         return []
     named = {finding.code: finding for finding in likeliest}
+    if found.model.point.rigid.mass < NEAR_ZERO_KG and not options.preset_mass_kg:
+        # What a compensated sensor leaves is mostly gain error, which can look like any mistake.
+        named = {NEAR_ZERO.code: replace(NEAR_ZERO, blocking=True), **named}
     for others in [*(_differences(r, stated) for r in found.rivals), *_twins(found, options)]:
         for other in others:
             if len(named) < MOST_CAUSES and other.code not in named:
@@ -63,8 +73,7 @@ def setup_findings(found: Diagnosis, options: FitOptions) -> list[Finding]:
                 named[other.code] = replace(other, message=message)
     if not options.fix_conventions:
         offer = " --fix-conventions does that for you."
-        first, *rest = named.values()
-        return [replace(first, advice=first.advice + offer), *rest]
+        return [replace(f, advice=f.advice + offer * (f in likeliest)) for f in named.values()]
     unused = [code for code in named if code not in {finding.code for finding in likeliest}]
     doubt = f" The data also fits: {', '.join(unused)}." if unused else ""
     done = f" That is now corrected, and recorded under conventions.{doubt}"
@@ -75,7 +84,7 @@ def stating(name: str, value: object) -> str:
     """How to state an option, in a parameter file and on the command line."""
     flag = "--" + name.replace("_", "-")
     if isinstance(value, tuple):
-        numbers = [str(round(number, 4) + 0.0) for number in value]
+        numbers = [str(round(number, 5) + 0.0) for number in value]
         return f"state {name}: [{', '.join(numbers)}] ({flag} {' '.join(numbers)})"
     return (
         f"state {name}: true ({flag})"

@@ -9,7 +9,13 @@ from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.estimation import information
 from ft_payload_estimator.estimation.angles import roll_pitch_deg, tilt_deg
 from ft_payload_estimator.estimation.candidates import rpy_deg
-from ft_payload_estimator.estimation.causes import STATE_PRESET, mounting_advice, stating
+from ft_payload_estimator.estimation.causes import (
+    NEAR_ZERO,
+    NEAR_ZERO_KG,
+    STATE_PRESET,
+    mounting_advice,
+    stating,
+)
 from ft_payload_estimator.estimation.conventions import CHANNELS, Conventions
 from ft_payload_estimator.estimation.findings import Finding
 from ft_payload_estimator.estimation.intervals import least_tolerance
@@ -18,7 +24,6 @@ from ft_payload_estimator.estimation.options import FitOptions
 from ft_payload_estimator.estimation.rigid import clearly_negative, lengths
 from ft_payload_estimator.estimation.terms import DRIFTS
 
-NEAR_ZERO_KG = 0.05
 # The RMS turn about the weakest axis: a ring of poses at a tilt of 8°, and one at 15°.
 _LEAST_SPREAD, _FAIR_SPREAD = 0.1, 0.18
 _NOTABLE_DEG = 1.0
@@ -73,17 +78,13 @@ def tool_findings(
             Finding("com_not_observable", message, "With no tool, that is as expected.")
         )
     if (abs(mass_kg) < NEAR_ZERO_KG or not has_com) and not options.preset_mass_kg:
-        message = (
-            "The sensor sees almost no weight. If a tool is mounted, the driver already subtracts "
-            "a payload, as a UR's does, and this fit is only the difference."
-        )
-        findings.append(Finding("precompensated_sensor", message, STATE_PRESET))
+        findings.append(NEAR_ZERO)
     return findings
 
 
 def model_findings(model: Model, conventions: Conventions, options: FitOptions) -> list[Finding]:
     """Scatter, small rotations, gains and drift."""
-    if (poor := _poor_fit(model)) and poor[0].blocking:
+    if (poor := poor_fit(model)) and poor[0].blocking:
         return poor
     fate = "That is corrected." if options.model == "auto" else "The rigid model ignores that."
     findings = poor + _drift(model, options)
@@ -107,7 +108,8 @@ def model_findings(model: Model, conventions: Conventions, options: FitOptions) 
     return findings
 
 
-def _poor_fit(model: Model) -> list[Finding]:
+def poor_fit(model: Model) -> list[Finding]:
+    """`poor_fit`, if the readings are not those of a rigid tool on a working sensor."""
     scatter = model.scatter
     limit = np.array([0.6, 0.04]) + 0.07 * model.weights
     advice = (
@@ -122,7 +124,8 @@ def _poor_fit(model: Model) -> list[Finding]:
             f"The tool seems to weigh {gains.min():.3f} kg along one axis (nearest {weakest}) and "
             f"{gains.max():.3f} kg along another."
         )
-        return [Finding("poor_fit", message, f"Look for a dead channel. {advice}", blocking=True)]
+        advice = f"Look for a dead channel. Is the sensor already compensated? {STATE_PRESET}"
+        return [Finding("poor_fit", message, advice, blocking=True)]
     if (scatter < 0.4 * limit).all():
         return []
     message = (

@@ -9,7 +9,8 @@ from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.estimation import information
 from ft_payload_estimator.estimation.affine import rigid_load
 from ft_payload_estimator.estimation.calibration import Calibration
-from ft_payload_estimator.estimation.checks import NEAR_ZERO_KG, tool_findings
+from ft_payload_estimator.estimation.causes import NEAR_ZERO_KG
+from ft_payload_estimator.estimation.checks import tool_findings
 from ft_payload_estimator.estimation.conventions import Conventions
 from ft_payload_estimator.estimation.diagnosis import LONGEST_LEVER_M
 from ft_payload_estimator.estimation.intervals import UNKNOWN_COM_M, intervals
@@ -33,6 +34,7 @@ def described(
     """
     readings, used = model.readings, model.used
     shift: Floats = np.zeros(3)
+    residuals: Floats
     leverage: Floats
     if options.model == "rigid":
         rigid = fit_rigid(readings.gravity[used], readings.wrench[used])

@@ -16,7 +16,7 @@ from ft_payload_estimator.estimation.candidates import (
     rpy_deg,
 )
 from ft_payload_estimator.estimation.conventions import Conventions
-from ft_payload_estimator.estimation.events import Event, find_events
+from ft_payload_estimator.estimation.events import Event, find_events, with_events
 from ft_payload_estimator.estimation.model import Model, rigid_point
 from ft_payload_estimator.estimation.options import FitOptions
 from ft_payload_estimator.estimation.readings import Readings
@@ -37,7 +37,7 @@ _POOR_SENSOR = {
 }
 _ANY_ROTATION = 1.0
 _GAIN_ERRORS = 0.07  # of the readings' spread: a rigid misfit that says nothing against a set-up
-_MOST_WEIGHED = 8
+_MOST_WEIGHED = 6
 _HOPELESS = 40.0
 _RIVAL = 6.0  # a set-up whose log posterior is this close to the best is named too
 _NO_MASS_KG = 0.001
@@ -69,7 +69,10 @@ def diagnose(poses: Samples, trusted: Bools, options: FitOptions) -> Diagnosis:
             again, *rivals = _ranked(poses[clean], stated, options)
             found = replace(found, rivals=tuple(rivals)) if again == best else under(again, rivals)
     refined = _refined(found, stated)
-    return found if refined == found.conventions else under(refined, list(found.rivals))
+    if refined == found.conventions:
+        return found
+    model = with_events(Readings.of(poses, refined, options), found.model.used, found.events)
+    return replace(found, conventions=refined, model=model)
 
 
 def _with_torque_unit(poses: Samples, stated: Conventions) -> Conventions:
@@ -127,6 +130,8 @@ def _log_posterior(
             sizes[group] = _ANY_ROTATION
     start = Scales(np.zeros(6), {name: size**2 for name, size in sizes.items()})
     model = Model(readings, used, rigid_point(readings, used)).solve(start, adapt=False)
+    if not model.converged:
+        model = Model(readings, used, model.point).solve(model.posterior.start, adapt=False)
     posterior, at = model.posterior, model.posterior.columns["tool"].start
     sigma = np.sqrt(posterior.covariance[at, at] + _NO_MASS_KG**2)
     positive = stdtr(max(posterior.freedom[:3].sum(), 3.0), model.point.rigid.mass / sigma)

@@ -81,6 +81,7 @@ def find_events(readings: Readings) -> tuple[tuple[Event, ...], Model]:
             for promise, event in offers
             if promise > -_PATIENCE and promise > 0.4 * offers[0][0] - _PATIENCE
         ]
+        trials = [trial for trial in trials if _is_notable(trial[0][-1], trial[1])]
         if not trials:
             break
         events, model = max(trials, key=_score)
@@ -89,6 +90,11 @@ def find_events(readings: Readings) -> tuple[tuple[Event, ...], Model]:
         elif _score((events, model)) < _score(best) - 2 * _PATIENCE:
             break
     return best
+
+
+def _is_notable(event: Event, model: Model) -> bool:
+    """Real sensors have small quirks that some event would fit. They stay part of the scatter."""
+    return event.kind == "touch" or model.matters(2.0 * model.effect(*event.names))
 
 
 def _score(found: tuple[tuple[Event, ...], Model]) -> float:

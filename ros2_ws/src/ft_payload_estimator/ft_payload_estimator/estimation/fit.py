@@ -8,12 +8,13 @@ from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.estimation.calibration import Calibration
 from ft_payload_estimator.estimation.causes import setup_findings
-from ft_payload_estimator.estimation.checks import model_findings, pose_findings
+from ft_payload_estimator.estimation.checks import model_findings, poor_fit, pose_findings
 from ft_payload_estimator.estimation.describe import described, held_out, plain
 from ft_payload_estimator.estimation.diagnosis import Diagnosis, diagnose
 from ft_payload_estimator.estimation.events import with_events
 from ft_payload_estimator.estimation.findings import Finding
 from ft_payload_estimator.estimation.incidents import event_findings, passes, spoiled
+from ft_payload_estimator.estimation.information import REQUIRED_RANK, rank
 from ft_payload_estimator.estimation.options import FitOptions
 from ft_payload_estimator.estimation.poses import pose_means, pose_numbers
 from ft_payload_estimator.estimation.readings import Readings
@@ -22,15 +23,15 @@ from ft_payload_estimator.estimation.samples import Samples
 from ft_payload_estimator.estimation.terms import DRIFTS
 from ft_payload_estimator.estimation.validation import judged
 
-MOST_POSES = 1000
-_LARGEST_READING = 1e9
+MOST_POSES = 500
+_LARGEST_READING, _LEAST_NOISE = 1e9, 1e-10
 
 
 def fit(samples: Samples, options: FitOptions | None = None) -> Calibration:
     """Calibrate. A wrong set-up or too few poses gives blocking findings, not an exception.
 
     Validation rows are first judged by a fit that has not seen them. If they pass, the ``auto``
-    model then uses them too. Of more than 1000 poses, 1000 are used, evenly spaced.
+    model then uses them too. Of more than 500 poses, 500 are used, evenly spaced.
 
     Raises:
         InputError: There is no still pose, or the options do not suit the samples.
@@ -44,21 +45,29 @@ def fit(samples: Samples, options: FitOptions | None = None) -> Calibration:
         raise InputError(problem, advice="Check which columns hold the force and the torque.")
     fitted = np.ones(len(poses), bool) if poses.validation is None else ~poses.validation
 
-    # Whether the poses differ must not hinge on a quaternion order that may be wrong, so only
-    # hopeless ones are refused before the diagnosis.
     readings = Readings.of(poses, options, options)
-    poor = pose_findings(readings.gravity[fitted] / readings.g)
-    if fitted.sum() < 3 or (_blocks(poor) and not _varies_otherwise(poses[fitted])):
+    directions = readings.gravity[fitted] / readings.g
+    poor = pose_findings(directions)
+    if not fitted.any():
+        message, advice = "Every row has the role validation.", "Give most poses the role fit."
+        poor = [Finding("poor_poses", message, advice, blocking=True)]
+    if rank(directions) < REQUIRED_RANK:
         return _refused(readings, fitted, options, poor)
+    if not np.ptp(poses.wrench, axis=0).max() > _LEAST_NOISE:
+        message = "The wrench is exactly the same at every pose. Even a bare sensor has noise."
+        frozen = Finding("sensor_frozen", message, "Check the sensor and its driver.", True)
+        return _refused(readings, fitted, options, [frozen])
 
     found = diagnose(poses, fitted, options)
     setup = setup_findings(found, options)
-    if not setup and _blocks(poor):
+    # Poses that are too much alike name no cause, unless a wrong one made them look alike.
+    if _blocks(poor) and _blocks(pose_findings(found.model.readings.gravity[fitted] / readings.g)):
         return _refused(readings, fitted, options, poor)
     auto = options.model == "auto"
     incidents = event_findings(found.events, found.model, poses, pose_numbers(poses), left_out=auto)
     if _blocks(setup):
-        return _refused(readings, fitted, options, setup + [f for f in incidents if f.blocking])
+        others = [f for f in (*incidents, *poor_fit(found.model)) if f.blocking]
+        return _refused(readings, fitted, options, setup + others)
     calibration = _validated(found, poses, fitted, options)
     findings = sorted((*setup, *incidents, *calibration.findings), key=lambda f: not f.blocking)
     return replace(calibration, findings=tuple(findings))
@@ -66,14 +75,6 @@ def fit(samples: Samples, options: FitOptions | None = None) -> Calibration:
 
 def _blocks(findings: list[Finding]) -> bool:
     return any(finding.blocking for finding in findings)
-
-
-def _varies_otherwise(poses: Samples) -> bool:
-    """Do the forces change as only a real change of pose makes them?"""
-    if poses.orientation.shape[1] == 3:
-        return False
-    force = poses.wrench[:, :3] - poses.wrench[:, :3].mean(axis=0)
-    return bool(np.linalg.svd(force, compute_uv=False)[1] > 0.5 * np.sqrt(len(poses)))
 
 
 def _refused(

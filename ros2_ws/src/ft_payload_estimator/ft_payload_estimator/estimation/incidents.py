@@ -35,12 +35,12 @@ def event_findings(
     findings = _saturation([e for e in events if e.kind == "clip"], model, poses, numbers)
     for event in events:
         effect = model.effect(*event.names)
-        if event.kind != "clip" and not passes(event) and _matters(effect, model, 0.3):
-            findings.append(_lasting(event, effect, numbers, blocking=_matters(effect, model)))
+        if event.kind != "clip" and not passes(event):
+            findings.append(_lasting(event, effect, numbers, blocking=model.matters(effect)))
     errors = model.effect(*(name for event in events if passes(event) for name in event.names))
     bad = spoiled(events, len(poses))
     for end in (0, -1):
-        if bad[end] and _matters(errors[[end]], model) and _unsettles(end, model, poses):
+        if bad[end] and model.matters(errors[end]) and _unsettles(end, model, poses):
             findings.append(_at_the_end(end, errors[[end]], numbers))
             bad[end] = False
     if bad.any():
@@ -56,12 +56,6 @@ def named(numbers: Ints) -> str:
     if len(most) > 11:
         return f"poses {', '.join(most[:10])} and {len(most) - 9} more"
     return f"poses {', '.join(most)} and {last}" if most else f"pose {last}"
-
-
-def _matters(effect: Floats, model: Model, share: float = 1.0) -> bool:
-    """Is it more than ``share`` of what a sound sensor's bias and gain do by themselves?"""
-    limits = np.array([0.3, 0.02]) + 0.02 * model.weights
-    return bool((lengths(effect) > share * limits).any())
 
 
 def _size(effect: Floats) -> str:
@@ -100,7 +94,7 @@ def _tared(model: Model, pose: int) -> bool:
     bias = readings.wrench[pose] - load @ readings.gravity[pose]
     gravity = np.linalg.lstsq(load[:3], -bias[:3], rcond=None)[0]
     gravity *= readings.g / (np.linalg.norm(gravity) + 1e-12)
-    return not _matters((bias + load @ gravity)[None], model)
+    return not model.matters(bias + load @ gravity)
 
 
 def _at_the_end(end: int, error: Floats, numbers: Ints) -> Finding:
@@ -113,7 +107,6 @@ def _at_the_end(end: int, error: Floats, numbers: Ints) -> Finding:
 
 
 def _saturation(clips: list[Event], model: Model, poses: Samples, numbers: Ints) -> list[Finding]:
-    clips = [clip for clip in clips if _matters(model.effect(*clip.names), model, 0.3)]
     if not clips:
         return []
     places = [

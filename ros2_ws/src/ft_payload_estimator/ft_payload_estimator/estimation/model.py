@@ -10,9 +10,17 @@ from scipy.spatial.transform import Rotation
 from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.estimation import terms
 from ft_payload_estimator.estimation.readings import Readings
-from ft_payload_estimator.estimation.rigid import RIGID_LOADS, Rigid, fit_rigid, rms, weights
+from ft_payload_estimator.estimation.rigid import (
+    RIGID_LOADS,
+    Rigid,
+    fit_rigid,
+    lengths,
+    rms,
+    weights,
+)
 from ft_payload_estimator.estimation.shrinkage import Group, Posterior, Regression, Scales
 
+_SOUND, _SOUND_GAIN = np.array([0.3, 0.02]), 0.02  # N and N·m, and a share of the tool
 _MOST_PASSES = 5
 _LINEAR_RAD = 0.004  # turning this far from where the model was linearised errs by 1e-5
 
@@ -81,6 +89,10 @@ class Model:
             if at := self.posterior.columns.get(name):
                 total += self.regression.design[:, :, at] @ self.posterior.mean[at]
         return total
+
+    def matters(self, wrenches: Floats) -> bool:
+        """Is any of these errors beyond what a sound sensor's bias and gain do by themselves?"""
+        return bool((lengths(wrenches) > _SOUND + _SOUND_GAIN * self.weights).any())
 
     @cached_property
     def point(self) -> Point:
