@@ -103,11 +103,16 @@ def test_a_latched_calibration_its_successor_and_a_tare(cell):
 def test_the_tool_centre_point_and_a_file_that_changes(cell):
     save_calibration(rigid(), cell.folder / "cal.yaml")
     pose = [0.0, 0.0, 0.2, 0.0, 0.0, 0.0]
-    cell.compensator(calibration_file="cal.yaml", output_frame="tcp", output_pose=pose)
+    # With no /clock, ROS time stands still. The heartbeat, which watches the file, must not.
+    process = cell.compensator(
+        calibration_file="cal.yaml", output_frame="tcp", output_pose=pose, use_sim_time=True
+    )
     cell.extra = np.array([2.0, 0.0, 0.0, 0.0, 0.4, 0.0])
     assert cell.publishes([2, 0, 0, 0, 0, 0], cell.feed).header.frame_id == "tcp"
     save_calibration(rigid(bias=BIAS + FZ), cell.folder / "cal.yaml")
     cell.publishes([2, 0, -1, 0, 0, 0], cell.feed)
+    process.terminate()
+    assert process.wait(90) == 0, cell.output
 
 
 def test_a_missing_file_is_bad_input(cell):

@@ -204,6 +204,7 @@ def test_backlog(wait, now, newest, released):
     backlog = Backlog(0.25, wait=wait)
     backlog.add(0.0, 100.0, "wrench")
     assert [when for _, when, _ in backlog.due(now, newest)] == released
+    assert ("behind" in backlog.mismatch) == (released == [None] and newest is not None)
 
 
 @pytest.mark.parametrize(

@@ -10,10 +10,15 @@ MAX_LAG_S = 1.0  # a wrench this far behind tf is from another clock, or too old
 
 
 class Backlog(Generic[T]):
-    """Releases items in order. Stamps are ROS time; ``now`` and arrivals are monotonic."""
+    """Releases items in order. Stamps are ROS time; ``now`` and arrivals are monotonic.
+
+    Attributes:
+        mismatch: How the last item's stamp missed tf, or an empty string.
+    """
 
     def __init__(self, timeout_s: float, *, wait: bool) -> None:
         """Without ``wait``, the newest transform serves for a stamp up to ``timeout_s`` ahead."""
+        self.mismatch = ""
         self._timeout_s, self._wait = timeout_s, wait
         self._items: deque[tuple[float, float, T]] = deque()
 
@@ -37,4 +42,11 @@ class Backlog(Generic[T]):
             elif now - arrival <= self._timeout_s:
                 return
             self._items.popleft()
+            self.mismatch = "" if when is not None or newest is None else _missed(stamp - newest)
             yield arrival, when, item
+
+
+def _missed(ahead_s: float) -> str:
+    if ahead_s > 0:
+        return f"tf is {ahead_s:.2f} s behind the wrench; it has stopped, or is on another clock"
+    return f"the wrench is {-ahead_s:.2f} s behind tf; it is late, or on another clock"

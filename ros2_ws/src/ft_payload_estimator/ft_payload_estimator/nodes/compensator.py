@@ -9,6 +9,7 @@ import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from geometry_msgs.msg import WrenchStamped
 from rclpy.clock import Clock, ClockType
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
@@ -179,7 +180,7 @@ class CompensatorNode:
         if fault == NO_WRENCH:
             return f"{fault}: {self._input.why_silent()}"
         if fault == STALE:
-            return f"{fault}: {self._orientation.why_silent()}"
+            return f"{fault}: {self._backlog.mismatch or self._orientation.why_silent()}"
         return f"{fault} ({self._updates.problem})" if self._updates.problem else fault
 
 
@@ -189,6 +190,21 @@ def main() -> int:
     def spin() -> None:
         node = rclpy.create_node("payload_compensator")
         CompensatorNode(node)
-        rclpy.spin(node)
+        executor = _executor()
+        executor.add_node(node)
+        try:
+            while rclpy.ok():  # with no timeout, some builds of the events executor never wake
+                executor.spin_once(HEARTBEAT_S)
+        finally:
+            executor.shutdown()
 
     return run_node(spin)
+
+
+def _executor() -> Any:
+    """The usual one rebuilds its wait set for each message, which costs more than all our work."""
+    try:
+        from rclpy.experimental import EventsExecutor
+    except ImportError:  # before rclpy 7.1.4
+        return SingleThreadedExecutor()
+    return EventsExecutor()
