@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from auto_calibrate.routine.job import Supervisor
 from auto_calibrate.service.operations import roll_back
 from auto_calibrate.service.records import Lineage
 from auto_calibrate.service.status import Level
@@ -68,10 +69,26 @@ def test_a_steady_touch_is_not_taken_for_a_bias(site):
 
 def test_auto_makes_a_full_run_when_a_check_disagrees(site):
     site.start(check_interval_s=1e-9)
-    site.fault("contact", 3.0, duration_s=2.0, rise_s=0.1, force_N=(2.5, 0.0, 0.0))
+    touches = [{"duration_s": 0.6, "force_N": (2.5, 0.0, 0.0)}]
+
+    def touch_the_third_pose(progress):
+        if (progress.phase, progress.done) == ("settling", 2) and touches:
+            site.fault("contact", **touches.pop())
+
+    site.ended.progress = touch_the_third_pose
     goal = site.ask()
     assert [codes(record) for record in site.history.records()][1] == ["check_disagrees"]
     assert (goal.mode, goal.result.outcome) == ("full", "accepted")
+
+
+def test_a_check_notices_a_part_lost_on_its_way_back(site):
+    class Lose(Supervisor):
+        def progress(self, progress):
+            if progress.phase == "returning" and site.sim.truth.mass_kg > 1.15:
+                site.fault("dropped_part", mass_kg=0.1)
+
+    assert site.run("check", supervisor=Lose(), watched=False).outcome == "rejected"
+    assert Lineage.of(site.store.active()).run == 1
 
 
 def test_a_power_cycle_with_a_15_N_jump_is_recovered_from_unattended(tmp_path):
@@ -145,7 +162,7 @@ def test_an_unattended_run_follows_the_recorded_paths_and_no_others(site, monkey
     assert site.ask("full").result.outcome == "accepted"
     assert all(np.array_equal(a, b) for a, b in zip(made, seen, strict=True))
     made.clear()
-    assert len(set(site.ask("check").result.samples.pose)) == 4
+    assert len(set(site.ask("check").result.samples.pose)) == 4 + 1  # and the start
     assert all(any(np.array_equal(a, b[::way]) for b in seen for way in (1, -1)) for a in made)
     assert Lineage.of(site.store.active()).route_run == 1
 

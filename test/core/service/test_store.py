@@ -60,7 +60,7 @@ def test_samples_are_saved_pose_by_pose(site):
             poses.append(len(set(rows["pose"])))
 
     site.run("check", supervisor=Look(), watched=False)
-    assert poses == [1, 2, 3, 4]
+    assert poses == [1, 2, 3, 4, 5]  # the last is back at the start
 
 
 def test_a_tare_in_a_run_that_fails_ends_the_bias_of_every_tool(site):

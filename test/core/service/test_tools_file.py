@@ -45,6 +45,7 @@ def test_a_pose_set_is_found_beside_the_file_and_a_lone_tool_is_the_default(tmp_
         ("tools:\n  a:\n    tool_shape: box 1", "line 3: tool_shape: 'box 1' is no shape"),
         ("tools:\n  a:\n    pose_set: 3", "line 3: pose_set: must be text"),
         ("tools:\n  a: {pose_set: gone.yaml}", "gone.yaml"),
+        ("tools:\n  a: {pose_set: confind}", "Did you mean 'confined'"),
         ("tools:\n  a: box", "line 2: a must hold parameters"),
         ("tools:\n  my tool: {}", "line 2: 'my tool' is no name"),
     ],

@@ -21,7 +21,7 @@ def timestamp() -> str:
 def checked(document: object, where: Path, **kinds: type) -> dict[str, Any]:
     """``document``, if it has our format and a value of the given type under each key."""
     if not isinstance(document, dict) or type(document.get("format")) is not int:
-        raise InputError("lacks the line 'format: 1'", where=str(where), advice=DAMAGED)
+        raise InputError("needs 'format: 1', as a whole number", where=str(where))
     if document["format"] != FORMAT:
         raise InputError(
             f"has format {document['format']}, and this release reads format {FORMAT}",

@@ -108,8 +108,10 @@ def _tool(common: Tool, values: dict[str, Any], folder: Path) -> Tool:
             raise InputError(f"must be text, not {values[key]!r}", where=key)
     pose_set = common.pose_set
     if (name := values.get("pose_set")) is not None:
-        is_name = not name or name in shipped_names()
-        source = name if is_name else folder / Path(name).expanduser()
+        beside = folder / Path(name).expanduser()
+        is_word = Path(name).stem == name  # if no file has it, a misspelt name gets its advice
+        is_name = name in ("", *shipped_names()) or (is_word and not beside.exists())
+        source = name if is_name else beside
         pose_set = load_pose_set(source) if source else None
     return replace(
         common,

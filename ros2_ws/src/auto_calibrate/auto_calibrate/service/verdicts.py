@@ -117,7 +117,8 @@ def _disagreement(calibration: Calibration, poses: Samples, gates: GateOptions) 
     errors = calibration.held_out or calibration.diagnostics
     usual = np.array([errors.get("force_rmse_N", 0.0), errors.get("torque_rmse_Nm", 0.0)])
     limits = CHECK_FLOOR + CHECK_RMS_ERRORS * usual
-    worst = magnitudes(residuals).max(axis=0)
+    # Each pose against the bias that the others give, so that it cannot hide part of its error.
+    worst = magnitudes(residuals).max(axis=0) * len(poses) / (len(poses) - 1)
     unexplained = magnitudes(residuals - extra.wrench(gravity)).max(axis=0)
     if (unexplained <= limits + 0.1 * worst).all():
         mass_kg = calibration.total_mass_kg
