@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,7 @@ from auto_calibrate.service.supervised import supervised_run
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.nodes.parameters import declare
 from ft_payload_estimator.nodes.spin import run_node
-from ft_payload_estimator.parameters import suggestion
+from ft_payload_estimator.parameters import Parameters, suggestion
 
 _HANDOVER_S = 1.0  # for the preview to reach RViz before a dry run ends
 
@@ -42,7 +43,7 @@ def calibrate() -> int:
     """Check, calibrate, and say what came of it."""
     launcher = LauncherWatch()
     node = Node("auto_calibrate", automatically_declare_parameters_from_overrides=True)
-    _refuse_unknown_parameters(node)
+    refuse_unknown_parameters(node, ONE_SHOT_GROUPS)
     options, cell_options = declare(node, OneShotOptions), declare(node, CellOptions)
     settings, gates = declare_settings(node), declare(node, GateOptions)
     job = Job(
@@ -76,9 +77,12 @@ def calibrate() -> int:
     return int(result.outcome.exit_code)
 
 
-def _refuse_unknown_parameters(node: Any) -> None:
-    """A misspelt dry_run must not move the arm."""
-    known = [name for group in ONE_SHOT_GROUPS for name in group.declarations()]
+def refuse_unknown_parameters(node: Any, groups: Sequence[type[Parameters]]) -> None:
+    """Raise InputError for one that no group declares: a misspelt dry_run must not move the arm.
+
+    ``node`` must have declared its parameters from the overrides.
+    """
+    known = [name for group in groups for name in group.declarations()]
     builtin = ("use_sim_time", "start_type_description_service", "qos_overrides.")
     for name in node.get_parameters_by_prefix(""):
         if name not in known and not name.startswith(builtin):
