@@ -172,3 +172,18 @@ def test_validation_rows_alone_are_no_fit():
     calibration = fit(simple().changed(validation=np.ones(14, bool)))
     assert not calibration.accepted
     assert "role" in calibration.findings[0].message
+
+
+def test_a_steady_sideways_cable_is_no_base_tilt():
+    run = simple()
+    force = run.turns.apply([1.5, 0.0, 0.0], inverse=True)
+    pull = np.hstack([force, np.cross([0.04, 0.0, 0.02], force)])
+    calibration = fit(run.changed(wrench=run.samples.wrench + pull))
+    assert (calibration.accepted, codes(calibration)[0]) == (False, "cable_drag")
+
+
+def test_a_part_lost_before_the_last_pose_of_a_run_is_no_mere_outlier():
+    run = simple(scattered)
+    lost = np.r_[run.turns[13].apply([0.0, 0.0, 2.0], inverse=True), np.zeros(3)]
+    wrench = run.samples.wrench + np.outer(np.arange(14) == 13, lost)
+    assert not fit(run.changed(wrench=wrench, validation=np.arange(14) == 5)).accepted

@@ -28,6 +28,8 @@ _MOST_POSES_FOR_WINDOWS = 20
 # One event can hide behind another, so the search goes on while the evidence falls by less.
 _PATIENCE = 5.0
 _TRIED_KINDS = 3
+# A steady sideways pull moves the force as a tilt does, but has a lever of its own.
+_SUSPECT_TILT = np.radians(3.0)
 _TIES = (0.001, 0.02)  # of a channel's range: readings this close to its extreme may be clipped
 
 
@@ -134,6 +136,8 @@ def _offers(model: Model, found: tuple[Event, ...]) -> Iterator[tuple[float, Eve
     kinds: tuple[Kind, ...] = ("touch", "step", "load", "pull")
     for kind in kinds[: 3 if readings.sensor_R_base is None else 4]:
         places = _places(kind, len(readings))
+        if kind == "pull" and np.linalg.norm(model.point.tilt) > _SUSPECT_TILT:
+            places = np.vstack([places, np.ones(len(readings), bool)])
         against = _AGAINST[kind] + float(np.log(len(places)))
         promise = sum(
             _promise(model, shape, places, part)

@@ -82,9 +82,12 @@ def _lasting(event: Event, effect: Floats, numbers: Ints, *, blocking: bool) -> 
 
 def _unsettles(end: int, model: Model, poses: Samples) -> bool:
     """Might a lone first or last pose be right, and all the others be wrong for the run's end?"""
-    readings = model.readings
-    if poses.t is not None and angle_deg(*readings.gravity[[0, -1]]) < _SAME_POSE_DEG:
-        return True  # the run came back to its first pose in order to check just this
+    gravity = model.readings.gravity
+    returns = angle_deg(gravity[0], gravity[-2:]).min() < _SAME_POSE_DEG
+    if poses.t is not None and (
+        returns or (poses.validation is not None and poses.validation.any())
+    ):
+        return True  # a run that checks itself promises a result that holds at its end
     return _tared(model, -1 if end else 1) and not _tared(model, -2 if end else 0)
 
 

@@ -1,0 +1,36 @@
+"""Every finding code in the source has its row in docs/troubleshooting.md, and no other has."""
+
+import ast
+import re
+from pathlib import Path
+
+import auto_calibrate
+import ft_payload_estimator
+from auto_calibrate.routine.stops import ADVICE
+from support.mistakes import CONVENTIONS
+
+PAGE = Path(__file__).resolve().parents[3] / "docs" / "troubleshooting.md"
+
+
+def texts(node):
+    if isinstance(node, ast.IfExp):
+        return texts(node.body) | texts(node.orelse)
+    return {node.value} if isinstance(node, ast.Constant) and isinstance(node.value, str) else set()
+
+
+def codes_in_the_source():
+    codes = {*ADVICE, *CONVENTIONS}  # these reach Finding through tables
+    for package in (auto_calibrate, ft_payload_estimator):
+        for path in Path(package.__file__).parent.rglob("*.py"):
+            for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+                match node:
+                    case ast.Call(func=ast.Name(id="Finding" | "Refusal"), args=[code, *_]):
+                        codes |= texts(code)
+                    case ast.Assign(targets=[ast.Name(id="code")], value=code):
+                        codes |= texts(code)
+    return codes
+
+
+def test_the_page_lists_exactly_the_codes_in_the_source():
+    listed = re.findall(r"^\| `(\w+)` \|", PAGE.read_text(encoding="utf-8"), re.MULTILINE)
+    assert sorted(listed) == sorted(codes_in_the_source())
