@@ -29,6 +29,7 @@ class StampedTf(TfOrientation):
         self.newest: float | None = None
         self._output_frame, self._problem = output_frame.lstrip("/"), ""
         self._fixed_move: Floats | None = None
+        self._newest_turn: tuple[float, Any] = (0.0, None)
         store = self._listener.callback
 
         def receive(message: Any) -> None:
@@ -50,7 +51,8 @@ class StampedTf(TfOrientation):
         # A stamp has lost its last nanoseconds as a float, and must not land beyond the newest.
         latest = self.newest == math.inf or stamp == self.newest
         when = _LATEST if latest else Time(nanoseconds=round(stamp * 1e9))
-        if (transform := self._lookup(when)) is None:
+        known = self._newest_turn[1] if latest and self._newest_turn[0] == self.newest else None
+        if (transform := known or self._lookup(when)) is None:
             return None, None
         move = self._fixed_move
         if self._output_frame and move is None:
@@ -70,6 +72,7 @@ class StampedTf(TfOrientation):
         if not self.sensor_frame or (transform := self._lookup(_LATEST)) is None:
             return
         newest = _stamp(transform)
+        self._newest_turn = newest, transform
         if newest == math.inf and not self.base_frame:
             # Until /tf arrives, the last moving link looks like the root.
             self._problem = f"nothing moves {self.sensor_frame!r}; if that is so, set base_frame"
