@@ -156,7 +156,7 @@ def test_a_recorded_route_is_replayed_without_planning(first):
     sim = cell(Fault("planning_failure", count=999))
     assert run(sim.cell, FEW, Job(route=route)).outcome is Outcome.ACCEPTED
     check = run(sim.cell, FEW, Job(mode="check", route=route.shortened(3)))
-    assert (check.outcome, len(set(check.samples.pose))) == (Outcome.MEASURED, 3)
+    assert (check.outcome, len(set(check.samples.pose))) == (Outcome.MEASURED, 4)
     np.testing.assert_allclose(joints(sim), first[1], atol=2e-3)
 
 

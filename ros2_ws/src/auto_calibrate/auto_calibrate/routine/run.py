@@ -87,8 +87,7 @@ class _Run:
         if self.job.mode == "bias":
             if self.job.dry_run:
                 return Outcome.READY
-            if not self.measure(noise, "this pose", validation=False):
-                raise RunError(_never_settled("this pose"))
+            self.require_measurement(noise, "this pose")
             return Outcome.MEASURED
         self.itinerary = self.prepare()
         route = self.itinerary.preview()
@@ -143,6 +142,9 @@ class _Run:
             made.append(leg)
         if failure:
             raise RunError(failure)
+        # Without a last look, a part lost or a tare on the way back would go unnoticed.
+        if next((leg.role for leg in reversed(made) if leg.trajectory.moves), "") == "transit":
+            self.require_measurement(noise, "the start")
         self.route = Route(self.cell.arm.chain.joint_names, tuple(made))
 
     def move(self, leg: Leg) -> None:
@@ -176,6 +178,10 @@ class _Run:
         self.poses.append(replace(samples, pose=pose, validation=role))
         self.supervisor.sampled(self.poses[-1])
         return True
+
+    def require_measurement(self, noise: NoiseFloor, label: str) -> None:
+        if not self.measure(noise, label, validation=False):
+            raise RunError(_never_settled(label))
 
     def judge(self) -> Outcome:
         self.report("fitting")

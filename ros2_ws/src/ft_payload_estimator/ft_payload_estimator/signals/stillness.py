@@ -12,7 +12,9 @@ SHORTEST_WINDOW_S = 0.3  # three periods of an arm's ringing
 LONGEST_WINDOW_S = 1.0
 INDEPENDENT_SAMPLES = 25  # wanted in a window, so a slow or smoothed signal gets a longer one
 BLOCK_S = 0.1
-SPREAD_FACTOR = 2.0
+# The spread may be twice the floor, and up to four times while it stays below this in N and N·m:
+# a window's mean keeps about an eighth of a ringing, far less than the scatter between poses.
+HARMLESS_RINGING = np.repeat([0.2, 0.006], 3)
 TREND_FACTOR = 2.0
 # Per axis, in N and N·m: a change per second that is only drift, and the coarsest step of a sensor.
 DRIFT_PER_S = np.repeat([0.02, 0.0005], 3)
@@ -91,7 +93,8 @@ class Settling:
         fixed = np.repeat([force_std_N, torque_std_Nm], 3)
         harmless = np.maximum(noise.spread, DRIFT_PER_S * noise.window_s)
         change = np.maximum(TREND_FACTOR * noise.change, harmless)
-        self._spread_limit = np.where(fixed > 0, fixed, SPREAD_FACTOR * noise.spread)
+        spread = np.clip(HARMLESS_RINGING, 2 * noise.spread, 4 * noise.spread)
+        self._spread_limit = np.where(fixed > 0, fixed, spread)
         self._change_limit = np.where(fixed > 0, fixed, change)
         self._largest_step = np.where(fixed > 0, 0.0, COARSEST_STEP)
         self._window_s = noise.window_s
