@@ -1,6 +1,7 @@
 """Subcommands, and failures that end in a message instead of a traceback."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -29,12 +30,18 @@ def run_commands(
         )
         module.add_arguments(command)
         command.set_defaults(_run=module.run)
-    args = parser.parse_args(argv)
-    return reporting_failures(lambda: args._run(args))
+
+    def command_line() -> int:
+        args = parser.parse_args(argv)
+        return int(args._run(args))
+
+    return reporting_failures(command_line)
 
 
 def reporting_failures(action: Callable[[], int | None]) -> int:
     """Call ``action``. Print a failure that a user can act on, and return the exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # an ASCII locale has no ° or ±
     try:
         status = int(action() or 0)
         sys.stdout.flush()

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import rclpy
 
 from ft_payload_estimator.cli.runner import reporting_failures
+from ft_payload_estimator.errors import InputError
 
 
 def run_node(
@@ -16,9 +17,14 @@ def run_node(
     before the stop is sent. For any other node, Ctrl-C is the normal end.
     """
     signals = rclpy.SignalHandlerOptions.NO if own_signals else rclpy.SignalHandlerOptions.ALL
-    rclpy.init(args=None if args is None else list(args), signal_handler_options=signals)
 
     def until_shutdown() -> int | None:
+        try:
+            rclpy.init(args=None if args is None else list(args), signal_handler_options=signals)
+        except RuntimeError as error:
+            problem = str(error).partition(", at ")[0]
+            advice = "Check each flag and parameter file."
+            raise InputError(problem, where="--ros-args", advice=advice) from None
         try:
             return main()
         except (KeyboardInterrupt, Exception) as error:
