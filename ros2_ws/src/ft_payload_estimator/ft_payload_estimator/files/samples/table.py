@@ -1,5 +1,6 @@
 """The numbers of a text table. NumPy reads clean blocks, and plain Python explains the others."""
 
+from array import array
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -62,26 +63,27 @@ def read_table(path: PathLike, request: Request) -> Table:
     at_header = f"{where}, line {layout.header_line}" if layout.header_line else where
     chosen = choose(layout.headings, request, at_header)
     parser = _Parser(layout, {n: i for n, (i, _) in chosen.items()}, head[layout.first :], where)
-    parts: dict[str, list[Floats]] = {name: [] for name in chosen}
-    lines: list[Ints] = []
+    # One growing buffer a column: thousands of small arrays would leave their memory in use.
+    parts, lines = {name: array("d") for name in chosen}, array("q")
     last: list[str] = []
     number = layout.first + 1
     for block in chain([head[layout.first :]], blocks):
         kept = [i for i, line in enumerate(block) if line[:1] in _DIGITS or parser.is_data(line)]
         if kept:
             rows = block if len(kept) == len(block) else [block[i] for i in kept]
-            lines.append(np.add(kept, number))
-            for name, column in parser.parse(rows, lines[-1]).items():
-                parts[name].append(column)
+            numbers = np.add(kept, number, dtype=np.int64)
+            lines.frombytes(numbers.tobytes())
+            for name, column in parser.parse(rows, numbers).items():
+                parts[name].frombytes(column.tobytes())
             last = [*last, *rows[-20:]][-20:]
         number += len(block)
     if not lines:
         raise InputError("has a header but no rows", where=where, advice="Record it again.")
-    columns = {name: np.concatenate(parts.pop(name)) for name in chosen}
+    columns: dict[str, Floats] = {name: np.frombuffer(parts.pop(name)) for name in chosen}
     if parser.has_clock and columns["t"].max() <= cells.DAY_S:  # a log may pass midnight
         columns["t"] = np.unwrap(columns["t"], period=cells.DAY_S)
     units = {name: unit for name, (_, unit) in chosen.items() if unit}
-    table = Table(where, columns, units, np.concatenate(lines))
+    table = Table(where, columns, units, np.frombuffer(lines, np.int64))
     if source.unterminated and table.lines[-1] == number - 1 and parser.ends_short(last):
         table.notes.append(
             f"{where}, line {number - 1}: the file ends in a short number with no line break. "
@@ -154,7 +156,7 @@ class _Parser:
         columns = {
             name: np.fromiter(map(self._texts[name], records[str(index)]), float)
             if name in self._texts
-            else records[str(index)].copy()
+            else records[str(index)]
             for name, index in self._indices.items()
         }
         surplus = any((records[str(i)] != "").any() for i in range(self._width, self._cells))
@@ -184,7 +186,7 @@ class _Parser:
                     advice=advice,
                 ) from None
         columns: Iterable[Floats] = np.reshape(values, (len(rows), -1)).T
-        return {name: c.copy() for name, c in zip(self._indices, columns, strict=True)}
+        return dict(zip(self._indices, columns, strict=True))
 
     def _check_width(self, row: str, texts: list[str], line: int) -> None:
         problem, advice = f"the row has {len(texts)} cells, not {self._width}", "Mend or delete it."
