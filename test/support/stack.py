@@ -134,7 +134,7 @@ class Stack(ExitStack):
 
     def __enter__(self):
         context = rclpy.Context()
-        context.init(domain_id=self.domain)
+        context.init(args=[], domain_id=self.domain)
         self.callback(context.try_shutdown)
         self.node = Node("watcher", namespace=self.namespace, context=context)
         self.callback(self.node.destroy_node)
@@ -233,7 +233,8 @@ class Stack(ExitStack):
         request = ApplyPlanningScene.Request()
         request.scene.is_diff = request.scene.robot_state.is_diff = True
         request.scene.world.collision_objects = [ball]
-        assert self.call(ApplyPlanningScene, "apply_planning_scene", request).success
+        response = self.call(ApplyPlanningScene, "apply_planning_scene", request)
+        assert response.success or centre is None  # it may have gone already
 
     def wait(self, probe):
         value = wait_for(probe, PATIENCE_S)
