@@ -187,3 +187,13 @@ def test_a_part_lost_before_the_last_pose_of_a_run_is_no_mere_outlier():
     lost = np.r_[run.turns[13].apply([0.0, 0.0, 2.0], inverse=True), np.zeros(3)]
     wrench = run.samples.wrench + np.outer(np.arange(14) == 13, lost)
     assert not fit(run.changed(wrench=wrench, validation=np.arange(14) == 5)).accepted
+
+
+def test_a_clipped_ring_is_no_gain_error_and_coarse_steps_are_no_clipping():
+    run = simple()
+    wrench = run.samples.wrench.copy()
+    wrench[:, 2] = np.maximum(wrench[:, 2], wrench[:, 2].min() + 0.6)
+    assert codes(fit(run.changed(wrench=wrench)))[0] == "saturation"
+    for seed in range(10):
+        samples, steps = random_setup(seed).samples, np.repeat([0.1, 0.01], 3)
+        assert fit(replace(samples, wrench=np.rint(samples.wrench / steps) * steps)).accepted

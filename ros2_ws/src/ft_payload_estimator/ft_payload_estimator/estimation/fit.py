@@ -64,7 +64,7 @@ def fit(samples: Samples, options: FitOptions | None = None) -> Calibration:
     if _blocks(poor) and _blocks(pose_findings(found.model.readings.gravity[fitted] / readings.g)):
         return _refused(readings, fitted, options, poor)
     auto = options.model == "auto"
-    incidents = event_findings(found.events, found.model, poses, pose_numbers(poses), left_out=auto)
+    incidents = event_findings(found.events, found.model, poses, left_out=auto)
     if _blocks(setup):
         others = [f for f in (*incidents, *poor_fit(found.model)) if f.blocking]
         return _refused(readings, fitted, options, setup + others)

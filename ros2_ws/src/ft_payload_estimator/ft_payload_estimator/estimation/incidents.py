@@ -4,12 +4,13 @@ import numpy as np
 
 from ft_payload_estimator.arrays import Bools, Floats, Ints
 from ft_payload_estimator.estimation.angles import angle_deg
-from ft_payload_estimator.estimation.conventions import CHANNELS
 from ft_payload_estimator.estimation.events import Event
 from ft_payload_estimator.estimation.findings import Finding
 from ft_payload_estimator.estimation.model import Model
+from ft_payload_estimator.estimation.poses import named, pose_numbers
 from ft_payload_estimator.estimation.rigid import lengths
 from ft_payload_estimator.estimation.samples import Samples
+from ft_payload_estimator.estimation.saturation import saturation_findings
 
 _SAME_POSE_DEG = 2.0
 _TARE = "Tare only before the first pose, keep the sensor powered, and record again."
@@ -29,10 +30,11 @@ def passes(event: Event) -> bool:
 
 
 def event_findings(
-    events: tuple[Event, ...], model: Model, poses: Samples, numbers: Ints, *, left_out: bool
+    events: tuple[Event, ...], model: Model, poses: Samples, *, left_out: bool
 ) -> list[Finding]:
     """A finding for each event that matters. ``model`` has the terms of all of them."""
-    findings = _saturation([e for e in events if e.kind == "clip"], model, poses, numbers)
+    numbers = pose_numbers(poses)
+    findings = saturation_findings(events, model, poses)
     for event in events:
         effect = model.effect(*event.names)
         if event.kind != "clip" and not passes(event):
@@ -48,14 +50,6 @@ def event_findings(
         message = f"{named(numbers[bad]).capitalize()}: off by {_size(errors[bad])}, and {fate}."
         findings.append(Finding("outlier_pose", message, _CABLE))
     return findings
-
-
-def named(numbers: Ints) -> str:
-    """Such as "poses 3, 4 and 9"."""
-    *most, last = (str(number) for number in numbers)
-    if len(most) > 11:
-        return f"poses {', '.join(most[:10])} and {len(most) - 9} more"
-    return f"poses {', '.join(most)} and {last}" if most else f"pose {last}"
 
 
 def _size(effect: Floats) -> str:
@@ -107,18 +101,3 @@ def _at_the_end(end: int, error: Floats, numbers: Ints) -> Finding:
         "a tare or a changed load next to it, or a touch at it."
     )
     return Finding("bias_step", message, f"{_TARE} {_CABLE}", blocking=True)
-
-
-def _saturation(clips: list[Event], model: Model, poses: Samples, numbers: Ints) -> list[Finding]:
-    if not clips:
-        return []
-    places = [
-        f"{CHANNELS[c.channel]} stops at {poses.wrench[c.poses, c.channel].mean():.4g} "
-        f"({named(numbers[c.poses])})"
-        for c in clips
-    ]
-    # One reading alone may as well be a touch, and is left out like one.
-    certain = sum(int(clip.poses.sum()) for clip in clips) > 1
-    message = f"The sensor {'is' if certain else 'may be'} saturated: {'; '.join(places)}."
-    advice = "Use less tilt, a lighter tool or a wider range. A tare does not restore the range."
-    return [Finding("saturation", message, advice, blocking=certain)]

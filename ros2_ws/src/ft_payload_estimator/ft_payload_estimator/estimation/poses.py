@@ -38,6 +38,14 @@ def pose_numbers(poses: Samples) -> Ints:
     return np.arange(1, len(poses) + 1) if poses.pose is None else poses.pose
 
 
+def named(numbers: Ints) -> str:
+    """Such as "poses 3, 4 and 9"."""
+    *most, last = (str(number) for number in numbers)
+    if len(most) > 11:
+        return f"poses {', '.join(most[:10])} and {len(most) - 9} more"
+    return f"poses {', '.join(most)} and {last}" if most else f"pose {last}"
+
+
 def _numbered(samples: Samples, pose: Ints) -> Samples:
     role = np.zeros(len(pose), bool) if samples.validation is None else samples.validation
     key = 2 * pose + role

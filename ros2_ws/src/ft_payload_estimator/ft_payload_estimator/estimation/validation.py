@@ -8,8 +8,7 @@ from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.estimation.calibration import Calibration
 from ft_payload_estimator.estimation.findings import Finding
-from ft_payload_estimator.estimation.incidents import named
-from ft_payload_estimator.estimation.poses import pose_means, pose_numbers
+from ft_payload_estimator.estimation.poses import named, pose_means, pose_numbers
 from ft_payload_estimator.estimation.rigid import lengths, rms, weights
 from ft_payload_estimator.estimation.samples import Samples
 
