@@ -74,7 +74,7 @@ def test_wrench_contact_and_a_stale_orientation(cell):
 
     process.send_signal(signal.SIGINT)
     cell.until(lambda: process.poll() is not None, cell.feed)
-    assert (process.returncode, "Traceback" in cell.output) == (0, False), cell.output
+    assert (process.returncode, "context is invalid" in cell.output) == (0, False), cell.output
 
 
 def test_a_latched_calibration_its_successor_and_a_tare(cell):

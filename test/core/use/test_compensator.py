@@ -182,6 +182,11 @@ def test_a_repeated_message_undoes_no_tare_and_an_empty_one_ends_the_output():
     arm.compensator.tare(arm.now)
     updates.receive(text, "topic")
     assert np.abs(arm.run(2.0, FZ)).max() < 1e-9
+    for _ in range(2):
+        updates.receive(calibration_to_yaml(rigid(bias_valid=False)), "topic")
+        assert arm.fault == NO_BIAS
+        arm.run(0.6, FZ)
+        arm.compensator.tare(arm.now)
     updates.receive("", "topic")
     assert arm.fault == NO_CALIBRATION
 

@@ -47,8 +47,9 @@ class Updates:
 
     def _offer(self, text: str, where: str) -> None:
         try:
-            if text != self._text:
-                self._compensator.offer(calibration_from_yaml(text, where))
+            calibration = calibration_from_yaml(text, where)
+            if text != self._text or not calibration.bias_valid:  # that may be news of another tare
+                self._compensator.offer(calibration)
         except InputError as error:
             error.where = error.where or where
             raise

@@ -1,7 +1,9 @@
 """Publishes the wrench without the tool's weight and the sensor's bias."""
 
+import signal
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from geometry_msgs.msg import WrenchStamped
 from rclpy.clock import Clock, ClockType
-from rclpy.executors import SingleThreadedExecutor
+from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
@@ -188,17 +190,21 @@ def main() -> int:
     """Run the node until it is interrupted."""
 
     def spin() -> None:
+        # rclpy's own handlers would end the context in the middle of a callback.
+        received: list[int] = []
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda number, _frame: received.append(number))
         node = rclpy.create_node("payload_compensator")
         CompensatorNode(node)
         executor = _executor()
         executor.add_node(node)
-        try:
-            while rclpy.ok():  # with no timeout, some builds of the events executor never wake
+        with suppress(ExternalShutdownException):
+            while rclpy.ok() and not received:
+                # With no timeout, some builds of the events executor never wake.
                 executor.spin_once(HEARTBEAT_S)
-        finally:
-            executor.shutdown()
+        executor.shutdown()
 
-    return run_node(spin)
+    return run_node(spin, own_signals=True)
 
 
 def _executor() -> Any:
