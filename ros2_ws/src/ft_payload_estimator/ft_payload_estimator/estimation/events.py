@@ -176,12 +176,15 @@ def _promise(model: Model, shape: Floats, places: Bools, part: int) -> Floats:
     weighted = (shape / posterior.scales.noise[:, None]).swapaxes(1, 2)
 
     def summed(values: Floats) -> Floats:
-        return np.asarray(places @ values.reshape(count, -1)).reshape(len(places), width, -1)
+        if len(places) == 1:  # a clip has a term for each pose: too wide to form pose by pose
+            return np.tensordot(weighted[places[0]], values[places[0]], ([0, 2], [0, 1]))[None]
+        each = (weighted @ values).reshape(count, -1)
+        return np.asarray(places @ each).reshape(len(places), width, -1)
 
-    overlap = summed(weighted @ model.regression.design)
-    information = summed(weighted @ shape) - overlap @ posterior.covariance @ overlap.swapaxes(1, 2)
+    overlap = summed(model.regression.design)
+    information = summed(shape) - overlap @ posterior.covariance @ overlap.swapaxes(1, 2)
     sharpness, axes = np.linalg.eigh(information)
-    lean = (axes * summed(weighted @ model.residuals[:, :, None])).sum(axis=1)
+    lean = (axes * summed(model.residuals[:, :, None])).sum(axis=1)
     variances = (_SIZES[part].typical * np.logspace(-2.0, 1.5, 8))[:, None, None] ** 2
     stretch = 1.0 + variances * np.maximum(sharpness, 0.0)
     freedom = 3 * count - (4, 6)[part]
