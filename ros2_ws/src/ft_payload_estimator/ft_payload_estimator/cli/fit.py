@@ -14,11 +14,13 @@ from ft_payload_estimator.cli import flags, inputs
 from ft_payload_estimator.errors import ExitCode, InputError
 from ft_payload_estimator.estimation.fit import fit
 from ft_payload_estimator.estimation.options import FitOptions
+from ft_payload_estimator.estimation.poses import pose_means
 from ft_payload_estimator.files.atomic import check_outputs, write_atomic
 from ft_payload_estimator.files.calibration import save_calibration
 from ft_payload_estimator.files.yaml_io import located, read_yaml
 
 NAME = "fit"
+_LONG_LOG_ROWS = 200_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,10 +44,13 @@ def run(args: argparse.Namespace) -> int:
     recorded, provenance = _of_run(run_file) if of_run else (None, {})
     options = flags.from_flags(args, FitOptions, recorded)
     recording = inputs.recording(args)
-    samples = recording.raw(options)
+    samples, frames = recording.raw(options), recording.frames
+    del recording
     with inputs.about(args.samples):
+        if len(samples) > _LONG_LOG_ROWS:  # the fit needs only the means, and memory of its own
+            samples = pose_means(samples)
         calibration = fit(samples, options)
-    provenance |= {**calibration.provenance, **recording.frames, "samples": samples_path.name}
+    provenance |= {**calibration.provenance, **frames, "samples": samples_path.name}
     calibration = replace(calibration, provenance=provenance)
 
     if args.report:
