@@ -4,8 +4,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-import psutil
-
 from support.service_endurance import cycle, footprint
 from support.service_site import Site
 
@@ -15,9 +13,10 @@ ALLOWED = {"objects": CYCLES - 1, "threads": 0, "files": 0, "resident_MB": CYCLE
 
 
 def measure():
-    process = psutil.Process()
-    resident_MB = round(process.memory_info().rss / 1e6, 1)
-    return footprint() | {"threads": process.num_threads(), "resident_MB": resident_MB}
+    """The kernel's own counts include threads and memory that Python does not know of."""
+    status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
+    resident_MB = round(int(status["VmRSS"].split()[0]) * 1024 / 1e6, 1)
+    return footprint() | {"threads": int(status["Threads"]), "resident_MB": resident_MB}
 
 
 def main():

@@ -45,19 +45,22 @@ class Controller:
     def send(self, **goal):
         self.stack.wait(self._client.server_is_ready)
         return self.value(
-            self._client.send_goal_async(Calibrate.Goal(**goal), self.feedback.append)
+            self._client.send_goal_async, Calibrate.Goal(**goal), self.feedback.append
         )
 
     def end(self, handle):
-        answer = self.value(handle.get_result_async())
+        answer = self.value(handle.get_result_async)
         return answer.status, answer.result
 
     def ask(self, **goal):
         return self.end(self.send(**goal))[1]
 
-    def value(self, future):
-        self.stack.wait(future.done)
-        return future.result()
+    def value(self, request, *arguments):
+        """Ask from the executor's thread: from any other, rclpy can lose a quick answer."""
+        futures = []
+        self.stack.node.executor.create_task(lambda: futures.append(request(*arguments)))
+        self.stack.wait(lambda: futures and futures[0].done())
+        return futures[0].result()
 
     def wait_for_state(self, state):
         self.stack.wait(lambda: self.states and self.states[-1].data == state)
@@ -128,7 +131,7 @@ def test_a_supervised_run_then_replays_under_a_permit_and_a_cancel(stack, contro
 
     handle = controller.send(mode="full")
     stack.wait_until_moving()
-    handle.cancel_goal_async()
+    controller.value(handle.cancel_goal_async)
     status, result = controller.end(handle)
     assert (status, result.findings) == (GoalStatus.STATUS_CANCELED, ["cancelled"])
     stack.wait_until_still()
@@ -183,11 +186,11 @@ def test_it_leaves_a_busy_arm_alone_and_checks_the_selected_tools_shape(stack, c
     point.positions, point.time_from_start.sec = visited(stack, -1)[0].tolist(), 600
     hold.trajectory.joint_names, hold.trajectory.points = list(JOINT_NAMES), [point]
     stack.wait(arm.server_is_ready)
-    work = controller.value(arm.send_goal_async(hold))
+    work = controller.value(arm.send_goal_async, hold)
     assert controller.ask(supervised=True).findings == ["arm_busy"]
     assert work.status in (GoalStatus.STATUS_ACCEPTED, GoalStatus.STATUS_EXECUTING)
-    work.cancel_goal_async()
-    controller.value(work.get_result_async())
+    controller.value(work.cancel_goal_async)
+    controller.value(work.get_result_async)
 
     handle = controller.send(tool="small", supervised=True)
     stack.wait_until_moving()

@@ -94,6 +94,7 @@ def test_the_schedule_waits_for_the_permit_and_rests_between_runs(site):
     assert site.idle(4.0) == []
     site.granted = True
     assert [goal.result.outcome for goal in site.idle(1.0)] == ["accepted"]
+    assert codes(site.ask(tool="drill").result) == ["wrong_tool"]  # which shortens no rest
     assert site.idle(19.0) == []
     assert len(site.idle(2.0)) == 1
 

@@ -34,7 +34,8 @@ class Schedule:
 
     def ended(self, now: float, mode: str, outcome: Outcome, moved: bool) -> None:
         """Take note of any run, whoever started it. ``mode`` is the one that was asked for."""
-        self._not_before = now + (self._options.min_interval_s if moved else RETRY_S)
+        rest_s = self._options.min_interval_s if moved else RETRY_S
+        self._not_before = max(self._not_before, now + rest_s)
         if not outcome.exit_code:
             self._failures = 0
             if mode in ("full", self._options.schedule_mode):

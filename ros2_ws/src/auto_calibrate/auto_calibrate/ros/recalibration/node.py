@@ -9,12 +9,13 @@ from typing import Any
 from rclpy.node import Node
 
 from auto_calibrate.planner.pose_set_file import load_pose_set
-from auto_calibrate.ros.calibrate_node import declare_settings
+from auto_calibrate.ros.calibrate_node import declare_settings, refuse_unknown_parameters
 from auto_calibrate.ros.cell import MoveItCell, open_cell
 from auto_calibrate.ros.graph import spinning
 from auto_calibrate.ros.options import CellOptions
 from auto_calibrate.ros.recalibration.action import CalibrateServer
 from auto_calibrate.ros.recalibration.interface import Interface
+from auto_calibrate.ros.recalibration.parameters import SERVICE_GROUPS
 from auto_calibrate.ros.supervisors import LauncherWatch, subscribe_permit
 from auto_calibrate.ros.tool_shape import parse_tool_shape
 from auto_calibrate.routine.job import Supervisors
@@ -51,7 +52,8 @@ def serve() -> int:
     """Offer the service."""
     launcher, signals = LauncherWatch(), SignalWatch()
     ending = Supervisors(launcher, signals)
-    node = Node("recalibration")
+    node = Node("recalibration", automatically_declare_parameters_from_overrides=True)
+    refuse_unknown_parameters(node, SERVICE_GROUPS)
     options, cell_options = declare(node, ServiceOptions), declare(node, CellOptions)
     permit_options = declare(node, PermitOptions)
     options.require_permit(bool(permit_options.permit_topic))
