@@ -1,5 +1,6 @@
 """D-efficiency and time of `auto-calibrate plan`, for 5 to 24 poses and tilts of 30° to 180°."""
 
+import os
 import subprocess
 import sys
 import time
@@ -14,12 +15,12 @@ MOST_S = 2.0
 
 
 def command_seconds(count, tilt):
-    """The whole command's wall time, with Python's start and the imports."""
+    """The whole command's wall time and CPU time, with Python's start and the imports."""
     script = "import sys; from auto_calibrate.cli.main import main; sys.exit(main())"
     arguments = ["plan", "--poses", str(count), "--max-tilt-deg", str(tilt)]
-    began = time.perf_counter()
+    began, used = time.perf_counter(), sum(os.times()[2:4])
     subprocess.run([sys.executable, "-c", script, *arguments], check=True, capture_output=True)
-    return time.perf_counter() - began
+    return time.perf_counter() - began, sum(os.times()[2:4]) - used
 
 
 def main():
@@ -37,8 +38,11 @@ def main():
         met &= least >= target
         print(f"{tilt:3}°  {least:18.3f}  {target:6.2f}  {longest:18.2f} s", flush=True)
     _, count, tilt = slowest
-    seconds = min(command_seconds(count, tilt) for _ in range(3))
-    print(f"the slowest command, {count} poses in {tilt}°: {seconds:.2f} s (target {MOST_S:g} s)")
+    seconds, cpu = min(command_seconds(count, tilt) for _ in range(3))
+    print(
+        f"the slowest command, {count} poses in {tilt}°: {seconds:.2f} s (target {MOST_S:g} s), "
+        f"{cpu:.2f} s of CPU"
+    )
     return 0 if met and seconds < MOST_S else 1
 
 

@@ -31,7 +31,6 @@ VARIANTS = (
     {"poses": 13},
     {"poses": 18},
     {"model": "rigid"},
-    {"settle_force_std_N": 0.3, "settle_torque_std_Nm": 0.015},
 )
 
 
