@@ -23,7 +23,6 @@ from control_msgs.action import FollowJointTrajectory
 from geometry_msgs.msg import Point, Pose, Wrench
 from moveit_msgs.msg import CollisionObject, DisplayTrajectory
 from moveit_msgs.srv import ApplyPlanningScene
-from rclpy.action import ActionClient
 from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState
@@ -207,15 +206,26 @@ class Stack(ExitStack):
 
     def drive(self, goal=demo.START_JOINTS["floor"], seconds=0.5, wait=True):
         """Send the demo arm's controller a goal, as another program would."""
+        # Through the action's own services: rclpy's ActionClient can lose a quick answer to a
+        # goal that is sent from outside its executor's thread.
+        kinds = (
+            FollowJointTrajectory.Impl.SendGoalService,
+            FollowJointTrajectory.Impl.GetResultService,
+        )
         if self._arm is None:
-            action = "arm_controller/follow_joint_trajectory"
-            self._arm = ActionClient(self.node, FollowJointTrajectory, action)
-        self.wait(self._arm.server_is_ready)
+            action = "arm_controller/follow_joint_trajectory/_action"
+            names = f"{action}/send_goal", f"{action}/get_result"
+            self._arm = list(map(self.node.create_client, kinds, names))
+        send, collect = self._arm
+        self.wait(lambda: send.service_is_ready() and collect.service_is_ready())
+        request = kinds[0].Request()
+        request.goal_id.uuid = list(os.urandom(16))
         path = [seconds], np.array([goal]), np.zeros((1, len(goal)))
-        trajectory = to_message(demo.JOINT_NAMES, path).joint_trajectory
-        sent = self._arm.send_goal_async(FollowJointTrajectory.Goal(trajectory=trajectory))
+        request.goal.trajectory = to_message(demo.JOINT_NAMES, path).joint_trajectory
+        sent = send.call_async(request)
         self.wait(sent.done)
-        result = sent.result().get_result_async()
+        assert sent.result().accepted
+        result = collect.call_async(kinds[1].Request(goal_id=request.goal_id))
         if wait:
             self.wait(result.done)
             self.wait_until_still(0.1)

@@ -8,6 +8,7 @@ from ament_index_python.packages import get_package_share_path
 
 from auto_calibrate.ros.launching import bound_node
 from auto_calibrate.sim.demo import urdf_path
+from ft_payload_estimator.errors import ExitCode
 
 
 def demo_config() -> Path:
@@ -50,5 +51,17 @@ def demo_robot(sensor: Mapping[str, Any], texts: Mapping[str, str]) -> list[Any]
     file = demo_config() / "ros2_controllers.yaml"
     return [
         *mock_robot(urdf_path().read_text(), file, controllers, texts),
-        bound_node("auto_calibrate", "simulated_sensor", texts, [dict(sensor)], output="screen"),
+        bound_node(
+            "auto_calibrate",
+            "simulated_sensor",
+            texts,
+            [dict(sensor)],
+            output="screen",
+            on_exit=_end_if_refused,
+        ),
     ]
+
+
+def _end_if_refused(event: Any, _context: Any) -> None:
+    if event.returncode == ExitCode.BAD_INPUT:
+        raise RuntimeError("the simulated sensor cannot start")
