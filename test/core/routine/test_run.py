@@ -84,7 +84,7 @@ def test_a_tare_is_announced_first_and_is_no_contact():
     result = run(sim.cell, FEW, supervisor=Witness())
     assert result.outcome is Outcome.ACCEPTED
     assert len(seen) == 1 and seen[0] > 20
-    assert np.abs(result.samples.wrench[result.samples.pose == 0].mean(axis=0)).max() < 0.3
+    assert np.abs(result.samples.wrench[result.samples.pose == 1].mean(axis=0)).max() < 0.3
 
 
 @pytest.mark.parametrize("at_s", [0.1, 0.5, 1.0, 2.0, 6.0])
@@ -144,7 +144,7 @@ def test_no_move_starts_without_its_go_ahead():
             return sim.cell.clock.now() > 20
 
         def sampled(self, samples):
-            assert samples.pose[0] == 0 or sim.cell.clock.now() > 20
+            assert samples.pose[0] == 1 or sim.cell.clock.now() > 20
 
     result = run(sim.cell, FEW, supervisor=Cautious())
     assert result.outcome is Outcome.ACCEPTED
@@ -177,7 +177,7 @@ def test_a_route_with_a_leg_missing_does_not_load(first):
 def test_a_bias_run_measures_once_and_never_moves():
     result = run(cell(tare=True).cell, FEW, Job(mode="bias"))
     assert (result.outcome, result.moved, result.tared) == (Outcome.MEASURED, False, False)
-    assert set(result.samples.pose) == {0}
+    assert set(result.samples.pose) == {1}
 
 
 @pytest.mark.parametrize(

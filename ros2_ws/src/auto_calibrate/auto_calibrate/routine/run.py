@@ -174,7 +174,8 @@ class _Run:
         self.traces.append(trace)
         if samples is None:
             return False
-        pose, role = np.full(len(samples), len(self.poses)), np.full(len(samples), validation)
+        number = len(self.poses) + 1  # as the progress counts them
+        pose, role = np.full(len(samples), number), np.full(len(samples), validation)
         self.poses.append(replace(samples, pose=pose, validation=role))
         self.supervisor.sampled(self.poses[-1])
         return True
