@@ -25,6 +25,8 @@ setup(
         (f"include/{NAME}", files(f"include/{NAME}/*.hpp")),
         ("bin", ["bin/ft-payload"]),
     ],
+    # The tests run with auto_calibrate. Without this, colcon falls back on unittest, which fails.
+    extras_require={"test": ["pytest"]},
     entry_points={
         "console_scripts": [
             f"ft-payload = {NAME}.cli.main:main",
