@@ -94,7 +94,7 @@ class Designer:
 
     def in_between(self, fitted: Sequence[int], taken: Sequence[int], pool: Ints) -> Ints:
         """Validation poses, best first: in wide gaps, away from those ``taken``, not outside."""
-        gap = self._apart_deg[np.ix_(pool, [*fitted, *taken])].min(axis=1)
+        gap = self._apart_deg[pool[:, None], [*fitted, *taken]].min(axis=1)
         # How far each lies outside the convex hull of the others, on the flattened sphere.
         fit, offered = (_flattened(self._offered[list(part)]) @ _COMPASS for part in (fitted, pool))
         outside = (offered - 0.9 * fit.max(axis=0)).max(axis=1)
@@ -108,7 +108,7 @@ class Designer:
         chosen = [0, *(i for i in start if i in pool)][:count]
         noise = np.random.default_rng(self._seed).random(len(pool))
         while len(chosen) < min(count, len(pool) + 1):
-            gap = self._apart_deg[np.ix_(pool, chosen)].min(axis=1)
+            gap = self._apart_deg[pool[:, None], chosen].min(axis=1)
             chosen.append(int(pool[(gap * (1.0 + 0.05 * noise)).argmax()]))
         return chosen
 

@@ -109,7 +109,8 @@ class Sensor:
 
     def _scatter(self, t: Floats) -> Floats:
         share = np.clip((t - self._departure_s) / _SCATTER_CHANGE_S, 0.0, 1.0)
-        return self._old_scatter + np.outer(share, self._new_scatter - self._old_scatter)
+        change = self._new_scatter - self._old_scatter
+        return np.asarray(self._old_scatter + np.outer(share, change))
 
     def _draw_scatter(self) -> Floats:
         return np.asarray(self._random.standard_normal(6) * np.repeat(self._preset.scatter, 3))

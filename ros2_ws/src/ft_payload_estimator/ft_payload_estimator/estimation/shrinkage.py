@@ -175,7 +175,8 @@ class Regression:
         squares = self._squares(posterior.mean).reshape(2, 3)
         freedom = np.maximum(posterior.freedom, 0.05).reshape(2, 3)
         pooled = squares.sum(axis=1, keepdims=True) / freedom.sum(axis=1, keepdims=True)
-        return np.maximum(((squares + _POOLING * pooled) / (freedom + _POOLING)).ravel(), least)
+        noise = (squares + _POOLING * pooled) / (freedom + _POOLING)
+        return np.asarray(np.maximum(noise.ravel(), least))
 
     def _sweep(self, noise: Floats, variances: dict[str, float], names: list[str]) -> float:
         """Update each group. Returns what averaging over the scales adds to the evidence."""

@@ -86,7 +86,7 @@ def judged(
         torque_rmse,
         float(limits[0]),
         float(limits[1]),
-        passed,
+        np.asarray(passed),
         findings,
     )
 
