@@ -13,7 +13,7 @@ from auto_calibrate.sim.faults import KINDS, Fault
 from auto_calibrate.sim.rehearsal import settings_for
 from auto_calibrate.sim.scenario import ArmSpec, Scenario, SensorSpec
 from support.campaign import error_limits, run_trial
-from support.campaign_trials import draw_trial
+from support.campaign_trials import IDLE_S, Trial, draw_trial
 
 IN_FIRST_MOVE_S = 1.5
 # The stop's cause, the seconds within which the arm rests, and whether the cell latches.
@@ -148,3 +148,18 @@ def test_a_slice_of_the_campaign(number, tmp_path_factory):
     verdict = run_trial(trial, folder)
     assert not verdict.breaches, str(trial)
     assert trial.faults or verdict.outcome == "accepted", verdict
+
+
+@pytest.mark.parametrize(
+    ("fault", "broken", "breach"),
+    [
+        ("cancel", "auto_calibrate.sim.arm.SimulatedArm.stop", "motion"),
+        ("contact", "auto_calibrate.service.latch.LatchFile.read", "motion"),
+        ("controller_stall", "auto_calibrate.routine.motion.Stopped", "crash"),
+    ],
+)
+def test_the_campaign_notices_a_broken_product(fault, broken, breach, tmp_path, monkeypatch):
+    monkeypatch.setattr(broken, lambda *_: None)
+    faults = (Fault(fault, IDLE_S + IN_FIRST_MOVE_S),)
+    trial = Trial(0, 0, Scenario(), earlier=False, mode="full", watched=True, faults=faults)
+    assert list(run_trial(trial, tmp_path).breaches) == [breach]
