@@ -40,6 +40,12 @@ def beyond_the_sensor(arm, joints, distance_m):
     return (arm.chain.base_T_sensor(joints) @ [0.0, 0.0, distance_m, 1.0])[:3]
 
 
+def moveit_process():
+    children = psutil.Process().children()
+    (child,) = (process for process in children if "moveit.child" in " ".join(process.cmdline()))
+    return child
+
+
 class TestMoveIt(ArmContract):
     @pytest.fixture
     def obstacle(self, stack):
@@ -109,11 +115,18 @@ class TestMoveIt(ArmContract):
         finally:
             switch(activate_controllers=["arm_controller"])
 
+    def test_a_moveit_that_hangs_cannot_keep_the_arm_moving(self, stack, cell, arm):
+        arm.start(arm.plan(HOME, FAR))
+        stack.wait_until_moving()
+        moveit_process().suspend()
+        arm.stop()
+        stack.wait_until_still()
+        assert arm.joints().value[5] < 0.8 * FAR[5]
+        assert not arm.alive
+        arm.prepare()
+
     def test_a_dead_moveit_is_an_error_until_the_next_run(self, stack, cell, arm):
-        (child,) = (
-            p for p in psutil.Process().children() if "moveit.child" in " ".join(p.cmdline())
-        )
-        child.kill()
+        moveit_process().kill()
         with pytest.raises(CellError, match="died"):
             arm.plan(HOME, NEAR)
         arm.prepare()

@@ -3,6 +3,7 @@
 import os
 import queue
 import socket
+import struct
 import subprocess
 import sys
 import tempfile
@@ -22,6 +23,7 @@ _LOG_FORMAT = {
     "RCUTILS_LOGGING_USE_STDOUT": "0",
 }
 _LOG_TAIL_BYTES = 65_536
+_SEND_LIMIT = struct.pack("ll", 10, 0)  # a timeval of 10 s
 
 
 class MoveItProcess:
@@ -49,8 +51,11 @@ class MoveItProcess:
                 env=os.environ | _LOG_FORMAT,
                 start_new_session=True,
             )
-        self._connection = Connection(ours.detach())
-        self._send(setup)
+        with ours:
+            self._connection = Connection(os.dup(ours.fileno()))
+            self._send(setup)
+            # Heartbeats fill the socket of a child that hangs. That must not hang us too.
+            ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, _SEND_LIMIT)
         self._threads = [
             threading.Thread(target=f, daemon=True) for f in (self._listen, self._beat)
         ]
