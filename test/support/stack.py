@@ -10,13 +10,10 @@ with Stack(tmp_path) as stack:
 
 import itertools
 import os
-import signal
-import subprocess
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
-import psutil
 import rclpy
 import yaml
 from control_msgs.action import FollowJointTrajectory
@@ -33,8 +30,8 @@ from auto_calibrate.ros.graph import LATCHED, Graph, spinning, wait_for
 from auto_calibrate.ros.moveit.messages import from_message, to_message
 from auto_calibrate.routine.trajectory import Trajectory
 from auto_calibrate.sim import demo
+from support.launches import PATIENCE_S, Launch
 
-PATIENCE_S = 180.0  # only a failing test waits this long
 # For tests about something else: a quick arm, and a guard that forgives a starved machine.
 FAST = ("velocity_scaling:=0.5", "acceleration_scaling:=0.5")
 LENIENT = ("sensor_timeout_s:=3.0", "state_timeout_s:=3.0", "stall_timeout_s:=10.0")
@@ -45,69 +42,6 @@ _domains = itertools.count(os.getpid())
 def next_domain():
     """DDS remembers a killed process for a while, so each robot gets a domain of its own."""
     return 60 + next(_domains) % 40
-
-
-class Launch:
-    """One ``ros2 launch``, in a process group of its own like a job in a terminal."""
-
-    def __init__(self, arguments, log, environment):
-        self._log = log
-        with log.open("w") as output:
-            self.process = subprocess.Popen(
-                ["ros2", "launch", *map(str, arguments)],
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=subprocess.STDOUT,
-                env=environment,
-                cwd=log.parent,
-                start_new_session=True,
-            )
-        self._descendants = set()
-
-    @property
-    def output(self):
-        return self._log.read_text(errors="replace")
-
-    def wait_for_output(self, text, count=1):
-        def printed():
-            return self.output.count(text) >= count
-
-        wait_for(lambda: printed() or self.process.poll() is not None, PATIENCE_S)
-        assert printed(), f"{text!r} was not printed:\n{self.output}"
-
-    def wait(self, timeout_s=2 * PATIENCE_S):
-        """Its exit status."""
-        try:
-            return self.process.wait(timeout_s)
-        except subprocess.TimeoutExpired:
-            raise AssertionError(f"the launch did not end:\n{self.output}") from None
-
-    def descendants(self):
-        """Every process that it has been seen to start and that still runs."""
-        if self.process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                self._descendants |= set(psutil.Process(self.process.pid).children(recursive=True))
-        return [process for process in self._descendants if _runs(process)]
-
-    def descendant(self, word):
-        """The one process of this launch with ``word`` in its command line."""
-        (found,) = (p for p in self.descendants() if word in " ".join(p.cmdline()))
-        return found
-
-    def ctrl_c(self):
-        os.killpg(self.process.pid, signal.SIGINT)
-
-    def close(self):
-        self.descendants()
-        if self.process.poll() is None:
-            self.process.send_signal(signal.SIGINT)
-            with suppress(subprocess.TimeoutExpired):
-                self.process.wait(10)
-        for process in self.descendants():
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
-        self.process.kill()
-        self.process.wait()
 
 
 class Stack(ExitStack):
@@ -282,9 +216,3 @@ def read_run(run):
     record = run.folder / "run.yaml"
     assert wait_for(record.exists, 60.0), run.output
     return yaml.safe_load(record.read_text())
-
-
-def _runs(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False

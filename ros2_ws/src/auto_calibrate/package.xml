@@ -47,6 +47,7 @@
   <test_depend>ament_cmake</test_depend>
   <test_depend>control_toolbox</test_depend>
   <test_depend>eigen</test_depend>
+  <test_depend>control_msgs</test_depend>
   <test_depend>force_torque_sensor_broadcaster</test_depend>
   <test_depend>forward_command_controller</test_depend>
   <test_depend>kinematics_interface_kdl</test_depend>
@@ -56,9 +57,11 @@
   <test_depend>moveit_ros_move_group</test_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-jsonschema</test_depend>
+  <test_depend>python3-psutil</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>rclcpp</test_depend>
   <test_depend>ros2run</test_depend>
+  <test_depend>rosgraph_msgs</test_depend>
   <test_depend>ros2service</test_depend>
   <test_depend>ros2topic</test_depend>
 

@@ -8,6 +8,7 @@ from ament_index_python.packages import get_package_share_path
 
 from auto_calibrate.ros.launching import bound_node
 from auto_calibrate.sim.demo import urdf_path
+from auto_calibrate.sim.scenario_file import load_scenario
 from ft_payload_estimator.errors import ExitCode
 
 
@@ -47,6 +48,8 @@ def mock_robot(
 
 def demo_robot(sensor: Mapping[str, Any], texts: Mapping[str, str]) -> list[Any]:
     """The demo arm, with a simulated sensor that has the parameters ``sensor``."""
+    if sensor.get("scenario"):
+        load_scenario(Path(sensor["scenario"]))  # a mistake in it then starts nothing
     controllers = ["joint_state_broadcaster", "arm_controller"]
     file = demo_config() / "ros2_controllers.yaml"
     return [
