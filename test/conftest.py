@@ -30,7 +30,11 @@ def pytest_pycollect_makemodule(module_path, parent):
     folder = module_path.resolve().relative_to(Path(__file__).resolve().parent).parts[0]
     missing = [name for name in NEEDS.get(folder, []) if find_spec(name) is None]
     if not missing:
-        return None
+        # launch_testing's own hook imports each module, and one that skips itself there ends the
+        # whole collection, which then passes with no test run. So it sees launch tests only.
+        if "generate_test_description" in module_path.read_text():
+            return None
+        return pytest.Module.from_parent(parent, path=module_path)
     module = SkippedModule.from_parent(parent, path=module_path)
     module.reason = f"test/{folder} needs a sourced ROS 2 with {', '.join(missing)}"
     return module
