@@ -10,11 +10,11 @@ from auto_calibrate.routine.itinerary import Itinerary, Planned, Replayed, requi
 from auto_calibrate.routine.job import Job, Phase, Progress, Supervisor
 from auto_calibrate.routine.measuring import learn_noise, sample, tare
 from auto_calibrate.routine.motion import distance, follow
-from auto_calibrate.routine.protocols import Cell, CellError
+from auto_calibrate.routine.protocols import Cell
 from auto_calibrate.routine.result import Outcome, RunResult
 from auto_calibrate.routine.route import Leg, Route
 from auto_calibrate.routine.settings import Settings
-from auto_calibrate.routine.stops import RunError, Stop, Stopped
+from auto_calibrate.routine.stops import RunError, Stop, Stopped, finding_for
 from auto_calibrate.routine.watch import Watch
 from ft_payload_estimator import Calibration, Finding, InputError, PayloadError, Samples
 from ft_payload_estimator.estimation.fit import fit
@@ -45,19 +45,7 @@ def run(
         return this.result(Outcome.STOPPED, stopped.stop.finding(), stopped.stop)
     except (PayloadError, OSError) as error:
         refused = not this.moved and not this.tared
-        return this.result(Outcome.REFUSED if refused else Outcome.FAILED, _finding(error))
-
-
-def _finding(error: PayloadError | OSError) -> Finding:
-    if isinstance(error, RunError):
-        return error.finding
-    if isinstance(error, OSError):
-        advice = "Free some space, or choose a folder that can be written."
-        return Finding("storage_failed", f"Could not write: {error}.", advice, blocking=True)
-    message = f"{error.where}: {error.problem}" if error.where else error.problem
-    if isinstance(error, CellError):
-        return Finding("cell_failed", message, error.advice, blocking=True)
-    return Finding("check_failed", message, error.advice, blocking=True)
+        return this.result(Outcome.REFUSED if refused else Outcome.FAILED, finding_for(error))
 
 
 class _Run:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from auto_calibrate.routine.protocols import CellError
 from ft_payload_estimator import Finding, PayloadError
 
 ADVICE = {
@@ -53,3 +54,16 @@ class RunError(PayloadError):
     def __init__(self, finding: Finding) -> None:
         super().__init__(finding.message, advice=finding.advice)
         self.finding = replace(finding, blocking=True)
+
+
+def finding_for(error: PayloadError | OSError) -> Finding:
+    """The blocking finding that reports ``error``."""
+    if isinstance(error, RunError):
+        return error.finding
+    if isinstance(error, OSError):
+        advice = "Free some space, or choose a folder that can be written."
+        return Finding("storage_failed", f"Could not write: {error}.", advice, blocking=True)
+    message = f"{error.where}: {error.problem}" if error.where else error.problem
+    if isinstance(error, CellError):
+        return Finding("cell_failed", message, error.advice, blocking=True)
+    return Finding("check_failed", message, error.advice, blocking=True)

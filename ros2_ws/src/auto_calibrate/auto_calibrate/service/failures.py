@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from auto_calibrate.routine.result import Outcome, RunResult
+from auto_calibrate.routine.stops import finding_for
 from auto_calibrate.service.store import StoreBusy
 from ft_payload_estimator import Finding, PayloadError
 
@@ -31,9 +32,5 @@ def failed(result: RunResult, error: PayloadError | OSError) -> RunResult:
 def _finding(error: Refusal | PayloadError | OSError) -> Finding:
     if isinstance(error, Refusal):
         return error.finding
-    if isinstance(error, OSError):
-        advice = "Free some space, or choose a folder that can be written."
-        return Finding("storage_failed", f"Could not write: {error}.", advice, blocking=True)
-    message = f"{error.where}: {error.problem}" if error.where else error.problem
-    code = "busy" if isinstance(error, StoreBusy) else "check_failed"
-    return Finding(code, message, error.advice, blocking=True)
+    finding = finding_for(error)
+    return replace(finding, code="busy") if isinstance(error, StoreBusy) else finding
