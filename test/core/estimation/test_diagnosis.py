@@ -197,3 +197,16 @@ def test_a_clipped_ring_is_no_gain_error_and_coarse_steps_are_no_clipping():
     for seed in range(10):
         samples, steps = random_setup(seed).samples, np.repeat([0.1, 0.01], 3)
         assert fit(replace(samples, wrench=np.rint(samples.wrench / steps) * steps)).accepted
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_base_frame_wrench_without_bias_is_not_taken_for_a_massless_tool(seed):
+    """Its force never changes, so only the torque shows the tool."""
+    angles = [(180, 0), (130, 25), (220, 40), (200, -50), (140, -35), (235, -10), (170, 55)]
+    turns = Rotation.from_euler("XY", angles, degrees=True)
+    weight = np.tile([0.0, 0.0, -1.2 * 9.80665], (len(angles), 1))
+    wrench = np.hstack([weight, np.cross(turns.apply([0.01, -0.02, 0.06]), weight)])
+    wrench += np.random.default_rng(seed).normal(0.0, [2e-3] * 3 + [5e-5] * 3, wrench.shape)
+    result = fit(Samples(wrench, turns.as_quat()))
+    assert not result.accepted
+    assert "wrench_in_base_frame" in [finding.code for finding in result.findings]

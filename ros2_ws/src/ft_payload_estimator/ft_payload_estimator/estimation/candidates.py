@@ -43,6 +43,7 @@ class Candidate:
 
     changes: dict[str, Any]
     mass: float
+    moment_kgm: float
     misfit: Floats
 
     @property
@@ -120,7 +121,8 @@ def _judged(
 ) -> Candidate:
     rigid = fit_rigid(gravity, wrench)
     misfit = np.array(rms(wrench - rigid.wrench(gravity)))
-    return Candidate(changes, rigid.mass + options.preset_mass_kg, misfit)
+    mass, moment = rigid.mass + options.preset_mass_kg, float(np.linalg.norm(rigid.moment))
+    return Candidate(changes, mass, moment, misfit)
 
 
 def _rotations(

@@ -107,7 +107,9 @@ def _ranked(poses: Samples, stated: Conventions, options: FitOptions) -> list[Co
         misfit = np.log(candidate.misfit**2 + harmless**2).sum()
         return -1.5 * (len(poses) - 2) * float(misfit) - 2 * candidate.against
 
-    others = sorted((c for c in offers if c.mass > 0), key=promise, reverse=True)[:_MOST_WEIGHED]
+    # A mass near zero fits a constant force under any set-up, but it cannot make a torque.
+    possible = (c for c in offers if c.mass * LONGEST_LEVER_M > c.moment_kgm)
+    others = sorted(possible, key=promise, reverse=True)[:_MOST_WEIGHED]
     bar = max(promise(c) for c in [*others, *[as_stated] * (as_stated.mass > 0 or not others)])
     others = [c for c in others if promise(c) > bar - _HOPELESS]
     if not others:
