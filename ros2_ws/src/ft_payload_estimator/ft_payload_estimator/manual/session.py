@@ -1,5 +1,7 @@
 """The conversation with the person who moves the arm."""
 
+import os
+import select
 import sys
 import time
 from collections.abc import Iterator, Mapping
@@ -134,8 +136,19 @@ def _poses(capture: Capture, total: int) -> Iterator[Samples]:
 
 def _ask(prompt: str) -> bool:
     _say(prompt)
-    answer = sys.stdin.buffer.readline() if sys.stdin else b""
+    answer = _read_line() if sys.stdin else b""
     return bool(answer) and answer.strip().lower() not in (b"q", b"quit")
+
+
+def _read_line() -> bytes:
+    """Polls, because a blocking read sleeps through a Ctrl-C that comes just before it."""
+    line = b""
+    while not line.endswith(b"\n"):
+        if select.select([sys.stdin], [], [], 0.2)[0]:
+            if not (byte := os.read(sys.stdin.fileno(), 1)):
+                break
+            line += byte
+    return line
 
 
 def _say(text: str) -> None:
