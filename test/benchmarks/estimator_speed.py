@@ -1,4 +1,4 @@
-"""CPU time of a 30-pose fit, and of compensating a million samples."""
+"""The time of a 30-pose fit, and of compensating a million samples."""
 
 import sys
 import time
@@ -12,9 +12,9 @@ from support.pose_runs import REALISTIC, random_tool, record, scattered
 
 
 def seconds(action, *arguments):
-    start = time.process_time()
+    start = time.perf_counter()
     action(*arguments)
-    return time.process_time() - start
+    return time.perf_counter() - start
 
 
 def main():
