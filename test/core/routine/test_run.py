@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from auto_calibrate.planner.poses import Pose, PoseSet
 from auto_calibrate.routine.job import Job, Supervisor
+from auto_calibrate.routine.protocols import Readings
 from auto_calibrate.routine.result import Outcome
 from auto_calibrate.routine.route import Route
 from auto_calibrate.routine.run import run
@@ -194,3 +197,22 @@ def test_a_bias_run_measures_once_and_never_moves():
 def test_a_bad_setting_is_named(values, message):
     with pytest.raises(InputError, match=message):
         Settings.from_mapping(values)
+
+
+@pytest.mark.parametrize("rate_hz", [10, 25])
+def test_a_slow_sensor_needs_no_setting(rate_hz):
+    sim = cell(preset="coarse")
+
+    class Thinned:
+        count = 0
+
+        def drain(self):
+            all_ = sim.cell.wrench.drain()
+            keep = (self.count + np.arange(len(all_.t))) % (100 // rate_hz) == 0
+            self.count += len(all_.t)
+            return Readings(all_.t[keep], all_.stamp[keep], all_.wrench[keep])
+
+    result = run(replace(sim.cell, wrench=Thinned()), Settings())
+    assert result.outcome is Outcome.ACCEPTED, result.findings
+    assert result.checks["wrench_rate_hz"] == pytest.approx(rate_hz, rel=0.05)
+    assert sim.truth.error(result.calibration, 60.0)[0] < 0.1
