@@ -78,10 +78,12 @@ def find_events(readings: Readings) -> tuple[tuple[Event, ...], Model]:
         return best
     for _ in range(min(1 + len(readings) // 5, _MOST_EVENTS)):
         offers = sorted(_offers(model, events), key=lambda offer: -offer[0])[:_TRIED_KINDS]
+        # The estimate is rough, so one that promises any gain is tried, however far behind it is.
+        bar = np.clip(0.4 * offers[0][0] - _PATIENCE, -_PATIENCE, 0.0)
         trials = [
             ((*events, event), with_events(readings, used, (*events, event), model))
             for promise, event in offers
-            if promise > -_PATIENCE and promise > 0.4 * offers[0][0] - _PATIENCE
+            if promise > bar
         ]
         trials = [trial for trial in trials if _is_notable(trial[0][-1], trial[1])]
         if not trials:
