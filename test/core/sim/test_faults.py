@@ -141,7 +141,8 @@ def test_a_lasting_fault_ends_on_time():
     assert np.diff(cell.wrench.drain().t).max() == pytest.approx(0.5, abs=0.01)
 
 
-@pytest.mark.parametrize("number", range(12))
+# In trial 1644, a part drops just before the last pose.
+@pytest.mark.parametrize("number", [*range(12), 1644])
 def test_a_slice_of_the_campaign(number, tmp_path_factory):
     folder = tmp_path_factory.getbasetemp() / "campaign"
     trial = draw_trial(number)
