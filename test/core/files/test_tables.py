@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from ft_payload_estimator import InputError, read_samples
 from ft_payload_estimator.files.samples import lines as line_reader
+from ft_payload_estimator.files.samples import table as table_reader
 from ft_payload_estimator.files.samples.options import ReadOptions
 from ft_payload_estimator.files.samples.read import read_recording
 from support.sample_files import HEADER, degrees_apart, poses, table, text_of
@@ -287,9 +288,50 @@ def test_files_beyond_the_limits_are_refused(file):
 )
 def test_damage_gives_samples_or_an_input_error(file, text, place, length, insert):
     start = int(place**2 * len(text))
-    try:
-        samples = read_samples(file(text[:start] + insert + text[start + length :]))
-    except InputError as error:
-        assert "samples.csv" in error.where
+    result = read_both_ways(file(text[:start] + insert + text[start + length :]))
+    if isinstance(result, InputError):
+        assert "samples.csv" in result.where
     else:
-        assert 0 < len(samples) <= len(W)
+        assert 0 < len(result) <= len(W)
+
+
+def read_both_ways(path):
+    """The samples or the error, which must be the same if the file counts as a long one."""
+    results = []
+    for long_lines in (table_reader.LONG_LINES, 0):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(table_reader, "LONG_LINES", long_lines)
+            try:
+                results.append(read_samples(path))
+            except InputError as error:
+                results.append(error)
+    short, long = results
+    if isinstance(short, InputError):
+        assert str(long) == str(short)
+    else:  # pandas may round the last digits otherwise
+        assert long.wrench == pytest.approx(short.wrench, rel=1e-12)
+        assert long.orientation == pytest.approx(short.orientation, rel=1e-12)
+    return short
+
+
+@pytest.mark.parametrize("name", [*SAME, *FAULTS])
+def test_a_long_file_is_read_as_a_short_one(file, name):
+    result = read_both_ways(file((SAME | FAULTS)[name]))
+    assert isinstance(result, InputError) == (name in FAULTS)
+
+
+@pytest.mark.parametrize("cell", ["", "inf", "NA", "True", "1_0", "0x1", "1d2", "1e", "1\0", "1 2"])
+@pytest.mark.parametrize("separator", [",", " "])
+def test_a_long_file_takes_no_other_cells_for_numbers(file, cell, separator):
+    text = with_cell(4, 9, cell).replace(",", separator)
+    assert "line 4" in read_both_ways(file(text)).where
+
+
+def test_a_long_file_has_its_labels_and_empty_cells_read_in_bulk(file, monkeypatch):
+    rows = [f"{i},{'ab'[i // 4]},{'validation' * (i // 4)}," for i in range(len(W))]
+    rows = [start + row for start, row in zip(rows, BODY.splitlines(), strict=True)]
+    monkeypatch.setattr(table_reader, "LONG_LINES", 0)
+    monkeypatch.delattr(table_reader._Parser, "_carefully")
+    samples = read_samples(file("\n".join(["t,pose,role," + HEADER, *rows])))
+    assert samples.pose.tolist() == [1] * 4 + [2] * 4
+    assert samples.validation.tolist() == [False] * 4 + [True] * 4

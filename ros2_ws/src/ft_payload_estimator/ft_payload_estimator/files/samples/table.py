@@ -1,7 +1,8 @@
-"""The numbers of a text table. NumPy reads clean blocks, and plain Python explains the others."""
+"""The numbers of a text table. Plain Python reads them, but for a long file's clean blocks."""
 
 from array import array
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import chain, islice
@@ -11,12 +12,14 @@ import numpy as np
 from ft_payload_estimator.arrays import Bools, Floats, Ints
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.files.samples import cells
+from ft_payload_estimator.files.samples.bulk import parse_bulk
 from ft_payload_estimator.files.samples.columns import Request, choose
 from ft_payload_estimator.files.samples.echo import echo_as_csv, is_echo
 from ft_payload_estimator.files.samples.layout import Layout, find_layout, is_number, is_row, split
 from ft_payload_estimator.files.samples.lines import Lines
 from ft_payload_estimator.files.text import PathLike
 
+LONG_LINES = 20_000
 _DIGITS = frozenset("0123456789-")
 
 
@@ -102,7 +105,6 @@ class _Parser:
         self._width = len(layout.headings)
         while self._width - 1 > max(indices.values()) and not layout.headings[self._width - 1].text:
             self._width -= 1  # a separator after the last heading
-        self._cells = max(self._width, len(sample[0]) if sample else 0)
         seen = {
             name: [row[index] for row in sample if index < len(row) and row[index].strip()]
             for name, index in indices.items()
@@ -124,10 +126,10 @@ class _Parser:
 
     def parse(self, rows: list[str], lines: Ints) -> dict[str, Floats]:
         """The wanted columns of ``rows``, which stand on ``lines``."""
-        try:
-            return self._quickly(rows)
-        except ValueError:
-            return self._carefully(rows, lines)
+        if lines[-1] > LONG_LINES:
+            with suppress(ValueError):
+                return self._quickly(rows)
+        return self._carefully(rows, lines)
 
     def ends_short(self, rows: list[str]) -> bool:
         """Is the last cell one that we use, and clearly shorter than those above it?"""
@@ -137,33 +139,11 @@ class _Parser:
         return used and len(rows) > 3 and lengths[-1] < min(lengths[:-1]) - 1
 
     def _quickly(self, rows: list[str]) -> dict[str, Floats]:
-        separator = self._layout.separator
-        if self._comma:
-            if separator == "," or self.has_clock:
-                raise ValueError
-            rows = [row.replace(".", "?").replace(",", ".") for row in rows]
-        kinds = ["U1"] * self._cells
-        for name, index in self._indices.items():
-            kinds[index] = "O" if name in self._texts else "f8"
-        records = np.loadtxt(
-            rows,
-            dtype=np.dtype([(str(i), kind) for i, kind in enumerate(kinds)]),
-            delimiter=None if separator == " " else separator,
-            comments=None,
-            quotechar='"',
-            ndmin=1,
+        wanted = {index: self._texts.get(name) for name, index in self._indices.items()}
+        columns = parse_bulk(
+            rows, self._layout.separator, width=self._width, comma=self._comma, columns=wanted
         )
-        columns = {
-            name: np.fromiter(map(self._texts[name], records[str(index)]), float)
-            if name in self._texts
-            else records[str(index)]
-            for name, index in self._indices.items()
-        }
-        surplus = any((records[str(i)] != "").any() for i in range(self._width, self._cells))
-        finite = all(np.isfinite(column).all() for column in columns.values())
-        if surplus or not finite or len(records) != len(rows):
-            raise ValueError
-        return columns
+        return dict(zip(self._indices, columns, strict=True))
 
     def _carefully(self, rows: list[str], lines: Ints) -> dict[str, Floats]:
         number = partial(cells.number, comma=self._comma)
