@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dpotrs
+from scipy.linalg.lapack import dpotrf, dtrtri
 
 from ft_payload_estimator.arrays import Bools, Floats
 
@@ -104,7 +104,7 @@ class Regression:
         self._y = readings[used].T
         self._gram = self._x.swapaxes(1, 2) @ self._x
         self._moment = np.einsum("cnp,cn->cp", self._x, self._y)
-        self._identity = np.eye(int(ends[-1]))
+        self._size = int(ends[-1])
 
     def solve(self, start: Scales, least_noise: Floats, *, adapt: bool = True) -> Posterior:
         """Find the noise and, with ``adapt``, the groups' scales. New groups start as typical.
@@ -144,13 +144,12 @@ class Regression:
         """The posterior for known scales."""
         information, pull = self._weighted(scales.noise)
         precision = self._precision(scales.groups)
-        factor = _cholesky(information, precision)
-        covariance = dpotrs(factor, self._identity)[0]
-        mean = dpotrs(factor, pull)[0]
+        root = _covariance_root(information, precision)
+        covariance, mean = root @ root.T, root @ (pull @ root)
         count = self._y.shape[1]
         freedom = count - self._gram.reshape(6, -1) @ covariance.ravel() / scales.noise
         misfit = self._squares(mean) @ (1.0 / scales.noise) + precision @ mean**2
-        volume = 2 * np.log(factor.diagonal()).sum() - np.log(precision[precision > 0]).sum()
+        volume = -2 * np.log(root.diagonal()).sum() - np.log(precision[precision > 0]).sum()
         ratio = scales.noise.reshape(2, 3)
         ratio = 1.0 / (ratio * (1.0 / ratio).mean(axis=1, keepdims=True))
         unlike = -_POOLING * np.log(ratio).sum()
@@ -159,11 +158,11 @@ class Regression:
 
     def _weighted(self, noise: Floats) -> tuple[Floats, Floats]:
         weights = 1.0 / noise
-        gram = (weights @ self._gram.reshape(6, -1)).reshape(self._identity.shape)
+        gram = (weights @ self._gram.reshape(6, -1)).reshape(self._size, self._size)
         return gram, weights @ self._moment
 
     def _precision(self, variances: Mapping[str, float]) -> Floats:
-        precision = np.zeros(len(self._identity))
+        precision = np.zeros(self._size)
         for name in self._priors:
             precision[self.columns[name]] = 1.0 / variances[name]
         return precision
@@ -185,8 +184,8 @@ class Regression:
         total = 0.0
         for name in names:
             at, variance = self.columns[name], variances[name]
-            factor = _cholesky(information, precision)
-            block = dpotrs(factor, self._identity[:, at])[0]
+            root = _covariance_root(information, precision)
+            block = root @ root[at].T
             # Take the group's own prior out of its posterior: what remains is the data's say.
             left, axes = np.linalg.eigh(block[at])
             left = np.minimum(np.maximum(left, 1e-14 * variance), variance)
@@ -214,10 +213,15 @@ def _scale(prior: Prior, sharpness: Floats, lean2: Floats) -> tuple[float, float
     return variance, support - gain
 
 
-def _cholesky(information: Floats, precision: Floats) -> Floats:
+def _covariance_root(information: Floats, precision: Floats) -> Floats:
+    """The inverse of the Cholesky factor.
+
+    Solving with the factor instead would wake OpenBLAS's threads however small the matrix is, and
+    on a busy computer they make a fit ten times as slow.
+    """
     matrix = information.copy()
     matrix.reshape(-1)[:: len(matrix) + 1] += precision
-    factor, failed = dpotrf(matrix.T, clean=False)
+    factor, failed = dpotrf(matrix.T)
     if failed:  # terms that the poses cannot tell apart have left it singular in floating point
         factor, _ = dpotrf(matrix + np.diag(1e-10 * matrix.diagonal() + 1e-30))
-    return np.asarray(factor)
+    return np.asarray(dtrtri(factor)[0])
