@@ -13,7 +13,7 @@ from ft_payload_estimator import FitOptions, Samples, fit
 from ft_payload_estimator.estimation.angles import direction
 from support.estimator_scores import diagnosed, rms
 from support.mistakes import CONVENTIONS, MISTAKES, mistaken
-from support.pose_runs import random_setup, record, scattered, tour
+from support.pose_runs import REALISTIC, random_setup, record, scattered, tour, typical_run
 
 TOOL = Payload(1.2, (0.01, -0.02, 0.06))
 
@@ -187,6 +187,14 @@ def test_a_part_lost_before_the_last_pose_of_a_run_is_no_mere_outlier():
     lost = np.r_[run.turns[13].apply([0.0, 0.0, 2.0], inverse=True), np.zeros(3)]
     wrench = run.samples.wrench + np.outer(np.arange(14) == 13, lost)
     assert not fit(run.changed(wrench=wrench, validation=np.arange(14) == 5)).accepted
+
+
+@pytest.mark.parametrize("preset", REALISTIC)
+def test_a_balanced_part_lost_on_the_way_home_is_not_taken_for_noise_in_fz(preset):
+    for seed in range(20):
+        run = typical_run(seed, preset, Payload(0.7, [0.0, 0.0, 0.06]))
+        run.samples.wrench[-1, 2] -= 2.0
+        assert not fit(run.samples).accepted, seed
 
 
 def test_a_clipped_ring_is_no_gain_error_and_coarse_steps_are_no_clipping():

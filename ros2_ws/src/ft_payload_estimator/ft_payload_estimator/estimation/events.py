@@ -27,7 +27,7 @@ _MOST_EVENTS = 12
 _MOST_POSES_FOR_WINDOWS = 20
 # One event can hide behind another, so the search goes on while the evidence falls by less.
 _PATIENCE = 5.0
-_TRIED_KINDS = 3
+_TRIED_OTHERS = 3
 # A steady sideways pull moves the force as a tilt does, but has a lever of its own.
 _SUSPECT_TILT = np.radians(3.0)
 _TIES = (0.001, 0.02)  # of a channel's range: readings this close to its extreme may be clipped
@@ -77,17 +77,15 @@ def find_events(readings: Readings) -> tuple[tuple[Event, ...], Model]:
     if len(readings) < _FEWEST_POSES:
         return best
     for _ in range(min(1 + len(readings) // 5, _MOST_EVENTS)):
-        offers = sorted(_offers(model, events), key=lambda offer: -offer[0])[:_TRIED_KINDS]
-        # The estimate is rough, so one that promises any gain is tried, however far behind it is.
-        bar = np.clip(0.4 * offers[0][0] - _PATIENCE, -_PATIENCE, 0.0)
+        # A touch is always tried: one along a single axis passes for that axis's noise, and so
+        # promises little. A part lost on the way to the last pose looks like that.
+        (_, touch), *others = _offers(model, events)
+        others = sorted(others, key=lambda offer: -offer[0])[:_TRIED_OTHERS]
         trials = [
             ((*events, event), with_events(readings, used, (*events, event), model))
-            for promise, event in offers
-            if promise > bar
+            for event in (touch, *(event for promise, event in others if promise > -_PATIENCE))
         ]
         trials = [trial for trial in trials if _is_notable(trial[0][-1], trial[1])]
-        if not trials:
-            break
         events, model = max(trials, key=_score)
         if _score((events, model)) > _score(best):
             best = events, model
@@ -133,7 +131,7 @@ def _places(kind: Kind, count: int) -> Bools:
 
 
 def _offers(model: Model, found: tuple[Event, ...]) -> Iterator[tuple[float, Event]]:
-    """The most promising event of each kind, with a cheap estimate of the evidence it would add."""
+    """The most promising event of each kind, a touch first, with a rough estimate of its gain."""
     readings = model.readings
     kinds: tuple[Kind, ...] = ("touch", "step", "load", "pull")
     for kind in kinds[: 3 if readings.sensor_R_base is None else 4]:
