@@ -62,6 +62,7 @@ def test_following_its_suggestions_gives_the_tool(robot, tmp_path):
 def test_a_spoiled_pose_is_asked_for_again(robot, tmp_path):
     parameters = {"number_of_poses": 4, "timeout_s": 3, "gravity_magnitude": 10}
     with estimator(tmp_path, output_file="tool.yaml", **parameters) as person:
+        robot.wait_for_listener()
         person.record(robot, POSES[0])
         for name, value, cause in (
             ("turning", True, "the arm moved"),

@@ -5,6 +5,7 @@ import time
 import numpy as np
 import pytest
 from geometry_msgs.msg import TransformStamped
+from rclpy.time import Time
 from scipy.spatial.transform import Rotation
 from tf2_ros import StaticTransformBroadcaster, TransformBroadcaster
 
@@ -80,8 +81,7 @@ def test_a_turning_arm_at_the_tool_centre_point_until_tf_stops(arm):
     arm.says("orientation is stale", arm.feed)
     arm.flags(arm.valid, False, arm.feed)
     arm.during(0.5, arm.feed)
-    newest = arm.wrenches[-1].header.stamp
-    assert newest.sec + 1e-9 * newest.nanosec <= last
+    assert Time.from_msg(arm.wrenches[-1].header.stamp) <= Time.from_msg(stamp(last))
 
 
 def test_frames_are_found_and_the_static_part_alone_is_not_trusted(arm):

@@ -43,6 +43,13 @@ class Robot:
         self._publish_orientation = publish_orientation
         self._rng = np.random.default_rng(0)
 
+    def wait_for_listener(self):
+        """On a busy computer, DDS may take longer to connect than a test's short timeout_s."""
+        deadline = time.monotonic() + 60
+        while not self._wrench.get_subscription_count():
+            assert time.monotonic() < deadline, "nobody subscribes to the wrench"
+            time.sleep(0.05)
+
     def publish(self):
         if self.turning:
             self.angles = (self.angles[0] + 0.2, self.angles[1])
