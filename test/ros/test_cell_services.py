@@ -27,6 +27,7 @@ def impatient(driver):
 
 
 def test_the_only_wrench_topic_is_taken_and_several_are_listed(driver):
+    driver.node.create_publisher(WrenchStamped, "/left/payload_compensator/wrench", 1)
     stream = TopicWrench(driver.graph, "", "/", time.monotonic)
     assert stream.input.topic == "/left/wrench"
     assert stream.drain().wrench[0, 2] == pytest.approx(11.77, abs=0.2)

@@ -5,6 +5,7 @@ import pytest
 from action_msgs.msg import GoalStatus
 from auto_calibrate_interfaces.action import Calibrate
 from control_msgs.action import FollowJointTrajectory
+from geometry_msgs.msg import WrenchStamped
 from rclpy.action import ActionClient
 from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
@@ -13,8 +14,9 @@ from trajectory_msgs.msg import JointTrajectoryPoint
 from auto_calibrate.ros.demo import demo_config
 from auto_calibrate.ros.graph import LATCHED
 from auto_calibrate.service.store import Store
-from auto_calibrate.sim.demo import JOINT_NAMES
+from auto_calibrate.sim.demo import JOINT_NAMES, START_JOINTS
 from ft_payload_estimator.files.calibration import calibration_from_yaml
+from support.live import values
 from support.stack import FAST, LENIENT, PATIENCE_S, Stack
 
 LAUNCH = ("auto_calibrate", "recalibration.launch.py")
@@ -142,6 +144,34 @@ def test_a_supervised_run_then_replays_under_a_permit_and_a_cancel(stack, contro
     service.ctrl_c()
     assert service.wait() == 0, service.output
     assert "Traceback" not in service.output
+
+
+def test_the_compensator_follows_the_service_through_a_tare(stack, controller):
+    external, topic = [], "payload_compensator/wrench"
+    stack.node.create_subscription(WrenchStamped, topic, external.append, 1)
+
+    def reads(force_z_N):
+        external.clear()
+        wrench = [0, 0, force_z_N, 0, 0, 0]
+        stack.wait(lambda: external and np.allclose(values(external[-1]), wrench, atol=0.05))
+
+    live = stack.launch("auto_calibrate", "compensate.launch.py", "wrench_topic:=ft_sensor/wrench")
+    live.wait_for_output("there is no calibration")
+    controller.start("min_interval_s:=0")
+    assert not external
+    assert controller.ask(supervised=True).outcome == "accepted"
+    reads(0.0)
+
+    stack.call(Trigger, "ft_sensor/tare")
+    stack.wait(lambda: abs(external[-1].wrench.force.z) > 10.0)
+    reads(0.0)  # once the drift watch has measured the new bias
+    controller.wait_for_state("idle")
+    controller.granted = False
+    stack.wait(lambda: controller.ask(mode="bias").findings == ["no_permit"])
+    stack.drive(np.add(START_JOINTS["floor"], [0, 0, 0, 0.5, 0.4, 0]))
+    reads(0.0)
+    stack.push(8.0)
+    reads(8.0)
 
 
 def test_the_latch_survives_a_restart_and_binds_a_one_shot_run(stack, controller):

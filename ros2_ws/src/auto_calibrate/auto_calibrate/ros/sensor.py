@@ -7,6 +7,7 @@ from std_srvs.srv import Trigger
 from auto_calibrate.ros.graph import Graph, resolve, wait_for
 from auto_calibrate.routine.protocols import CellError, Latest, Readings
 from ft_payload_estimator.arrays import Floats
+from ft_payload_estimator.compensator.options import NODE_NAME as COMPENSATOR
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.nodes.orientation import TfOrientation
 from ft_payload_estimator.nodes.wrench import WrenchInput
@@ -86,7 +87,8 @@ class Tare:
 
 def _only_wrench_topic(graph: Graph, namespace: str) -> str:
     def published() -> list[str]:
-        return graph.topics("geometry_msgs/msg/WrenchStamped")
+        topics = graph.topics("geometry_msgs/msg/WrenchStamped")
+        return [topic for topic in topics if not topic.endswith(f"/{COMPENSATOR}/wrench")]
 
     def nearby() -> list[str]:
         return [topic for topic in published() if topic.startswith(resolve(namespace, ""))]

@@ -6,6 +6,8 @@ from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.parameters import parameter
 from ft_payload_estimator.signals.contact import ContactLimits
 
+NODE_NAME = "payload_compensator"
+
 
 @dataclass(frozen=True)
 class CompensatorOptions(ContactLimits):

@@ -20,7 +20,7 @@ from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.compensator.backlog import Backlog
 from ft_payload_estimator.compensator.compensator import NO_WRENCH, STALE, Compensator
 from ft_payload_estimator.compensator.kernel import wrench_transform
-from ft_payload_estimator.compensator.options import CompensatorOptions
+from ft_payload_estimator.compensator.options import NODE_NAME, CompensatorOptions
 from ft_payload_estimator.compensator.updates import Updates
 from ft_payload_estimator.errors import PayloadError
 from ft_payload_estimator.mounting import pose_matrix
@@ -194,7 +194,7 @@ def main() -> int:
         received: list[int] = []
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda number, _frame: received.append(number))
-        node = rclpy.create_node("payload_compensator")
+        node = rclpy.create_node(NODE_NAME)
         CompensatorNode(node)
         executor = _executor()
         executor.add_node(node)
