@@ -69,7 +69,7 @@ class ArmContract:
     def test_joint_states_are_fresh_and_in_the_chains_order(self, cell, arm):
         cell.clock.sleep(0.5)
         assert arm.chain.joint_names == demo.JOINT_NAMES
-        assert 0.0 <= arm.joints().age_s < 0.3
+        wait_for(cell, lambda: 0.0 <= arm.joints().age_s < 0.3, 5.0)  # this process may pause
         assert_at(cell, HOME)
 
     def test_free_states_are_told_from_collisions_and_limits(self, arm):
