@@ -40,16 +40,20 @@ def write_log(path, rows, form):
             file.write(text.replace(".", mark))
 
 
-def measure(*args, status=0):
-    """Wall seconds, CPU seconds and peak MB of the whole command, start-up included."""
+def run_once(args, status):
+    """Wall seconds and peak MB of the whole command, start-up included."""
     start = time.perf_counter()
     command = [sys.executable, "-c", COMMAND, *map(str, args)]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, code, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(code)
     assert process.returncode == status, f"{args} exited {process.returncode}"
-    wall, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
-    return f"{wall:5.2f} s ({cpu:.2f} s of CPU), {usage.ru_maxrss * 1.024e-3:4.0f} MB"
+    return time.perf_counter() - start, usage.ru_maxrss * 1.024e-3
+
+
+def measure(*args, status=0):
+    times, peaks = zip(*sorted(run_once(args, status) for _ in range(5)), strict=True)
+    return f"median {times[2]:5.2f} s, longest {times[-1]:5.2f} s, {max(peaks):4.0f} MB"
 
 
 def report_time():

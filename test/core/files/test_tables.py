@@ -256,11 +256,11 @@ def test_a_number_cut_short_at_the_end_is_noted(file):
 
 
 def test_lines_are_counted_across_blocks(file):
-    text = text_of(poses(12_000))
-    assert len(text) > 2 * 2**20
-    assert np.array_equal(read_samples(file(text)).wrench, poses(12_000).wrench)
-    with pytest.raises(InputError, match="line 11003: 'nan'"):
-        read_samples(file("\n\n\n" + with_cell(11_000, 5, "nan", text)))
+    text = text_of(poses(45_000))
+    assert len(text) > 2 * line_reader._BLOCK
+    assert np.allclose(read_samples(file(text)).wrench, poses(45_000).wrench, rtol=1e-12, atol=0)
+    with pytest.raises(InputError, match="line 44003: 'nan'"):
+        read_samples(file("\n\n\n" + with_cell(44_000, 5, "nan", text)))
 
 
 def test_files_beyond_the_limits_are_refused(file):

@@ -11,7 +11,7 @@ from ft_payload_estimator.files.text import MEGABYTE, PathLike, encoding_of, too
 MAX_BYTES = 2000 * MEGABYTE
 MAX_LINES = 10_000_000
 MAX_LINE_LENGTH = 100_000
-_BLOCK = 1 << 20
+_BLOCK = 1 << 22
 _SHORTEN = "Cut it to the part that holds the poses."
 _PACKED = {
     b"PK\x03\x04": "a spreadsheet or a zip archive",
