@@ -35,8 +35,8 @@ class Lines:
     def __iter__(self) -> Iterator[list[str]]:
         try:
             with io.BufferedReader(io.FileIO(self.where), _BLOCK) as file:
-                encoding = self._encoding(file.peek(_BLOCK))
-                self._check_size(file)
+                encoding = self._encoding(head := file.peek(_BLOCK))
+                self._check_size(file, head)
                 yield from self._blocks(io.TextIOWrapper(file, encoding, errors="replace"))
         except OSError as error:
             raise unreadable(self.where, error) from None
@@ -49,12 +49,12 @@ class Lines:
             raise InputError(problem, where=self.where, advice="Save or unpack it as CSV.")
         return encoding
 
-    def _check_size(self, file: BinaryIO) -> None:
-        """Counting lines takes a small part of the time that reading them would."""
+    def _check_size(self, file: BinaryIO, head: bytes) -> None:
+        """Count the lines first if there may be too many: that is much quicker than reading."""
         size = os.fstat(file.fileno()).st_size
         if size > MAX_BYTES:
             raise too_large(self.where, MAX_BYTES, _SHORTEN)
-        if size > MAX_LINES:
+        if 2 * size * head.count(b"\n") > MAX_LINES * len(head):
             lines = 0
             while block := file.read(_BLOCK):
                 self._check_count(lines := lines + block.count(b"\n"))

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
-from itertools import chain, islice
+from itertools import chain, compress, islice
+from operator import itemgetter
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from ft_payload_estimator.files.text import PathLike
 
 LONG_LINES = 20_000
 _DIGITS = frozenset("0123456789-")
+_FIRST_CHARACTER = itemgetter(slice(1))
 
 
 @dataclass(eq=False)
@@ -71,10 +73,11 @@ def read_table(path: PathLike, request: Request) -> Table:
     last: list[str] = []
     number = layout.first + 1
     for block in chain([head[layout.first :]], blocks):
-        kept = [i for i, line in enumerate(block) if line[:1] in _DIGITS or parser.is_data(line)]
-        if kept:
-            rows = block if len(kept) == len(block) else [block[i] for i in kept]
-            numbers = np.add(kept, number, dtype=np.int64)
+        rows, numbers = block, np.arange(number, number + len(block), dtype=np.int64)
+        if not _DIGITS.issuperset(map(_FIRST_CHARACTER, block)):
+            kept = [line[:1] in _DIGITS or parser.is_data(line) for line in block]
+            rows, numbers = list(compress(block, kept)), numbers[kept]
+        if rows:
             lines.frombytes(numbers.tobytes())
             for name, column in parser.parse(rows, numbers).items():
                 parts[name].frombytes(column.tobytes())
