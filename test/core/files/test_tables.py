@@ -259,6 +259,9 @@ def test_lines_are_counted_across_blocks(file):
     text = text_of(poses(45_000))
     assert len(text) > 2 * line_reader._BLOCK
     assert np.allclose(read_samples(file(text)).wrench, poses(45_000).wrench, rtol=1e-12, atol=0)
+    with pytest.MonkeyPatch.context() as patch:  # without pandas, to the last digit
+        patch.setattr(table_reader, "LONG_LINES", line_reader.MAX_LINES)
+        assert np.array_equal(read_samples(file(text)).wrench, poses(45_000).wrench)
     with pytest.raises(InputError, match="line 44003: 'nan'"):
         read_samples(file("\n\n\n" + with_cell(44_000, 5, "nan", text)))
 
