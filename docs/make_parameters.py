@@ -3,16 +3,15 @@
 import json
 import math
 
-from auto_calibrate.planner.options import TourOptions
+from auto_calibrate.acceptance import GateOptions
+from auto_calibrate.planner import TourOptions
 from auto_calibrate.ros.options import CellOptions, OneShotOptions, SimulatedSensorOptions
-from auto_calibrate.routine.settings import GuardOptions, RunOptions
-from auto_calibrate.service.gates import GateOptions
-from auto_calibrate.service.options import ServiceOptions
-from auto_calibrate.service.permit import PermitOptions
+from auto_calibrate.routine import GuardOptions, RunOptions
+from auto_calibrate.service import PermitOptions, ServiceOptions
 from ft_payload_estimator import FitOptions
-from ft_payload_estimator.compensator.options import CompensatorOptions
-from ft_payload_estimator.holding.options import HoldingOptions
-from ft_payload_estimator.manual.options import EstimatorOptions, ValidatorOptions
+from ft_payload_estimator.compensator import CompensatorOptions
+from ft_payload_estimator.manual import EstimatorOptions, ValidatorOptions
+from ft_payload_estimator.robot.holding import HoldingOptions
 
 INTRODUCTION = """\
 # Parameters

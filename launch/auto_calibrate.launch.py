@@ -1,7 +1,7 @@
 """Calibrate the payload on a running robot. Exits 0 only if the result is accepted."""
 
-from auto_calibrate.ros.launching import launch_description, main_node
-from auto_calibrate.ros.parameters import ONE_SHOT_GROUPS
+from auto_calibrate.ros.launch import launch_description, main_node
+from auto_calibrate.ros.options import ONE_SHOT_GROUPS
 
 
 def generate_launch_description():

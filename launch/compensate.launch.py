@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from auto_calibrate.ros.launching import bound_node, launch_description
-from ft_payload_estimator.compensator.options import CompensatorOptions
+from auto_calibrate.ros.launch import bound_node, launch_description
+from ft_payload_estimator.compensator import CompensatorOptions
 
 HELP = {
     "namespace": "The node's namespace, in which relative topic names are resolved.",

@@ -1,8 +1,7 @@
 """Keep a robot's calibration fresh: the Calibrate action, a schedule and a drift watch."""
 
-from auto_calibrate.ros.demo import demo_config, demo_robot
-from auto_calibrate.ros.launching import flag, launch_description, main_node
-from auto_calibrate.ros.recalibration.parameters import SERVICE_GROUPS
+from auto_calibrate.ros.launch import demo_config, demo_robot, flag, launch_description, main_node
+from auto_calibrate.ros.options import SERVICE_GROUPS
 
 DEMO = {"demo": "true to rehearse on the demo arm with fake controllers. Needs a store of its own."}
 

@@ -1,9 +1,7 @@
 """Calibrate the demo arm on fake controllers. Exits 0 only if the result is accepted."""
 
-from auto_calibrate.ros.demo import demo_config, demo_robot
-from auto_calibrate.ros.launching import launch_description, main_node
-from auto_calibrate.ros.options import SimulatedSensorOptions
-from auto_calibrate.ros.parameters import ONE_SHOT_GROUPS
+from auto_calibrate.ros.launch import demo_config, demo_robot, launch_description, main_node
+from auto_calibrate.ros.options import ONE_SHOT_GROUPS, SimulatedSensorOptions
 
 
 def generate_launch_description():

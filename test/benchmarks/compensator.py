@@ -139,7 +139,7 @@ def main():
     import numpy as np
     import rclpy
 
-    from ft_payload_estimator.files.calibration import save_calibration
+    from ft_payload_estimator.io import save_calibration
     from support.calibrations import random_corrections, rigid
 
     rclpy.init()

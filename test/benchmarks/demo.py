@@ -7,9 +7,8 @@ import time
 
 import numpy as np
 
-from auto_calibrate.routine.run import run
-from auto_calibrate.sim.cell import build_cell
-from auto_calibrate.sim.rehearsal import settings_for
+from auto_calibrate.routine import run
+from auto_calibrate.sim import build_cell, settings_for
 from auto_calibrate.sim.scenario import Scenario, SensorSpec
 
 

@@ -5,7 +5,7 @@
 
 import sys
 
-from auto_calibrate.sim.presets import PRESETS
+from auto_calibrate.sim.scenario import PRESETS
 from support.estimator_scores import coverage
 
 

@@ -9,7 +9,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from auto_calibrate.sim.faults import KINDS
+from auto_calibrate.sim.scenario.faults import KINDS
 from support.campaign import LIMITS, run_trial
 from support.campaign_trials import draw_trial
 

@@ -20,8 +20,9 @@ def main():
         return 0
     from sensor_msgs.msg import JointState
 
-    from auto_calibrate.sim.demo import JOINT_NAMES, SENSOR_FRAME, urdf_path
-    from ft_payload_estimator.files.calibration import save_calibration
+    from auto_calibrate.sim import SENSOR_FRAME, urdf_path
+    from auto_calibrate.sim.demo import JOINT_NAMES
+    from ft_payload_estimator.io import save_calibration
     from support.calibrations import rigid
     from support.live import Probe, node_command
 

@@ -60,8 +60,8 @@ def report_time():
     import numpy as np
 
     from ft_payload_estimator import fit
-    from ft_payload_estimator.files.report import render_report
-    from ft_payload_estimator.signals.trace import SettlingTrace
+    from ft_payload_estimator.report import render_report
+    from ft_payload_estimator.signals import SettlingTrace
     from support.sample_files import poses
 
     samples = poses(30)

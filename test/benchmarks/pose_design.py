@@ -5,8 +5,7 @@ import subprocess
 import sys
 import time
 
-from auto_calibrate.planner.design import design_pose_set
-from auto_calibrate.planner.options import TourOptions
+from auto_calibrate.planner import TourOptions, design_pose_set
 from support.optimal_design import efficiency
 
 TILTS_DEG = (30, 45, 60, 61, 75, 90, 105, 120, 150, 180)

@@ -7,11 +7,11 @@ from geometry_msgs.msg import WrenchStamped
 from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
 
+from auto_calibrate.ros.cell import Tare, TopicWrench
 from auto_calibrate.ros.graph import Graph
-from auto_calibrate.ros.sensor import Tare, TopicWrench
-from auto_calibrate.ros.supervisors import GoAhead, subscribe_permit
-from auto_calibrate.routine.protocols import CellError
-from auto_calibrate.service.permit import PermitOptions
+from auto_calibrate.ros.nodes.hooks import GoAhead, subscribe_permit
+from auto_calibrate.routine import CellError
+from auto_calibrate.service import PermitOptions
 from ft_payload_estimator import InputError
 from support.driver import Driver
 

@@ -10,7 +10,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Float64MultiArray, String
 from std_srvs.srv import Trigger
 
-from ft_payload_estimator.files.calibration import calibration_to_yaml, save_calibration
+from ft_payload_estimator.io import calibration_to_yaml, save_calibration
 from support.calibrations import BIAS, random_corrections, reading, rigid
 from support.live import CompensatorProbe, node_command, values, wrench_message
 

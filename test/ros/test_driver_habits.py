@@ -8,18 +8,20 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from auto_calibrate.ros.cell import (
+    SensorOrientation,
+    TopicWrench,
+    check_stamps,
+    find_gravity,
+    find_mounting,
+)
 from auto_calibrate.ros.clock import PacedClock
 from auto_calibrate.ros.description import Description
-from auto_calibrate.ros.mounting import check_stamps, find_gravity, find_mounting
 from auto_calibrate.ros.options import CellOptions
-from auto_calibrate.ros.sensor import SensorOrientation, TopicWrench
-from auto_calibrate.routine.job import Job
-from auto_calibrate.routine.protocols import Cell, Latest
-from auto_calibrate.routine.run import run
-from auto_calibrate.routine.settings import Settings
+from auto_calibrate.routine import Cell, Job, Latest, Settings, run
 from auto_calibrate.sim import demo
 from ft_payload_estimator import FitOptions, InputError, Samples, fit
-from ft_payload_estimator.nodes.orientation import TfOrientation
+from ft_payload_estimator.nodes import TfOrientation
 from support.driver import COM_M, GRAVITY, MASS_KG, Driver
 
 pytest.importorskip("tf2_ros")

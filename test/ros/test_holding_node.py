@@ -5,7 +5,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
-from ft_payload_estimator.files.calibration import save_calibration
+from ft_payload_estimator.io import save_calibration
 from support.calibrations import rigid
 from support.live import Probe, node_command
 from support.pendulum import LIMIT_NM, URDF, by_hand

@@ -10,7 +10,7 @@ import yaml
 
 from ft_payload_estimator import load_calibration, read_samples, save_calibration
 from ft_payload_estimator.cli.main import main as ft_payload
-from ft_payload_estimator.manual.options import EstimatorOptions, ValidatorOptions
+from ft_payload_estimator.manual import EstimatorOptions, ValidatorOptions
 from support.calibrations import BIAS, COM, MASS, rigid
 from support.manual_cell import POSES, WRENCH_TOPIC, Person, Robot, publishing, ros_node
 

@@ -9,8 +9,8 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from std_msgs.msg import Float64MultiArray
 
+from ft_payload_estimator.nodes import WrenchInput
 from ft_payload_estimator.nodes.orientation import TopicOrientation
-from ft_payload_estimator.nodes.wrench import WrenchInput
 from support.manual_cell import ros_node
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)

@@ -13,10 +13,10 @@ from std_srvs.srv import Trigger
 
 from auto_calibrate.cli.main import main
 from auto_calibrate.ros.graph import LATCHED, Graph, spinning, wait_for
-from auto_calibrate.ros.recalibration.interface import Interface
-from auto_calibrate.ros.supervisors import subscribe_permit
-from auto_calibrate.service.permit import PermitOptions
-from ft_payload_estimator.files.calibration import calibration_from_yaml
+from auto_calibrate.ros.nodes.hooks import subscribe_permit
+from auto_calibrate.ros.nodes.recalibration.interface import Interface
+from auto_calibrate.service import PermitOptions
+from ft_payload_estimator.io import calibration_from_yaml
 from support.service_site import Site, codes
 
 PATIENCE_S = 30.0

@@ -21,7 +21,8 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
 from trajectory_msgs.msg import JointTrajectoryPoint
 
-from auto_calibrate.sim.demo import JOINT_NAMES, SENSOR_FRAME, START_JOINTS, urdf_path
+from auto_calibrate.sim import SENSOR_FRAME, urdf_path
+from auto_calibrate.sim.demo import JOINT_NAMES, START_JOINTS
 from support.calibrations import BIAS, COM, MASS, reading
 from support.live import Probe, values
 

@@ -11,9 +11,9 @@ from tf2_ros import StaticTransformBroadcaster
 from visualization_msgs.msg import Marker, MarkerArray
 
 from auto_calibrate.ros.graph import LATCHED
-from auto_calibrate.service.store import Store
 from auto_calibrate.sim import demo
-from ft_payload_estimator.files.calibration import load_calibration
+from auto_calibrate.store import Store
+from ft_payload_estimator.io import load_calibration
 from support.driver import stamp
 from support.stack import FAST, Stack, read_run
 

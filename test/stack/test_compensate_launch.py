@@ -9,7 +9,7 @@ from rclpy.time import Time
 from scipy.spatial.transform import Rotation
 from tf2_ros import StaticTransformBroadcaster, TransformBroadcaster
 
-from ft_payload_estimator.files.calibration import save_calibration
+from ft_payload_estimator.io import save_calibration
 from support.calibrations import reading, rigid
 from support.driver import stamp
 from support.live import CompensatorProbe, values, wrench_message

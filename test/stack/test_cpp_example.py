@@ -10,7 +10,7 @@ import yaml
 from geometry_msgs.msg import WrenchStamped
 from std_msgs.msg import Float64MultiArray
 
-from ft_payload_estimator.files.exports import export
+from ft_payload_estimator.export import export
 from support.calibrations import random_corrections, reading, rigid
 from support.live import Probe, values, wrench_message
 

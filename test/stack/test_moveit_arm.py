@@ -7,11 +7,10 @@ import psutil
 import pytest
 from controller_manager_msgs.srv import SwitchController
 
-from auto_calibrate.ros.cell import open_cell
+from auto_calibrate.ros.attach import open_cell
 from auto_calibrate.ros.moveit.scene import FRESH_S
 from auto_calibrate.ros.options import CellOptions
-from auto_calibrate.routine.protocols import CellError, Motion, PlanningError
-from auto_calibrate.routine.settings import Settings
+from auto_calibrate.routine import CellError, Motion, PlanningError, Settings
 from ft_payload_estimator import InputError
 from support.arm_contract import FAR, HOME, NEAR, ArmContract, assert_at, finish, go
 from support.stack import PATIENCE_S, Stack

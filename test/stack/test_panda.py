@@ -5,9 +5,9 @@ import pytest
 from moveit_msgs.srv import GetStateValidity
 from std_msgs.msg import String
 
-from auto_calibrate.planner.kinematics import Chain
+from auto_calibrate.planner import Chain
 from auto_calibrate.sim.scenario import Payload
-from ft_payload_estimator.files.calibration import load_calibration
+from ft_payload_estimator.io import load_calibration
 from support.stack import FAST, HERE, Stack
 
 

@@ -13,7 +13,7 @@ from launch_testing.actions import ReadyToTest
 from launch_testing.markers import keep_alive
 
 from auto_calibrate.sim.scenario import Payload
-from ft_payload_estimator.files.calibration import load_calibration
+from ft_payload_estimator.io import load_calibration
 from launch import LaunchDescription
 from support.stack import FAST, LENIENT, PATIENCE_S, next_domain
 

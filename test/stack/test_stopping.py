@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from std_msgs.msg import Bool
 
-from auto_calibrate.service.store import Store
+from auto_calibrate.store import Store
 from support.stack import Stack, read_run
 
 # Whichever pose comes first, the move to it takes about ten seconds.

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from auto_calibrate.routine.protocols import Motion, PlanningError
+from auto_calibrate.routine import Motion, PlanningError
 from auto_calibrate.sim import demo
 
 HOME = np.array(demo.START_JOINTS["floor"])

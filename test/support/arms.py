@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from auto_calibrate.planner.kinematics import Chain
+from auto_calibrate.planner import Chain
 
 
 def serial_urdf(joints):

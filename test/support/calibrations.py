@@ -4,8 +4,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ft_payload_estimator import Calibration
-from ft_payload_estimator.estimation.conventions import Conventions
-from ft_payload_estimator.estimation.records import Corrections
+from ft_payload_estimator.model import Conventions, Corrections
 
 GRAVITY = np.array([0.0, 0.0, -9.80665])
 MASS = 1.2

@@ -8,14 +8,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from auto_calibrate.routine.job import Job
-from auto_calibrate.routine.result import Outcome
-from auto_calibrate.service.store import Store
-from auto_calibrate.service.supervised import supervised_run
-from auto_calibrate.sim.cell import build_cell
-from auto_calibrate.sim.faults import Fault
-from auto_calibrate.sim.rehearsal import settings_for
-from auto_calibrate.sim.scenario import GRAVITY
+from auto_calibrate.routine import Job, Outcome
+from auto_calibrate.service import supervised_run
+from auto_calibrate.sim import build_cell, settings_for
+from auto_calibrate.sim.scenario import Fault
+from auto_calibrate.sim.scenario.scenario import GRAVITY
+from auto_calibrate.store import Store
 from support.campaign_trials import IDLE_S
 
 # Stated before the first trial was run, from the presets alone: a floor in N and N·m of about

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from auto_calibrate.sim.demo import START_JOINTS
-from auto_calibrate.sim.faults import KINDS, Fault
-from auto_calibrate.sim.presets import PRESETS
-from auto_calibrate.sim.scenario import ArmSpec, Payload, Scenario, SensorSpec
+from auto_calibrate.sim.scenario import PRESETS, ArmSpec, Fault, Payload, Scenario, SensorSpec
+from auto_calibrate.sim.scenario.faults import KINDS
 
 FAULT_FREE_SHARE = 0.25
 SECOND_FAULT_SHARE = 0.2

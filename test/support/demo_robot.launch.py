@@ -1,8 +1,7 @@
 """The demo arm and its simulated sensor, with a move_group if asked. Nothing calibrates."""
 
-from auto_calibrate.ros.configuration import read_package
-from auto_calibrate.ros.demo import demo_config, demo_robot
-from auto_calibrate.ros.launching import bound_node, flag, launch_description
+from auto_calibrate.ros.cell.configuration import read_package
+from auto_calibrate.ros.launch import bound_node, demo_config, demo_robot, flag, launch_description
 from auto_calibrate.ros.options import SimulatedSensorOptions
 
 

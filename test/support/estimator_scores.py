@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from auto_calibrate.sim.dynamics import resting_load
+from auto_calibrate.sim.sensor import resting_load
 from ft_payload_estimator import FitOptions, Samples, fit
-from ft_payload_estimator.files.samples import read_samples
+from ft_payload_estimator.io.samples import read_samples
 from support.mistakes import WARNINGS, mistaken
 from support.pose_runs import DOWN, random_tool, scattered, typical_run
 

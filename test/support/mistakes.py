@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from auto_calibrate.sim.dynamics import resting_load
 from auto_calibrate.sim.scenario import Payload
+from auto_calibrate.sim.sensor import resting_load
 from ft_payload_estimator import Samples
 from support.pose_runs import DOWN, random_setup, random_tool, record, scattered, tilted
 

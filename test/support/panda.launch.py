@@ -4,8 +4,8 @@ import xacro
 import yaml
 from ament_index_python.packages import get_package_share_path
 
-from auto_calibrate.ros.demo import mock_robot
-from auto_calibrate.ros.launching import bound_node, launch_description
+from auto_calibrate.ros.launch import bound_node, launch_description
+from auto_calibrate.ros.launch.demo import mock_robot
 
 CONFIG = get_package_share_path("moveit_resources_panda_moveit_config") / "config"
 

@@ -5,10 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from auto_calibrate.sim.dynamics import resting_load
-from auto_calibrate.sim.presets import PRESETS
-from auto_calibrate.sim.scenario import Payload, SensorSpec
-from auto_calibrate.sim.sensor import Sensor
+from auto_calibrate.sim.scenario import PRESETS, Payload, SensorSpec
+from auto_calibrate.sim.sensor import Sensor, resting_load
 from ft_payload_estimator import FitOptions, Samples
 
 DOWN = np.array([0.0, 0.0, -9.80665])

@@ -5,19 +5,16 @@ from functools import cache
 
 import numpy as np
 
-from auto_calibrate.planner.lattice import Lattice
-from auto_calibrate.planner.options import TourOptions
+from auto_calibrate.planner import TourOptions
+from auto_calibrate.planner.bounded_ik import BoundedIK
 from auto_calibrate.planner.ordering import Ordering
 from auto_calibrate.planner.placing import place_poses, place_reference
-from auto_calibrate.planner.poses import Pose
-from auto_calibrate.planner.reach import Reach
-from auto_calibrate.routine.job import Job
-from auto_calibrate.routine.protocols import Motion
-from auto_calibrate.routine.run import run
-from auto_calibrate.sim.cell import build_cell
-from auto_calibrate.sim.rehearsal import settings_for
+from auto_calibrate.planner.state_graph import StateGraph
+from auto_calibrate.poses import Pose
+from auto_calibrate.routine import Job, Motion, run
+from auto_calibrate.sim import build_cell, settings_for
 from ft_payload_estimator import FitOptions, Samples, fit
-from ft_payload_estimator.estimation.angles import roll_pitch_deg
+from ft_payload_estimator.model import roll_pitch_deg
 
 TILT_DEG = 60.0
 
@@ -78,8 +75,8 @@ def _joints(tilt, azimuth):
     poses = list(map(Pose, *roll_pitch_deg(unit)))
     cell = build_cell().cell
     arm = cell.arm
-    lattice = Lattice(
-        Reach(TourOptions(), arm.chain, arm.joints().value, cell.gravity_base), arm.is_free
+    lattice = StateGraph(
+        BoundedIK(TourOptions(), arm.chain, arm.joints().value, cell.gravity_base), arm.is_free
     )
     home = place_reference(lattice, None)
     states = [lattice.states(pose)[0] for pose in place_poses(lattice, poses, home)]

@@ -10,15 +10,15 @@ import threading
 import time
 from collections import Counter
 
-from auto_calibrate.routine.job import Supervisor
-from auto_calibrate.service.records import Lineage
+from auto_calibrate.routine import RunHooks
+from auto_calibrate.store import Lineage
 from support.service_site import Site
 
 _FORK = multiprocessing.get_context("fork")
 _FILE_EVENTS = ("open", "os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.chmod")
 
 
-class _Phases(Supervisor):
+class _Phases(RunHooks):
     """Shows the parent what a run is doing."""
 
     def __init__(self):

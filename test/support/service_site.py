@@ -1,17 +1,21 @@
 """The recalibration service on the embedded cell, with a permit's heartbeat on its clock."""
 
-from auto_calibrate.planner.pose_set_file import load_pose_set
-from auto_calibrate.routine.job import Job, Supervisor
-from auto_calibrate.routine.settings import Settings
-from auto_calibrate.service.options import Request, ServiceOptions
-from auto_calibrate.service.permit import Permit
-from auto_calibrate.service.recalibrator import Goal, Listener, Recalibrator
-from auto_calibrate.service.store import Store
-from auto_calibrate.service.supervised import supervised_run
-from auto_calibrate.service.tools import Tool, Toolbox
-from auto_calibrate.sim.cell import build_cell
-from auto_calibrate.sim.faults import Fault
-from auto_calibrate.sim.scenario import Scenario, SensorSpec
+from auto_calibrate.poses import load_pose_set
+from auto_calibrate.routine import Job, RunHooks, Settings
+from auto_calibrate.service import (
+    Goal,
+    Listener,
+    Permit,
+    Recalibrator,
+    Request,
+    ServiceOptions,
+    Tool,
+    Toolbox,
+    supervised_run,
+)
+from auto_calibrate.sim import build_cell
+from auto_calibrate.sim.scenario import Fault, Scenario, SensorSpec
+from auto_calibrate.store import Store
 
 BEAT_S = 0.2
 
@@ -29,7 +33,7 @@ class Ended(Listener):
 
 
 class Site:
-    """A cell with its store. It is also the service's `Rig`.
+    """A cell with its store. It is also the service's `SharedCell`.
 
     Attributes:
         granted: What the permit's heartbeat says; None for silence.
@@ -55,7 +59,7 @@ class Site:
     def run(self, mode="full", output=None, supervisor=None, settings=None, **keywords):
         """One run, as a one-shot launch makes it."""
         job = Job(mode, self.tool.pose_set if mode == "full" else None)
-        settings, supervisor = settings or Settings(), supervisor or Supervisor()
+        settings, supervisor = settings or Settings(), supervisor or RunHooks()
         return supervised_run(self.cell, settings, job, supervisor, output, self.store, **keywords)
 
     def start(self, toolbox=None, permit=True, **options):

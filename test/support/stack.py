@@ -25,10 +25,10 @@ from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState
 from shape_msgs.msg import SolidPrimitive
 
-from auto_calibrate.ros.demo import demo_config
 from auto_calibrate.ros.graph import LATCHED, Graph, spinning, wait_for
+from auto_calibrate.ros.launch import demo_config
 from auto_calibrate.ros.moveit.messages import from_message, to_message
-from auto_calibrate.routine.trajectory import Trajectory
+from auto_calibrate.routine import Trajectory
 from auto_calibrate.sim import demo
 from support.launches import PATIENCE_S, Launch
 

@@ -25,6 +25,7 @@
   <exec_depend>moveit_py</exec_depend>
   <exec_depend>moveit_simple_controller_manager</exec_depend>
   <exec_depend>pinocchio</exec_depend>
+  <exec_depend>python3-jsonschema</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-rich</exec_depend>
@@ -56,7 +57,6 @@
   <test_depend>moveit_resources_panda_moveit_config</test_depend>
   <test_depend>moveit_ros_move_group</test_depend>
   <test_depend>python3-hypothesis</test_depend>
-  <test_depend>python3-jsonschema</test_depend>
   <test_depend>python3-psutil</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>rclcpp</test_depend>

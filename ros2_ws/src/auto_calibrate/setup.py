@@ -31,9 +31,9 @@ setup(
     entry_points={
         "console_scripts": [
             f"auto-calibrate = {NAME}.cli.main:main",
-            f"calibrate = {NAME}.ros.calibrate_node:main",
-            f"simulated_sensor = {NAME}.ros.simulated_sensor_node:main",
-            f"recalibration = {NAME}.ros.recalibration.node:main",
+            f"calibrate = {NAME}.ros.nodes.calibrate:main",
+            f"simulated_sensor = {NAME}.ros.nodes.simulated_sensor:main",
+            f"recalibration = {NAME}.ros.nodes.recalibration.node:main",
         ]
     },
 )

@@ -8,11 +8,9 @@ import pytest
 from scipy.spatial import Delaunay
 
 from auto_calibrate.cli.main import main
-from auto_calibrate.planner.design import design_pose_set
-from auto_calibrate.planner.options import TourOptions
-from auto_calibrate.planner.pose_set_file import load_pose_set
-from auto_calibrate.planner.poses import Pose
-from ft_payload_estimator.estimation.angles import angle_deg, sphere, tilt_deg
+from auto_calibrate.planner import TourOptions, design_pose_set
+from auto_calibrate.poses import Pose, load_pose_set
+from ft_payload_estimator.model import angle_deg, sphere, tilt_deg
 from support.optimal_design import efficiency, gravity_of
 
 TWO_AXES = "poses: [{roll_deg: 0}, {roll_deg: 50}, {roll_deg: -50}, {pitch_deg: 20}]"

@@ -4,7 +4,7 @@ import numpy as np
 import pinocchio as pin
 import pytest
 
-from auto_calibrate.planner.kinematics import Chain
+from auto_calibrate.planner import Chain
 from ft_payload_estimator import InputError
 from support.arms import serial_urdf
 

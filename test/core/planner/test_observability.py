@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from auto_calibrate.planner.options import TourOptions
-from auto_calibrate.planner.tour import plan_tour
-from auto_calibrate.sim.cell import build_cell
+from auto_calibrate.planner import TourOptions, plan_tour
+from auto_calibrate.sim import build_cell
 from auto_calibrate.sim.scenario import Payload
 from ft_payload_estimator import fit
 from support.mistakes import MISTAKES

@@ -4,16 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from auto_calibrate.planner.options import TourOptions
-from auto_calibrate.planner.pose_set_file import load_pose_set
-from auto_calibrate.routine.job import Job
-from auto_calibrate.routine.run import run
-from auto_calibrate.sim.cell import build_cell
-from auto_calibrate.sim.rehearsal import settings_for
+from auto_calibrate.planner import TourOptions
+from auto_calibrate.poses import load_pose_set
+from auto_calibrate.routine import Job, run
+from auto_calibrate.sim import build_cell, settings_for
 from auto_calibrate.sim.scenario import Scenario, SensorSpec
 from ft_payload_estimator import fit
-from ft_payload_estimator.estimation.angles import gravity_directions, tilt_deg
-from ft_payload_estimator.estimation.poses import pose_means
+from ft_payload_estimator.estimation import pose_means
+from ft_payload_estimator.model import tilt_deg
+from ft_payload_estimator.model.angles import gravity_directions
 
 USUAL = TourOptions().poses + 1  # the reference is measured twice
 

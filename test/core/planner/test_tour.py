@@ -7,15 +7,13 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from auto_calibrate.planner.options import TourOptions
-from auto_calibrate.planner.pose_set_file import load_pose_set
-from auto_calibrate.planner.poses import Pose, PoseSet
-from auto_calibrate.planner.tour import plan_tour
-from auto_calibrate.sim.cell import build_cell
-from auto_calibrate.sim.paths import travel_time
+from auto_calibrate.planner import TourOptions, plan_tour
+from auto_calibrate.poses import Pose, PoseSet, load_pose_set
+from auto_calibrate.sim import build_cell
+from auto_calibrate.sim.arm.paths import travel_time
 from auto_calibrate.sim.scenario import ArmSpec, Obstacle, Scenario
 from ft_payload_estimator import InputError
-from ft_payload_estimator.estimation.angles import angle_deg, tilt_deg
+from ft_payload_estimator.model import angle_deg, tilt_deg
 from support.arms import seven_joint_arm
 from support.optimal_design import gravity_of
 

@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
 
-from auto_calibrate.routine.explanation import Explanation
-from auto_calibrate.routine.guard import Guard
-from auto_calibrate.routine.protocols import Latest, Readings
-from auto_calibrate.routine.settings import GuardOptions
+from auto_calibrate.routine import GuardOptions, Latest, Readings
+from auto_calibrate.routine.guard.checks import Guard
+from auto_calibrate.routine.guard.contact_model import ContactModel
 from auto_calibrate.routine.stops import Stopped
 from ft_payload_estimator import FitOptions, fit, read_samples
 from support.motion_recordings import gamma_motion, ticks
@@ -15,7 +14,7 @@ def first_stop(recordings, run, model):
     samples = read_samples(recordings / "gamma-24" / "samples.csv")
     previous = fit(samples, FitOptions(model=model)) if model else None
     options = GuardOptions()
-    guard = Guard(options, Explanation(options, previous, np.array([0, 0, -9.80665])), 0.0)
+    guard = Guard(options, ContactModel(options, previous, np.array([0, 0, -9.80665])), 0.0)
     t, wrench, quaternions = gamma_motion(recordings, run)
     for rows in ticks(t):
         now, readings = t[rows][-1], Readings(t[rows], t[rows], wrench[rows])

@@ -3,16 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from auto_calibrate.planner.poses import Pose, PoseSet
-from auto_calibrate.routine.job import Job, Supervisor
-from auto_calibrate.routine.protocols import Readings
-from auto_calibrate.routine.result import Outcome
-from auto_calibrate.routine.route import Route
-from auto_calibrate.routine.run import run
-from auto_calibrate.routine.settings import Settings
-from auto_calibrate.sim.cell import build_cell
-from auto_calibrate.sim.faults import Fault
-from auto_calibrate.sim.scenario import Scenario, SensorSpec
+from auto_calibrate.poses import Pose, PoseSet
+from auto_calibrate.routine import Job, Outcome, Readings, Route, RunHooks, Settings, run
+from auto_calibrate.sim import build_cell
+from auto_calibrate.sim.scenario import Fault, Scenario, SensorSpec
 from ft_payload_estimator import InputError
 
 WRITTEN = PoseSet(
@@ -35,7 +29,7 @@ def joints(sim):
     return sim.cell.arm.joints().value.copy()
 
 
-class Shaker(Supervisor):
+class Shaker(RunHooks):
     """Keeps tapping the tool lightly while the arm rests at its third pose."""
 
     def __init__(self, sim):
@@ -80,7 +74,7 @@ def test_a_tare_is_announced_first_and_is_no_contact():
     sim = cell(tare=True, force_bias_N=(10, -10, 20))
     seen = []
 
-    class Witness(Supervisor):
+    class Witness(RunHooks):
         def taring(self):
             seen.append(np.linalg.norm(sim.truth.force_bias_N))
 
@@ -142,7 +136,7 @@ def test_planning_is_retried_a_bounded_number_of_times(failures, outcome):
 def test_no_move_starts_without_its_go_ahead():
     sim = cell()
 
-    class Cautious(Supervisor):
+    class Cautious(RunHooks):
         def may_move(self, text):
             return sim.cell.clock.now() > 20
 

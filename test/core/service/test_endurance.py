@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from auto_calibrate.service.operations import roll_back
+from auto_calibrate.acceptance import roll_back
 from support.service_endurance import Killer, cycle, footprint
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")

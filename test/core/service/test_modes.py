@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from auto_calibrate.routine.job import Supervisor
-from auto_calibrate.service.operations import roll_back
-from auto_calibrate.service.records import Lineage
+from auto_calibrate.acceptance import roll_back
+from auto_calibrate.routine import RunHooks
 from auto_calibrate.service.status import Level
+from auto_calibrate.store import Lineage
 from ft_payload_estimator import InputError
 from support.service_site import Site, codes
 
@@ -82,7 +82,7 @@ def test_auto_makes_a_full_run_when_a_check_disagrees(site):
 
 
 def test_a_check_notices_a_part_lost_on_its_way_back(site):
-    class Lose(Supervisor):
+    class Lose(RunHooks):
         def progress(self, progress):
             if progress.phase == "returning" and site.sim.truth.mass_kg > 1.15:
                 site.fault("dropped_part", mass_kg=0.1)

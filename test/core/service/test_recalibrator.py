@@ -4,12 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from auto_calibrate.routine.settings import Settings
-from auto_calibrate.service.gates import GateOptions
-from auto_calibrate.service.options import Request
-from auto_calibrate.service.recalibrator import Goal
+from auto_calibrate.acceptance import GateOptions
+from auto_calibrate.routine import Settings
+from auto_calibrate.service import Goal, Request, Toolbox
 from auto_calibrate.service.status import Level
-from auto_calibrate.service.tools import Toolbox
 from ft_payload_estimator import InputError
 from support.service_site import codes
 

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from auto_calibrate.planner.pose_set_file import load_pose_set, pose_set_to_yaml
-from auto_calibrate.ros.tool_shape import parse_tool_shape
-from auto_calibrate.routine.settings import Settings
-from auto_calibrate.service.tools import Tool, load_toolbox
+from auto_calibrate.poses import load_pose_set, pose_set_to_yaml
+from auto_calibrate.ros.options import parse_tool_shape
+from auto_calibrate.routine import Settings
+from auto_calibrate.service import Tool, load_toolbox
 from ft_payload_estimator import InputError
 
 COMMON = Tool(settings=Settings.from_mapping({"max_torque_Nm": 7.0}), shape="sphere 0.1")

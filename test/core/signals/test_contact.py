@@ -1,6 +1,6 @@
 import numpy as np
 
-from ft_payload_estimator.signals.contact import ContactDetector, ContactLimits
+from ft_payload_estimator.signals import ContactDetector, ContactLimits
 
 
 def flags(values, axis=2, rate_hz=1000):

@@ -3,7 +3,7 @@ import pytest
 from scipy.signal import lfilter
 
 from ft_payload_estimator import InputError
-from ft_payload_estimator.signals.stillness import NoiseFloor, Settling, spread_and_change
+from ft_payload_estimator.signals import NoiseFloor, Settling, spread_and_change
 from support.motion_recordings import GAMMA_RUNS, gamma_motion, table, ticks
 
 SIGMA = np.repeat([0.05, 0.0015], 3)

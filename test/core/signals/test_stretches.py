@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ft_payload_estimator.signals.stretches import still_stretches
+from ft_payload_estimator.signals import still_stretches
 from support.motion_recordings import GAMMA_RUNS, gamma_motion
 
 

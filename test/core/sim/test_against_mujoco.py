@@ -5,10 +5,9 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from auto_calibrate.sim import demo
-from auto_calibrate.sim.cell import build_cell
-from auto_calibrate.sim.dynamics import TOOL_RADIUS_M
+from auto_calibrate.sim import build_cell, demo
 from auto_calibrate.sim.scenario import ArmSpec, Payload, Scenario, SensorSpec
+from auto_calibrate.sim.sensor.dynamics import TOOL_RADIUS_M
 
 mujoco = pytest.importorskip("mujoco")
 

@@ -1,6 +1,6 @@
 import pytest
 
-from auto_calibrate.sim.cell import build_cell
+from auto_calibrate.sim import build_cell
 from support.arm_contract import ArmContract
 
 

@@ -6,11 +6,9 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from auto_calibrate.routine.protocols import PlanningError
-from auto_calibrate.sim import demo
-from auto_calibrate.sim.cell import build_cell
-from auto_calibrate.sim.faults import Fault
-from auto_calibrate.sim.scenario import ArmSpec, Obstacle, Payload, Scenario, SensorSpec
+from auto_calibrate.routine import PlanningError
+from auto_calibrate.sim import build_cell, demo
+from auto_calibrate.sim.scenario import ArmSpec, Fault, Obstacle, Payload, Scenario, SensorSpec
 from ft_payload_estimator import Calibration, InputError
 
 HOME = np.array(demo.START_JOINTS["floor"])

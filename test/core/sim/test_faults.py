@@ -3,15 +3,13 @@
 import numpy as np
 import pytest
 
-from auto_calibrate.routine.job import Job
-from auto_calibrate.routine.result import Outcome
-from auto_calibrate.service.store import Store
-from auto_calibrate.service.supervised import supervised_run
-from auto_calibrate.sim.cell import build_cell
+from auto_calibrate.routine import Job, Outcome
+from auto_calibrate.service import supervised_run
+from auto_calibrate.sim import build_cell, settings_for
 from auto_calibrate.sim.demo import START_JOINTS
-from auto_calibrate.sim.faults import KINDS, Fault
-from auto_calibrate.sim.rehearsal import settings_for
-from auto_calibrate.sim.scenario import ArmSpec, Scenario, SensorSpec
+from auto_calibrate.sim.scenario import ArmSpec, Fault, Scenario, SensorSpec
+from auto_calibrate.sim.scenario.faults import KINDS
+from auto_calibrate.store import Store
 from support.campaign import error_limits, run_trial
 from support.campaign_trials import IDLE_S, Trial, draw_trial
 
@@ -154,8 +152,8 @@ def test_a_slice_of_the_campaign(number, tmp_path_factory):
 @pytest.mark.parametrize(
     ("fault", "broken", "breach"),
     [
-        ("cancel", "auto_calibrate.sim.arm.SimulatedArm.stop", "motion"),
-        ("contact", "auto_calibrate.service.latch.LatchFile.read", "motion"),
+        ("cancel", "auto_calibrate.sim.arm_driver.SimulatedArm.stop", "motion"),
+        ("contact", "auto_calibrate.store.latch.LatchFile.read", "motion"),
         ("controller_stall", "auto_calibrate.routine.motion.Stopped", "crash"),
     ],
 )

@@ -7,11 +7,10 @@ import numpy as np
 import pytest
 
 from auto_calibrate.cli.main import main
-from auto_calibrate.sim import demo
-from auto_calibrate.sim.cell import build_cell
-from auto_calibrate.sim.description import load_description
+from auto_calibrate.sim import build_cell, demo
+from auto_calibrate.sim.arm import load_description
 from auto_calibrate.sim.scenario import ArmSpec, Scenario, SensorSpec
-from ft_payload_estimator.files.calibration import load_calibration
+from ft_payload_estimator.io import load_calibration
 
 UR5 = ("ur_description/urdf/ur5_robot.urdf", "tool0", "ur_description/srdf/ur5.srdf")
 PANDA = ("panda_description/urdf/panda.urdf", "panda_link8", "panda_description/srdf/panda.srdf")

@@ -1,8 +1,13 @@
 import pytest
 
-from auto_calibrate.sim.faults import Fault
-from auto_calibrate.sim.scenario import Obstacle, Payload, Scenario, SensorSpec
-from auto_calibrate.sim.scenario_file import load_scenario
+from auto_calibrate.sim.scenario import (
+    Fault,
+    Obstacle,
+    Payload,
+    Scenario,
+    SensorSpec,
+    load_scenario,
+)
 from ft_payload_estimator import InputError
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from auto_calibrate.sim.cell import build_cell
+from auto_calibrate.sim import build_cell
 from auto_calibrate.sim.scenario import Scenario, SensorSpec
 from auto_calibrate.sim.sensor import Sensor
-from auto_calibrate.sim.still import StillSensor
+from auto_calibrate.sim.sensor.still import StillSensor
 
 DOWN = np.array([[0.0, 0.0, 1.0]])
 

@@ -14,8 +14,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Accept the change, and say what is active now."""
-    from auto_calibrate.service.operations import accept_change
-    from auto_calibrate.service.records import Lineage
+    from auto_calibrate.acceptance import accept_change
+    from auto_calibrate.store import Lineage
 
     store = open_store(args)
     tool = chosen_tool(store, args.tool)

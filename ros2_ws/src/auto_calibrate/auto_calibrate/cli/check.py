@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from auto_calibrate.planner.options import TourOptions
+from auto_calibrate.planner import TourOptions
 from ft_payload_estimator.errors import ExitCode, InputError
 
 NAME = "check"
@@ -42,9 +42,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Print the set's figures. A set that no fit could accept is bad input."""
-    from auto_calibrate.planner.assessment import assess, widest_tilt_deg
-    from auto_calibrate.planner.pose_set_file import SCHEMA, load_pose_set, shipped_text
-    from ft_payload_estimator.files.atomic import check_outputs
+    from auto_calibrate.planner import assess, widest_tilt_deg
+    from auto_calibrate.poses import SCHEMA, load_pose_set, shipped_text
+    from ft_payload_estimator.io import check_outputs
 
     if args.schema:
         sys.stdout.write(shipped_text(SCHEMA))

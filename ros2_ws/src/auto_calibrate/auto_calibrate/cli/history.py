@@ -20,8 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Print each tool's runs, and draw them if asked."""
-    from auto_calibrate.service.history_view import plot_history, print_history
-    from ft_payload_estimator.files.atomic import check_outputs
+    from auto_calibrate.store import plot_history, print_history
+    from ft_payload_estimator.io import check_outputs
 
     if args.plot and args.plot.suffix.lower() not in PICTURES:
         advice = f"End its name with one of {', '.join(PICTURES)}."

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from types import ModuleType
 
 from auto_calibrate.cli import accept, acknowledge, check, history, plan, rollback, sim
-from ft_payload_estimator.cli.runner import run_commands
+from ft_payload_estimator.cli import run_commands
 
 COMMANDS: list[ModuleType] = [plan, check, sim, history, rollback, accept, acknowledge]
 

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from auto_calibrate.planner.options import TourOptions
+from auto_calibrate.planner import TourOptions
 from ft_payload_estimator.errors import ExitCode, InputError
 
 NAME = "plan"
@@ -41,10 +41,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Write the set, and say how good it is."""
-    from auto_calibrate.planner.assessment import assess
-    from auto_calibrate.planner.design import design_pose_set
-    from auto_calibrate.planner.pose_set_file import pose_set_to_yaml
-    from ft_payload_estimator.files.atomic import check_outputs, write_atomic
+    from auto_calibrate.planner import assess, design_pose_set
+    from auto_calibrate.poses import pose_set_to_yaml
+    from ft_payload_estimator.io import check_outputs, write_atomic
 
     try:
         options = TourOptions(**{name: getattr(args, name) for name in _FLAGS})

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 from ft_payload_estimator.errors import InputError
 
 if TYPE_CHECKING:
-    from auto_calibrate.routine.result import RunResult
-    from auto_calibrate.sim.description import Description
-    from auto_calibrate.sim.truth import Truth
+    from auto_calibrate.routine import RunResult
+    from auto_calibrate.sim import Truth
+    from auto_calibrate.sim.arm import Description
 
 NAME = "sim"
 
@@ -39,16 +39,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Rehearse one run and return its exit status."""
-    from auto_calibrate.planner.pose_set_file import load_pose_set
-    from auto_calibrate.routine.job import Job, Supervisors
-    from auto_calibrate.service.console import ConsoleProgress
-    from auto_calibrate.service.signals import SignalWatch
-    from auto_calibrate.service.store import DEFAULT_TOOL, Store
-    from auto_calibrate.service.supervised import supervised_run
-    from auto_calibrate.sim.cell import build_cell
-    from auto_calibrate.sim.rehearsal import settings_for
-    from auto_calibrate.sim.scenario import Scenario
-    from auto_calibrate.sim.scenario_file import load_scenario
+    from auto_calibrate.poses import load_pose_set
+    from auto_calibrate.routine import Job, Supervisors
+    from auto_calibrate.service import ConsoleProgress, SignalWatch, supervised_run
+    from auto_calibrate.sim import build_cell, settings_for
+    from auto_calibrate.sim.scenario import Scenario, load_scenario
+    from auto_calibrate.store import DEFAULT_TOOL, Store
 
     _check(args)
     scenario = Scenario() if args.scenario is None else load_scenario(args.scenario)
@@ -86,7 +82,7 @@ def _check(args: argparse.Namespace) -> None:
 
 
 def _assignment(text: str) -> tuple[str, Any]:
-    from ft_payload_estimator.files.yaml_io import parse_yaml
+    from ft_payload_estimator.io import parse_yaml
 
     name, equals, value = text.partition("=")
     if not equals:
@@ -97,7 +93,7 @@ def _assignment(text: str) -> tuple[str, Any]:
 
 
 def _description(args: argparse.Namespace) -> "Description | None":
-    from auto_calibrate.sim.description import load_description
+    from auto_calibrate.sim.arm import load_description
 
     return None if args.urdf is None else load_description(args.urdf, args.sensor_frame, args.srdf)
 
@@ -107,9 +103,9 @@ def _print(result: "RunResult", truth: "Truth", max_tilt_deg: float, out: Path) 
 
     from rich.console import Console
 
-    from auto_calibrate.service.console import print_result
-    from auto_calibrate.service.run_folder import REPORT
-    from auto_calibrate.sim.rehearsal import comparison_table
+    from auto_calibrate.service import print_result
+    from auto_calibrate.sim import comparison_table
+    from auto_calibrate.store import REPORT
 
     console = Console()
     if result.calibration is not None:

@@ -7,7 +7,7 @@ from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.parameters import suggestion
 
 if TYPE_CHECKING:
-    from auto_calibrate.service.store import Store
+    from auto_calibrate.store import Store
 
 
 def add_store_arguments(parser: argparse.ArgumentParser, tool_help: str = "") -> None:
@@ -21,7 +21,7 @@ def add_store_arguments(parser: argparse.ArgumentParser, tool_help: str = "") ->
 
 def open_store(args: argparse.Namespace) -> "Store":
     """The store that ``args`` name. Raises InputError if there is none."""
-    from auto_calibrate.service.store import Store
+    from auto_calibrate.store import Store
 
     return Store.existing(args.store)
 

@@ -5,13 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from auto_calibrate.planner.design import best_addition, best_information
-from auto_calibrate.planner.directions import SAME_DEG, angles_of, directions, require_within
+from auto_calibrate.planner.directions import require_within
 from auto_calibrate.planner.options import TourOptions
-from auto_calibrate.planner.poses import Pose, PoseSet
+from auto_calibrate.poses import SAME_DEG, Pose, PoseSet, angles_of, directions
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.estimation import information
-from ft_payload_estimator.estimation.angles import tilt_deg
-from ft_payload_estimator.estimation.checks import pose_findings
+from ft_payload_estimator.diagnosis import pose_findings
+from ft_payload_estimator.estimation import (
+    REQUIRED_RANK,
+    condition_number,
+    d_criterion,
+    expected_accuracy,
+    rank,
+    weakest_direction,
+)
+from ft_payload_estimator.model import tilt_deg
 
 
 @dataclass(frozen=True)
@@ -45,25 +52,25 @@ def assess(pose_set: PoseSet, options: TourOptions) -> Assessment:
     if not (tilt_deg(directions(angles)) < SAME_DEG).any():
         angles = np.vstack([np.zeros(2), angles])
     unit = directions(angles)
-    rank = information.rank(unit)
+    found = rank(unit)
     figures = {
         "pose set": pose_set.name,
         "poses": f"{len(pose_set.poses)} to fit, {len(pose_set.validation)} to validate",
         "largest tilt": f"{widest_tilt_deg(pose_set):g}°",
-        "rank": f"{rank} of {information.REQUIRED_RANK}",
+        "rank": f"{found} of {REQUIRED_RANK}",
     }
-    if rank < information.REQUIRED_RANK:
+    if found < REQUIRED_RANK:
         if taught:
             figures["rank"] = "not known without the arm"
         return Assessment(figures, notes, "" if taught else f"the poses give only rank {rank}")
     best = best_information(len(unit), options)
-    efficiency = min(1.0, float(information.d_criterion(unit)) / best)
-    accuracy = information.expected_accuracy(
+    efficiency = min(1.0, float(d_criterion(unit)) / best)
+    accuracy = expected_accuracy(
         unit, options.expected_mass_kg, options.expected_scatter_N, options.expected_scatter_Nm
     )
-    weakest = ", ".join(f"{x + 0.0:.2f}" for x in information.weakest_direction(unit).round(2))
+    weakest = ", ".join(f"{x + 0.0:.2f}" for x in weakest_direction(unit).round(2))
     figures |= {
-        "condition number": f"{information.condition_number(unit):.1f}",
+        "condition number": f"{condition_number(unit):.1f}",
         "D-efficiency": f"{efficiency:.2f} of the best {len(unit)} poses within the limits "
         f"(tilt {options.max_tilt_deg:g}°)",
         "expected accuracy": f"mass ±{1e3 * accuracy.mass_kg:.1f} g, centre of mass "

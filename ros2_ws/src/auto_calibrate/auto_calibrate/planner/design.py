@@ -9,18 +9,13 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from auto_calibrate.planner.directions import (
-    SAME_DEG,
-    candidates,
-    directions,
-    region,
-)
+from auto_calibrate.planner.directions import candidates, region
 from auto_calibrate.planner.options import TourOptions
-from auto_calibrate.planner.poses import Pose, PoseSet, Reference
+from auto_calibrate.poses import SAME_DEG, Pose, PoseSet, Reference, directions
 from ft_payload_estimator.arrays import Floats, Ints
 from ft_payload_estimator.errors import InputError
-from ft_payload_estimator.estimation.angles import angle_deg, tilt_deg
-from ft_payload_estimator.estimation.information import best_d_criterion, d_criterion
+from ft_payload_estimator.estimation import best_d_criterion, d_criterion
+from ft_payload_estimator.model import angle_deg, tilt_deg
 
 GAIN_PRIOR = 0.15  # (scatter between poses / force error from gains)², for a typical sensor
 COMBINED_POSES = 2  # only poses that both roll and pitch tell some set-up mistakes apart

@@ -5,26 +5,17 @@ vertical as the sensor sees it: gravity's direction for the reference ``down``, 
 ``up``. So the reference is always (0, 0, 1). *Angles* are (..., 2) roll and pitch in degrees.
 """
 
-from collections.abc import Iterable
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
 from auto_calibrate.planner.options import TourOptions
-from auto_calibrate.planner.poses import Pose
+from auto_calibrate.poses import SAME_DEG, Pose, directions
 from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.errors import InputError
-from ft_payload_estimator.estimation.angles import direction, roll_pitch_deg, sphere, tilt_deg
+from ft_payload_estimator.model import roll_pitch_deg, sphere, tilt_deg
 
-SAME_DEG = 0.5  # poses closer than this are one pose
 ROUNDING_DEG = 0.1  # by how much rounded angles may pass a limit
-
-
-def angles_of(poses: Iterable[Pose]) -> Floats:
-    """The (n, 2) angles of the poses that state theirs."""
-    stated = [(p.roll_deg, p.pitch_deg) for p in poses if p.roll_deg is not None]
-    return np.array(stated, dtype=float).reshape(-1, 2)
 
 
 def turns(angles: ArrayLike, yaw_deg: ArrayLike = 0.0) -> Floats:
@@ -32,11 +23,6 @@ def turns(angles: ArrayLike, yaw_deg: ArrayLike = 0.0) -> Floats:
     angles = np.reshape(angles, (-1, 2))
     euler = np.column_stack([np.broadcast_to(yaw_deg, len(angles)), angles])
     return np.asarray(Rotation.from_euler("ZXY", euler, degrees=True).as_matrix())
-
-
-def directions(angles: ArrayLike) -> Floats:
-    """(n, 3) directions."""
-    return direction(*np.reshape(angles, (-1, 2)).T)
 
 
 def within(angles: Floats, options: TourOptions, slack_deg: float = 1e-6) -> Bools:

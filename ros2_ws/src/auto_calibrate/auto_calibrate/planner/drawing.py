@@ -5,10 +5,9 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from auto_calibrate.planner.directions import angles_of, directions
-from auto_calibrate.planner.poses import PoseSet
+from auto_calibrate.poses import PoseSet, angles_of, directions
 from ft_payload_estimator.errors import InputError
-from ft_payload_estimator.estimation.angles import tilt_deg
+from ft_payload_estimator.model import tilt_deg
 
 SUFFIXES = (".png", ".svg", ".pdf")
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ft_payload_estimator.errors import InputError
-from ft_payload_estimator.estimation.information import FORCE_SCATTER_N, TORQUE_SCATTER_NM
+from ft_payload_estimator.estimation import FORCE_SCATTER_N, TORQUE_SCATTER_NM
 from ft_payload_estimator.parameters import Parameters, parameter
 
 

@@ -6,10 +6,10 @@ from functools import lru_cache
 import numpy as np
 
 from auto_calibrate.planner.directions import region, turns
-from auto_calibrate.planner.lattice import ASIDE, DETOUR_S, SOME_YAWS_DEG, Lattice
-from auto_calibrate.planner.menu import Menu
+from auto_calibrate.planner.pose_selector import PoseSelector
+from auto_calibrate.planner.state_graph import ASIDE, DETOUR_S, SOME_YAWS_DEG, StateGraph
 from ft_payload_estimator.arrays import Bools, Floats, Ints
-from ft_payload_estimator.estimation.angles import angle_deg
+from ft_payload_estimator.model import angle_deg
 
 TravelTime = Callable[[Floats, Floats], Floats]
 
@@ -25,7 +25,7 @@ _ROUNDS = 8
 class Ordering:
     """Makes tours: arrays of states, of which the first and the last are given."""
 
-    def __init__(self, lattice: Lattice, travel_time: TravelTime) -> None:
+    def __init__(self, lattice: StateGraph, travel_time: TravelTime) -> None:
         self._lattice, self._travel_time = lattice, travel_time
         angles = region(lattice.reach.options, 120)
         rows = _regressors(turns(angles, np.resize([-60, 0, 60], len(angles))), np.zeros(1))
@@ -44,7 +44,7 @@ class Ordering:
         ends: tuple[int, int],
         fitted: Sequence[int],
         held_out: Sequence[int],
-        menu: Menu | None = None,
+        menu: PoseSelector | None = None,
         *,
         keep_order: bool = False,
     ) -> tuple[Ints, list[int]]:
@@ -130,7 +130,7 @@ class Ordering:
 
         return tour[_improve(np.arange(len(tour)), self.seconds(tour[:, None], tour), score)]
 
-    def _choose_states(self, tour: Ints, menu: Menu | None) -> Ints:
+    def _choose_states(self, tour: Ints, menu: PoseSelector | None) -> Ints:
         """Give each place in turn its best free state."""
         lattice, tour = self._lattice, tour.copy()
         fitted = self._fitted(tour)

@@ -4,25 +4,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from auto_calibrate.planner.directions import SAME_DEG, candidates, directions, require_within
-from auto_calibrate.planner.lattice import (
+from auto_calibrate.planner.directions import candidates, require_within
+from auto_calibrate.planner.state_graph import (
     ASIDE,
     FAR_YAWS_DEG,
     NEAR_YAWS_DEG,
     SOME_YAWS_DEG,
-    Lattice,
+    StateGraph,
 )
-from auto_calibrate.planner.poses import Pose
+from auto_calibrate.poses import SAME_DEG, Pose, directions
 from ft_payload_estimator.arrays import Floats, Ints
 from ft_payload_estimator.errors import InputError
-from ft_payload_estimator.estimation.angles import angle_deg, roll_pitch_deg, tilt_deg
+from ft_payload_estimator.model import angle_deg, roll_pitch_deg, tilt_deg
 
 AGREEMENT_DEG = 2.0  # between a pose's joint values and its roll and pitch
 _AT_REFERENCE_DEG = 0.2
 _RINGS = 6
 
 
-def place_reference(lattice: Lattice, pose: Pose | None) -> int:
+def place_reference(lattice: StateGraph, pose: Pose | None) -> int:
     """The state in which a run measures the reference: as the user's ``pose`` says, or nearby."""
     reach = lattice.reach
     away_deg = float(tilt_deg(lattice.turns[0, 2]))
@@ -53,12 +53,12 @@ def place_reference(lattice: Lattice, pose: Pose | None) -> int:
     return min(fallback, key=lambda s: lattice.extra_s(np.array([0]), np.array([s]))[0])
 
 
-def is_reference(lattice: Lattice, pose: Pose) -> bool:
+def is_reference(lattice: StateGraph, pose: Pose) -> bool:
     """Does gravity have the reference's direction at this pose?"""
     return bool(tilt_deg(directions(_angles(lattice, pose)))[0] < SAME_DEG)
 
 
-def place_poses(lattice: Lattice, poses: list[Pose], reference: int) -> Ints:
+def place_poses(lattice: StateGraph, poses: list[Pose], reference: int) -> Ints:
     """Add a user's poses, each with a free state, and return their numbers.
 
     Raises:
@@ -85,7 +85,7 @@ def place_poses(lattice: Lattice, poses: list[Pose], reference: int) -> Ints:
     return numbers
 
 
-def offer_poses(lattice: Lattice, reference: int, count: int, tilt_limit_deg: float) -> Ints:
+def offer_poses(lattice: StateGraph, reference: int, count: int, tilt_limit_deg: float) -> Ints:
     """Add enough poses to choose ``count`` from, as far out as the arm reaches within its bounds.
 
     Collisions are left for later.
@@ -107,7 +107,7 @@ def offer_poses(lattice: Lattice, reference: int, count: int, tilt_limit_deg: fl
     return numbers
 
 
-def _search(lattice: Lattice, number: int, yaw_deg: float | None, seed: int) -> bool:
+def _search(lattice: StateGraph, number: int, yaw_deg: float | None, seed: int) -> bool:
     """Try ever more yaws, then other places for the sensor, until a state is free."""
     free = yaw_deg is None
     lattice.solve([number], NEAR_YAWS_DEG + FAR_YAWS_DEG if free else [yaw_deg or 0.0], seed)
@@ -116,7 +116,7 @@ def _search(lattice: Lattice, number: int, yaw_deg: float | None, seed: int) -> 
     return lattice.has_free_state(number)
 
 
-def _why_not(lattice: Lattice, number: int) -> str:
+def _why_not(lattice: StateGraph, number: int) -> str:
     if (lattice.pose == number).any():
         return "collides with the arm or the planning scene, however it is reached"
     options = lattice.reach.options
@@ -127,7 +127,7 @@ def _why_not(lattice: Lattice, number: int) -> str:
     )
 
 
-def _angles(lattice: Lattice, pose: Pose) -> Floats:
+def _angles(lattice: StateGraph, pose: Pose) -> Floats:
     """The pose's roll and pitch, from its joint values if it has them."""
     stated = np.array([pose.roll_deg or 0.0, pose.pitch_deg or 0.0])
     if pose.joints is None:
@@ -150,7 +150,7 @@ def _angles(lattice: Lattice, pose: Pose) -> Floats:
     return np.array([roll, pitch])
 
 
-def _taught(lattice: Lattice, pose: Pose, number: int) -> Ints:
+def _taught(lattice: StateGraph, pose: Pose, number: int) -> Ints:
     joints, chain = np.array([pose.joints]), lattice.reach.chain
     outside = np.flatnonzero((joints[0] < chain.lower) | (joints[0] > chain.upper))
     problem = lattice.reach.allows(joints)

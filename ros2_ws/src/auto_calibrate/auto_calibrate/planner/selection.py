@@ -5,16 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from auto_calibrate.planner import placing, tolerances
-from auto_calibrate.planner.directions import directions
-from auto_calibrate.planner.lattice import Lattice
-from auto_calibrate.planner.menu import Menu
 from auto_calibrate.planner.options import TourOptions
-from auto_calibrate.planner.poses import Pose, PoseSet
+from auto_calibrate.planner.pose_selector import PoseSelector
+from auto_calibrate.planner.state_graph import StateGraph
+from auto_calibrate.poses import Pose, PoseSet, directions
 from ft_payload_estimator.arrays import Floats
+from ft_payload_estimator.diagnosis import pose_findings
 from ft_payload_estimator.errors import InputError
-from ft_payload_estimator.estimation.angles import tilt_deg
-from ft_payload_estimator.estimation.checks import pose_findings
-from ft_payload_estimator.estimation.information import REQUIRED_RANK, rank
+from ft_payload_estimator.estimation import REQUIRED_RANK, rank
+from ft_payload_estimator.model import tilt_deg
 
 QUICK_POSES = 3  # the reference and two more; it is measured twice
 _MORE_ROOM = (
@@ -37,11 +36,11 @@ class Selection:
     fitted: list[int]
     held_out: list[int]
     written: dict[int, Pose]
-    menu: Menu | None
+    menu: PoseSelector | None
 
 
 def select(
-    lattice: Lattice, pose_set: PoseSet | None, tilt_limit_deg: float, *, quick: bool
+    lattice: StateGraph, pose_set: PoseSet | None, tilt_limit_deg: float, *, quick: bool
 ) -> Selection:
     """Place a set's poses, and generate what it lacks within ``tilt_limit_deg``.
 
@@ -59,7 +58,7 @@ def select(
     menu = None
     if pose_set is None:
         count = max(options.poses, options.max_poses if tolerances.wanted(options) else 0)
-        menu = Menu(lattice, placing.offer_poses(lattice, home, count, tilt_limit_deg))
+        menu = PoseSelector(lattice, placing.offer_poses(lattice, home, count, tilt_limit_deg))
         fitted = menu.design(QUICK_POSES) if quick else _enough(menu, options)
     if quick:
         fitted, held_out = _widest(directions(lattice.angles), fitted), []
@@ -67,12 +66,14 @@ def select(
     _require_accuracy(unit, options, pose_set, quick)
     if not held_out and not quick:
         widest_deg = float(tilt_deg(unit).max())
-        menu = menu or Menu(lattice, placing.offer_poses(lattice, home, 0, 0.85 * widest_deg))
+        menu = menu or PoseSelector(
+            lattice, placing.offer_poses(lattice, home, 0, 0.85 * widest_deg)
+        )
         held_out = _validation(menu, fitted, options)
     return Selection(home, fitted, held_out, written, menu)
 
 
-def _enough(menu: Menu, options: TourOptions) -> list[int]:
+def _enough(menu: PoseSelector, options: TourOptions) -> list[int]:
     """The usual number of poses, or as many more as the tolerances are expected to need."""
     count = options.poses
     while True:
@@ -93,7 +94,7 @@ def _widest(unit: Floats, poses: list[int]) -> list[int]:
     return [0, *(poses[i] for i in sorted(divmod(int(areas.argmax()), len(poses))))]
 
 
-def _validation(menu: Menu, fitted: list[int], options: TourOptions) -> list[int]:
+def _validation(menu: PoseSelector, fitted: list[int], options: TourOptions) -> list[int]:
     chosen: list[int] = []
     while len(chosen) < options.validation_poses:
         if (pose := menu.validation(fitted, chosen)) is None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from auto_calibrate.planner.options import TourOptions
 from ft_payload_estimator import Calibration, Finding, FitOptions, Samples, fit
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.estimation.information import expected_accuracy
+from ft_payload_estimator.estimation import expected_accuracy
 
 Widths = tuple[float, float]  # half-widths of 95% intervals: the mass, and the CoM's widest axis
 

@@ -6,19 +6,18 @@ from typing import Literal
 import numpy as np
 
 from auto_calibrate.planner import tolerances
-from auto_calibrate.planner.directions import directions
+from auto_calibrate.planner.bounded_ik import BoundedIK
 from auto_calibrate.planner.kinematics import Chain
-from auto_calibrate.planner.lattice import FORBIDDEN_S, IsFree, Lattice
-from auto_calibrate.planner.menu import Menu
 from auto_calibrate.planner.options import TourOptions
 from auto_calibrate.planner.ordering import Ordering, TravelTime
-from auto_calibrate.planner.poses import Pose, PoseSet
-from auto_calibrate.planner.reach import Reach
+from auto_calibrate.planner.pose_selector import PoseSelector
 from auto_calibrate.planner.selection import select
+from auto_calibrate.planner.state_graph import FORBIDDEN_S, IsFree, StateGraph
+from auto_calibrate.poses import Pose, PoseSet, directions
 from ft_payload_estimator import Calibration, Finding, FitOptions, Samples
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.estimation.angles import tilt_deg
-from ft_payload_estimator.estimation.information import condition_number
+from ft_payload_estimator.estimation import condition_number
+from ft_payload_estimator.model import tilt_deg
 
 FEWEST_TO_STOP = 6  # fitted poses before their scatter is trusted enough to stop early
 _STOP_MARGIN = 0.85  # the intervals can still widen with the poses that must follow
@@ -47,9 +46,9 @@ class Tour:
 
     def __init__(
         self,
-        lattice: Lattice,
+        lattice: StateGraph,
         ordering: Ordering,
-        menu: Menu | None,
+        menu: PoseSelector | None,
         waypoints: list[Waypoint],
         fit_options: FitOptions | None,
     ) -> None:
@@ -159,9 +158,9 @@ def plan_tour(
     """
     if pose_set is not None and pose_set.reference == "up":
         options = replace(options, reference="up")
-    reach, tilt_limit_deg = Reach(options, chain, start, gravity_base), options.max_tilt_deg
+    reach, tilt_limit_deg = BoundedIK(options, chain, start, gravity_base), options.max_tilt_deg
     for _ in range(_SHRINKINGS):
-        lattice = Lattice(reach, is_free)
+        lattice = StateGraph(reach, is_free)
         chosen = select(lattice, pose_set, tilt_limit_deg, quick=quick)
         ordering = Ordering(lattice, travel_time)
         states, held_out = ordering.arrange(
@@ -188,6 +187,6 @@ def plan_tour(
     )
 
 
-def _generated(lattice: Lattice, state: int, role: Literal["fit", "validation"]) -> Waypoint:
+def _generated(lattice: StateGraph, state: int, role: Literal["fit", "validation"]) -> Waypoint:
     label = Pose(*lattice.angles[lattice.pose[state]].tolist()).label
     return Waypoint(label, lattice.joints[state], role, generated=True, state=int(state))

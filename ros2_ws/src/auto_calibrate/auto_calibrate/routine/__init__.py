@@ -1,1 +1,45 @@
 """One run: move, settle, collect, guard and judge. It stores nothing."""
+
+from auto_calibrate.routine.job import Job, Mode, Progress, RunHooks, Supervisors
+from auto_calibrate.routine.motion import distance
+from auto_calibrate.routine.protocols import (
+    ArmStatus,
+    Cell,
+    CellError,
+    Latest,
+    Motion,
+    PlanningError,
+    Readings,
+)
+from auto_calibrate.routine.result import Outcome, RunResult
+from auto_calibrate.routine.route import Route
+from auto_calibrate.routine.run import run
+from auto_calibrate.routine.settings import GuardOptions, RunOptions, Settings
+from auto_calibrate.routine.stops import Stop, finding_for
+from auto_calibrate.routine.trajectory import Trajectory
+
+__all__ = [
+    "ArmStatus",
+    "Cell",
+    "CellError",
+    "GuardOptions",
+    "Job",
+    "Latest",
+    "Mode",
+    "Motion",
+    "Outcome",
+    "PlanningError",
+    "Progress",
+    "Readings",
+    "Route",
+    "RunHooks",
+    "RunOptions",
+    "RunResult",
+    "Settings",
+    "Stop",
+    "Supervisors",
+    "Trajectory",
+    "distance",
+    "finding_for",
+    "run",
+]

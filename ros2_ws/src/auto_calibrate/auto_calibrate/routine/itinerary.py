@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from auto_calibrate.planner.tour import Tour
+from auto_calibrate.planner import Tour
 from auto_calibrate.routine.motion import distance
 from auto_calibrate.routine.protocols import Arm, PlanningError
 from auto_calibrate.routine.route import Leg, Route

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from auto_calibrate.planner.poses import PoseSet
+from auto_calibrate.poses import PoseSet
 from auto_calibrate.routine.route import Route
 from auto_calibrate.routine.stops import Stop
 from ft_payload_estimator import Calibration, Samples
@@ -42,7 +42,7 @@ class Progress:
     text: str = ""
 
 
-class Supervisor:
+class RunHooks:
     """The caller's side of a run. Override what you need; the routine's thread calls it all.
 
     An OSError or PayloadError from any method ends the run with the arm stopped.
@@ -69,10 +69,10 @@ class Supervisor:
         """One pose has been measured."""
 
 
-class Supervisors(Supervisor):
+class Supervisors(RunHooks):
     """Several supervisors as one. Any of them can stop the run or hold a move back."""
 
-    def __init__(self, *members: Supervisor) -> None:
+    def __init__(self, *members: RunHooks) -> None:
         self._members = members
 
     def interrupt(self) -> Stop | None:

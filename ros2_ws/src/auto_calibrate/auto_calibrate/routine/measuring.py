@@ -2,26 +2,26 @@
 
 import numpy as np
 
+from auto_calibrate.routine.guard import GuardedLoop
 from auto_calibrate.routine.protocols import Readings
 from auto_calibrate.routine.settings import Settings
 from auto_calibrate.routine.stops import RunError, Stopped
-from auto_calibrate.routine.watch import Watch
 from ft_payload_estimator import Finding, Samples
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.signals.stillness import (
+from ft_payload_estimator.signals import (
     MIN_SAMPLES,
     NoiseFloor,
     Settling,
+    SettlingTrace,
     spread_and_change,
 )
-from ft_payload_estimator.signals.trace import SettlingTrace
 
 ORIENTATION_WAIT_S = 0.2
 SAME_ORIENTATION = np.cos(np.radians(0.5) / 2)  # the dot product of two such quaternions
 TARE_S = 0.5  # a tare shows in the readings within this time
 
 
-def learn_noise(watch: Watch, settings: Settings) -> NoiseFloor:
+def learn_noise(watch: GuardedLoop, settings: Settings) -> NoiseFloor:
     """Wait until the arm rests and the wrench is steady, and return its noise floor."""
     options = settings.run
     while not len(watch.at_rest().t) or watch.cell.orientation.latest() is None:
@@ -62,7 +62,7 @@ def _is_steady(rest: Readings, settings: Settings) -> bool:
     return not fading and bool((spread < contact / 3).all() and (abs(change) < contact / 4).all())
 
 
-def tare(watch: Watch) -> None:
+def tare(watch: GuardedLoop) -> None:
     """Zero the sensor, and let the guard take a new baseline."""
     assert watch.cell.tare is not None
     watch.supervisor.taring()
@@ -76,7 +76,7 @@ def tare(watch: Watch) -> None:
 
 
 def sample(
-    watch: Watch, noise: NoiseFloor, settings: Settings, label: str
+    watch: GuardedLoop, noise: NoiseFloor, settings: Settings, label: str
 ) -> tuple[Samples | None, SettlingTrace]:
     """Wait for stillness. The window that proves it is the samples; None if it never comes."""
     options = settings.run
@@ -111,7 +111,7 @@ def sample(
     return samples, SettlingTrace(label, rest.t - zero, rest.wrench, settled_s)
 
 
-def _with_orientation(watch: Watch, window: Readings) -> Samples | None:
+def _with_orientation(watch: GuardedLoop, window: Readings) -> Samples | None:
     """Pair readings with the orientation at their own stamps, which may arrive a little later."""
     orientation = watch.cell.orientation
     deadline = watch.now + ORIENTATION_WAIT_S

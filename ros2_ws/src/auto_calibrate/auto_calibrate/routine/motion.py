@@ -3,20 +3,19 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from auto_calibrate.planner.kinematics import Chain
-from auto_calibrate.routine.explanation import LONGEST_LEVER_M
+from auto_calibrate.planner import Chain
+from auto_calibrate.routine.guard import LONGEST_LEVER_M, GuardedLoop
 from auto_calibrate.routine.protocols import Motion
 from auto_calibrate.routine.settings import Settings
 from auto_calibrate.routine.stops import Stopped
 from auto_calibrate.routine.trajectory import Trajectory
-from auto_calibrate.routine.watch import Watch
 from ft_payload_estimator.arrays import Floats
 
 SLOWEST = 20  # times the planned duration: a pendant's speed slider may be down at 5%
 STEP_S = 0.1
 
 
-def follow(watch: Watch, trajectory: Trajectory, settings: Settings) -> None:
+def follow(watch: GuardedLoop, trajectory: Trajectory, settings: Settings) -> None:
     """Move along ``trajectory`` and return at its goal. Raises Stopped, with the arm stopped."""
     arm = watch.cell.arm
     watch.guard.explanation.acceleration = peak_acceleration(arm.chain, trajectory)
@@ -35,7 +34,7 @@ def follow(watch: Watch, trajectory: Trajectory, settings: Settings) -> None:
     watch.forget()
 
 
-def _await_goal(watch: Watch, trajectory: Trajectory, settings: Settings) -> None:
+def _await_goal(watch: GuardedLoop, trajectory: Trajectory, settings: Settings) -> None:
     stall_s = settings.guard.stall_timeout_s
     deadline = watch.now + SLOWEST * trajectory.duration_s + stall_s
     while True:

@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from auto_calibrate.planner.kinematics import Chain
+from auto_calibrate.planner import Chain
 from auto_calibrate.routine.trajectory import Trajectory
 from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.errors import PayloadError

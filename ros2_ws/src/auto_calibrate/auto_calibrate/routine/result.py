@@ -7,8 +7,8 @@ from auto_calibrate.routine.route import Route
 from auto_calibrate.routine.stops import Stop
 from ft_payload_estimator import Calibration, Finding, Samples
 from ft_payload_estimator.errors import ExitCode
-from ft_payload_estimator.estimation.options import FitOptions
-from ft_payload_estimator.signals.trace import SettlingTrace
+from ft_payload_estimator.estimation import FitOptions
+from ft_payload_estimator.signals import SettlingTrace
 
 
 class Outcome(StrEnum):

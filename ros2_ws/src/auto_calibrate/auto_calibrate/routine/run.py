@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from auto_calibrate.planner.options import TourOptions
-from auto_calibrate.planner.tour import Tour, plan_tour
+from auto_calibrate.planner import Tour, TourOptions, plan_tour
+from auto_calibrate.routine.guard import GuardedLoop
 from auto_calibrate.routine.itinerary import Itinerary, Planned, Replayed, require_clear
-from auto_calibrate.routine.job import Job, Phase, Progress, Supervisor
+from auto_calibrate.routine.job import Job, Phase, Progress, RunHooks
 from auto_calibrate.routine.measuring import learn_noise, sample, tare
 from auto_calibrate.routine.motion import distance, follow
 from auto_calibrate.routine.protocols import Cell
@@ -15,11 +15,9 @@ from auto_calibrate.routine.result import Outcome, RunResult
 from auto_calibrate.routine.route import Leg, Route
 from auto_calibrate.routine.settings import Settings
 from auto_calibrate.routine.stops import RunError, Stop, Stopped, finding_for
-from auto_calibrate.routine.watch import Watch
 from ft_payload_estimator import Calibration, Finding, InputError, PayloadError, Samples
-from ft_payload_estimator.estimation.fit import fit
-from ft_payload_estimator.signals.stillness import NoiseFloor
-from ft_payload_estimator.signals.trace import SettlingTrace
+from ft_payload_estimator.fitting import fit
+from ft_payload_estimator.signals import NoiseFloor, SettlingTrace
 
 TYPICAL_SETTLING_S = 0.7
 # Before the first move these mean that a check failed, rather than that something happened.
@@ -33,10 +31,10 @@ NOT_READY = (
 
 
 def run(
-    cell: Cell, settings: Settings, job: Job | None = None, supervisor: Supervisor | None = None
+    cell: Cell, settings: Settings, job: Job | None = None, supervisor: RunHooks | None = None
 ) -> RunResult:
     """Do one job on a cell. Whatever the cell does, this returns, with the arm at rest."""
-    this = _Run(cell, settings, job or Job(), supervisor or Supervisor())
+    this = _Run(cell, settings, job or Job(), supervisor or RunHooks())
     try:
         return this.result(this.perform())
     except Stopped as stopped:
@@ -51,9 +49,9 @@ def run(
 class _Run:
     """The steps of a run, and what they have gathered so far."""
 
-    def __init__(self, cell: Cell, settings: Settings, job: Job, supervisor: Supervisor) -> None:
+    def __init__(self, cell: Cell, settings: Settings, job: Job, supervisor: RunHooks) -> None:
         self.cell, self.settings, self.job, self.supervisor = cell, settings, job, supervisor
-        self.watch = Watch(cell, settings.guard, job.previous, supervisor)
+        self.watch = GuardedLoop(cell, settings.guard, job.previous, supervisor)
         self.options = replace(settings.fit, gravity_base=tuple(cell.gravity_base.tolist()))
         self.tour: Tour | None = None
         self.itinerary: Itinerary | None = None

@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from auto_calibrate.planner.options import TourOptions
+from auto_calibrate.planner import TourOptions
 from ft_payload_estimator.errors import InputError
-from ft_payload_estimator.estimation.options import FitOptions
+from ft_payload_estimator.estimation import FitOptions
 from ft_payload_estimator.parameters import Parameters, parameter, suggestion
-from ft_payload_estimator.signals.contact import ContactLimits
-from ft_payload_estimator.signals.stillness import SHORTEST_WINDOW_S
+from ft_payload_estimator.signals import SHORTEST_WINDOW_S, ContactLimits
 
 
 @dataclass(frozen=True)

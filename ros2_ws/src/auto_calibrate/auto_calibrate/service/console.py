@@ -4,14 +4,12 @@ from collections.abc import Mapping
 
 from rich.console import Console
 
-from auto_calibrate.routine.job import Progress, Supervisor
-from auto_calibrate.routine.result import Outcome, RunResult
-from auto_calibrate.routine.route import Route
-from auto_calibrate.service.run_folder import describe_time
-from ft_payload_estimator.files.summary import calibration_table, print_findings
+from auto_calibrate.routine import Outcome, Progress, Route, RunHooks, RunResult
+from auto_calibrate.store import describe_time
+from ft_payload_estimator.report import calibration_table, print_findings
 
 
-class ConsoleProgress(Supervisor):
+class ConsoleProgress(RunHooks):
     """One plain line for each step, which reads the same in a terminal and in a log."""
 
     def progress(self, progress: Progress) -> None:

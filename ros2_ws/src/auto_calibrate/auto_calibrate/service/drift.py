@@ -2,13 +2,11 @@
 
 import numpy as np
 
-from auto_calibrate.routine.motion import distance
-from auto_calibrate.routine.protocols import Cell, Latest
-from auto_calibrate.routine.watch import STILL_RAD
+from auto_calibrate.routine import Cell, Latest, distance
+from auto_calibrate.routine.guard import STILL_RAD
 from ft_payload_estimator import Calibration
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.signals.contact import magnitudes
-from ft_payload_estimator.signals.stillness import MIN_SAMPLES, spread_and_change
+from ft_payload_estimator.signals import MIN_SAMPLES, magnitudes, spread_and_change
 
 WINDOW_S = 2.0
 WINDOWS = 2  # in a row, so that a passing touch is no drift

@@ -4,18 +4,13 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import cast
 
-from auto_calibrate.routine.job import Job, Mode, Supervisor
-from auto_calibrate.routine.result import Outcome, RunResult
-from auto_calibrate.routine.run import run
-from auto_calibrate.service.admission import admit
-from auto_calibrate.service.failures import Refusal, refused
+from auto_calibrate.acceptance import Refusal, admit, bias_step, refused, within_bias_bound
+from auto_calibrate.routine import Job, Mode, Outcome, RunHooks, RunResult, run
 from auto_calibrate.service.options import Request, ServiceOptions
-from auto_calibrate.service.records import Lineage
-from auto_calibrate.service.rig import Rig
-from auto_calibrate.service.store import Store
+from auto_calibrate.service.shared_cell import SharedCell
 from auto_calibrate.service.supervised import supervised_run
 from auto_calibrate.service.tools import Tool
-from auto_calibrate.service.verdicts import bias_step, within_bias_bound
+from auto_calibrate.store import Lineage, Store
 from ft_payload_estimator import Calibration, Finding, PayloadError
 
 # The share of the drift limits below which nothing needs doing. It is less than 1, so that a run
@@ -24,7 +19,7 @@ GOOD_ENOUGH = 0.5
 
 
 @dataclass
-class Errand:
+class ModeRunner:
     """A request with all that it needs.
 
     Attributes:
@@ -32,12 +27,12 @@ class Errand:
         moved: Has any of its runs moved the arm?
     """
 
-    rig: Rig
+    rig: SharedCell
     store: Store
     tool: Tool
     options: ServiceOptions
     request: Request
-    supervisor: Supervisor
+    supervisor: RunHooks
     mode: str = "auto"
     moved: bool = False
 

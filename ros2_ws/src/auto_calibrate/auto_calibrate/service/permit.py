@@ -5,8 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from auto_calibrate.routine.job import Supervisor
-from auto_calibrate.routine.stops import Stop
+from auto_calibrate.routine import RunHooks, Stop
 from ft_payload_estimator.parameters import Parameters, parameter
 
 
@@ -24,7 +23,7 @@ class PermitOptions(Parameters):
     )
 
 
-class Permit(Supervisor):
+class Permit(RunHooks):
     """Stops a run when the heartbeat says false or falls silent. Any thread may call `beat`."""
 
     def __init__(self, timeout_s: float, now: Callable[[], float] = time.monotonic) -> None:

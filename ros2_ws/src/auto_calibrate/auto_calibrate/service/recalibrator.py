@@ -4,26 +4,22 @@ import threading
 import time
 from collections.abc import Callable
 
-from auto_calibrate.routine.job import Supervisor, Supervisors
-from auto_calibrate.routine.result import Outcome, RunResult
-from auto_calibrate.routine.stops import Stop
-from auto_calibrate.service import operations
-from auto_calibrate.service.admission import require_unlatched
+from auto_calibrate.acceptance import Refusal, accept_change, refused, require_unlatched
+from auto_calibrate.routine import Outcome, RunHooks, RunResult, Stop, Supervisors
 from auto_calibrate.service.drift import DriftWatch
-from auto_calibrate.service.failures import Refusal, refused
-from auto_calibrate.service.modes import Errand
-from auto_calibrate.service.mounted import Mounted
+from auto_calibrate.service.modes import ModeRunner
+from auto_calibrate.service.mounted_tool import MountedTool
 from auto_calibrate.service.options import Request, ServiceOptions
 from auto_calibrate.service.permit import Permit
-from auto_calibrate.service.rig import GiveWay, Rig
 from auto_calibrate.service.schedule import Schedule
+from auto_calibrate.service.shared_cell import GiveWay, SharedCell
 from auto_calibrate.service.status import Status, summary
-from auto_calibrate.service.store import Store, StoreBusy
 from auto_calibrate.service.tools import Toolbox
+from auto_calibrate.store import Store, StoreBusy
 from ft_payload_estimator import InputError
 
 
-class Goal(Supervisor):
+class Goal(RunHooks):
     """A request on its way. Override `progress` and `ended` to follow it.
 
     Attributes:
@@ -47,7 +43,7 @@ class Goal(Supervisor):
         """The arm is at rest, the store is written, and the service can take another goal."""
 
 
-class Listener(Supervisor):
+class Listener(RunHooks):
     """Sees every run, and may stop it."""
 
     def changed(self) -> None:
@@ -57,12 +53,12 @@ class Listener(Supervisor):
         """A run is over, whoever started it."""
 
 
-class Recalibrator(Supervisor):
+class Recalibrator(RunHooks):
     """One thread calls `step` over and over. Any other may call the rest."""
 
     def __init__(
         self,
-        rig: Rig,
+        rig: SharedCell,
         store: Store,
         toolbox: Toolbox,
         options: ServiceOptions,
@@ -72,7 +68,7 @@ class Recalibrator(Supervisor):
         options.require_permit(permit is not None)
         self._rig, self._store, self._toolbox, self._options = rig, store, toolbox, options
         self._permit, self._now = permit, now
-        self._mounted = Mounted(store, toolbox, options.tool)
+        self._mounted = MountedTool(store, toolbox, options.tool)
         self._schedule = Schedule(options, now())
         self._drift = DriftWatch(options.drift_force_N, options.drift_torque_Nm)
         self._compared = self._mounted.view()
@@ -110,7 +106,7 @@ class Recalibrator(Supervisor):
         """Activate the result that waits for an operator. Raises InputError or OSError."""
         self._require_no_run()
         tool = self._mounted.view().tool
-        calibration = operations.accept_change(self._store, tool)
+        calibration = accept_change(self._store, tool)
         self._last_failed = False
         self.listener.changed()
         return f"The tool {tool!r} now has {calibration.total_mass_kg:.3f} kg."
@@ -197,7 +193,7 @@ class Recalibrator(Supervisor):
             tool = self._toolbox.find(self._admit(goal.request))
         except (Refusal, InputError, OSError) as error:
             return refused(error), False
-        errand = Errand(self._rig, self._store, tool, self._options, goal.request, supervisor)
+        errand = ModeRunner(self._rig, self._store, tool, self._options, goal.request, supervisor)
         result = errand.perform()
         goal.mode = errand.mode
         return result, errand.moved

@@ -2,7 +2,7 @@
 
 import math
 
-from auto_calibrate.routine.result import Outcome
+from auto_calibrate.routine import Outcome
 from auto_calibrate.service.options import ServiceOptions
 
 RETRY_S = 10.0  # after a run that did not move

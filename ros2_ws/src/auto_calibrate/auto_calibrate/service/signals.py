@@ -3,11 +3,10 @@
 import signal
 from typing import Any, Self
 
-from auto_calibrate.routine.job import Supervisor
-from auto_calibrate.routine.stops import Stop
+from auto_calibrate.routine import RunHooks, Stop
 
 
-class SignalWatch(Supervisor):
+class SignalWatch(RunHooks):
     """While entered, in the main thread, a signal stops the run at its next tick.
 
     No exception is raised in the handler, so a second Ctrl-C cannot interrupt the stop itself.

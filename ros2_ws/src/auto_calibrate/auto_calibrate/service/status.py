@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
-from auto_calibrate.routine.result import RunResult
-from auto_calibrate.service.history import Change
-from auto_calibrate.service.latch import Latch
-from auto_calibrate.service.records import Lineage
+from auto_calibrate.routine import RunResult
+from auto_calibrate.store import Change, Latch, Lineage
 from ft_payload_estimator import Calibration
 
 

@@ -6,21 +6,42 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from auto_calibrate.routine.job import Job, Supervisor, Supervisors
-from auto_calibrate.routine.protocols import Cell
-from auto_calibrate.routine.result import Outcome, RunResult
-from auto_calibrate.routine.run import run
-from auto_calibrate.routine.settings import Settings
-from auto_calibrate.service import verdicts
-from auto_calibrate.service.admission import admit
-from auto_calibrate.service.failures import Refusal, failed, refused
-from auto_calibrate.service.gates import CHANGES, GateOptions
-from auto_calibrate.service.history import Change, History
-from auto_calibrate.service.records import Lineage, Record
-from auto_calibrate.service.run_folder import ESTIMATE, FILES, RECORD, REPORT, RunFolder
-from auto_calibrate.service.store import DEFAULT_TOOL, Store
+from auto_calibrate.acceptance import (
+    CHANGES,
+    GateOptions,
+    Refusal,
+    admit,
+    failed,
+    judge_bias,
+    judge_check,
+    judge_full,
+    refused,
+)
+from auto_calibrate.routine import (
+    Cell,
+    Job,
+    Outcome,
+    RunHooks,
+    RunResult,
+    Settings,
+    Supervisors,
+    run,
+)
+from auto_calibrate.store import (
+    DEFAULT_TOOL,
+    ESTIMATE,
+    FILES,
+    RECORD,
+    REPORT,
+    Change,
+    History,
+    Lineage,
+    Record,
+    RunFolder,
+    Store,
+)
 from ft_payload_estimator import Calibration, InputError
-from ft_payload_estimator.files.text import PathLike
+from ft_payload_estimator.io import PathLike
 
 VERDICT = (ESTIMATE, RECORD, REPORT)
 
@@ -29,7 +50,7 @@ def supervised_run(
     cell: Cell,
     settings: Settings,
     job: Job,
-    supervisor: Supervisor,
+    supervisor: RunHooks,
     output_dir: PathLike | None,
     store: Store | None,
     tool: str = DEFAULT_TOOL,
@@ -66,7 +87,7 @@ def supervised_run(
     return result
 
 
-class _TareNotice(Supervisor):
+class _TareNotice(RunHooks):
     def __init__(self, store: Store) -> None:
         self._store = store
 
@@ -78,7 +99,7 @@ class _TareNotice(Supervisor):
 class _Supervised:
     cell: Cell
     settings: Settings
-    supervisor: Supervisor
+    supervisor: RunHooks
     gates: GateOptions
     accept_change: bool
     watched: bool
@@ -129,12 +150,12 @@ class _Supervised:
 
     def _judged(self, result: RunResult, job: Job, earlier: list[Calibration]) -> RunResult:
         if job.mode == "full":
-            return verdicts.judge_full(result, earlier, self.gates, self.accept_change)
+            return judge_full(result, earlier, self.gates, self.accept_change)
         if not earlier:
             return result
         if job.mode == "check":
-            return verdicts.judge_check(result, earlier[0], self.gates)
-        return verdicts.judge_bias(result, earlier[0], self.gates, self.accept_change)
+            return judge_check(result, earlier[0], self.gates)
+        return judge_bias(result, earlier[0], self.gates, self.accept_change)
 
     def _written(self, result: RunResult, folder: RunFolder) -> RunResult:
         try:

@@ -5,14 +5,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from auto_calibrate.planner.pose_set_file import load_pose_set, shipped_names
-from auto_calibrate.planner.poses import PoseSet
-from auto_calibrate.routine.settings import Settings
-from auto_calibrate.service.documents import checked
-from auto_calibrate.service.gates import GateOptions
-from auto_calibrate.service.store import DEFAULT_TOOL, check_tool_name
+from auto_calibrate.acceptance import GateOptions
+from auto_calibrate.poses import PoseSet, load_pose_set, shipped_names
+from auto_calibrate.routine import Settings
+from auto_calibrate.store import DEFAULT_TOOL, check_tool_name, checked
 from ft_payload_estimator import InputError
-from ft_payload_estimator.files.yaml_io import located, read_yaml
+from ft_payload_estimator.io import located, read_yaml
 from ft_payload_estimator.parameters import suggestion
 
 TEXTS = ("tool_shape", "pose_set")

@@ -6,18 +6,13 @@ from typing import Self
 
 import numpy as np
 
-from auto_calibrate.planner.kinematics import Chain
-from auto_calibrate.routine.job import Supervisor
-from auto_calibrate.routine.protocols import Cell
-from auto_calibrate.routine.stops import Stop
-from auto_calibrate.sim.arm import SimulatedArm
-from auto_calibrate.sim.description import Description, demo_description
+from auto_calibrate.planner import Chain
+from auto_calibrate.routine import Cell, RunHooks, Stop
+from auto_calibrate.sim.arm import Description, cached_robot, demo_description, start_joints
+from auto_calibrate.sim.arm_driver import SimulatedArm
 from auto_calibrate.sim.disk import Disk
-from auto_calibrate.sim.faults import Fault
-from auto_calibrate.sim.robot import cached_robot
-from auto_calibrate.sim.scenario import MOUNTS, Scenario
-from auto_calibrate.sim.start import start_joints
-from auto_calibrate.sim.streams import SimulatedOrientation, SimulatedWrench
+from auto_calibrate.sim.scenario import MOUNTS, Fault, Scenario
+from auto_calibrate.sim.sensor_driver import SimulatedOrientation, SimulatedWrench
 from auto_calibrate.sim.truth import Truth
 from auto_calibrate.sim.world import World
 from ft_payload_estimator.arrays import Floats
@@ -30,7 +25,7 @@ _INTERRUPTIONS = {
 _demo = cache(demo_description)
 
 
-class Operator(Supervisor):
+class Operator(RunHooks):
     """Interrupts a run when the scenario says so."""
 
     def __init__(self, world: World) -> None:

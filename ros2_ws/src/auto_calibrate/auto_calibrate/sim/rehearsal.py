@@ -7,12 +7,11 @@ from typing import Any
 from rich import box
 from rich.table import Table
 
-from auto_calibrate.routine.settings import Settings
-from auto_calibrate.sim.presets import PRESETS
-from auto_calibrate.sim.scenario import Scenario
+from auto_calibrate.routine import Settings
+from auto_calibrate.sim.scenario import PRESETS, Scenario
 from auto_calibrate.sim.truth import Truth
 from ft_payload_estimator import Calibration, InputError
-from ft_payload_estimator.files.summary import values
+from ft_payload_estimator.report import values
 
 
 def settings_for(scenario: Scenario, changes: Mapping[str, Any] | None = None) -> Settings:

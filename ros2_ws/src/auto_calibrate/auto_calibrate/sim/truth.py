@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from auto_calibrate.sim.dynamics import gravity_in_sensor, push, resting_load
-from auto_calibrate.sim.faults import Fault
+from auto_calibrate.sim.scenario import Fault
+from auto_calibrate.sim.sensor import gravity_in_sensor, push, resting_load
 from auto_calibrate.sim.world import World
 from ft_payload_estimator import Calibration
 from ft_payload_estimator.arrays import Floats

@@ -4,15 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from auto_calibrate.routine.protocols import Latest
-from auto_calibrate.routine.trajectory import Trajectory
+from auto_calibrate.routine import Latest, Trajectory
+from auto_calibrate.sim.arm import KNOT_S, Robot
 from auto_calibrate.sim.clock import VirtualClock
-from auto_calibrate.sim.dynamics import Dynamics, gravity_in_sensor, push, resting_load
-from auto_calibrate.sim.faults import PUSHES, Fault
-from auto_calibrate.sim.paths import KNOT_S
-from auto_calibrate.sim.robot import Robot
-from auto_calibrate.sim.scenario import Payload, Scenario
-from auto_calibrate.sim.sensor import Sensor
+from auto_calibrate.sim.scenario import PUSHES, Fault, Payload, Scenario
+from auto_calibrate.sim.sensor import Dynamics, Sensor, gravity_in_sensor, push, resting_load
 from auto_calibrate.sim.track import Track
 from ft_payload_estimator.arrays import Floats
 

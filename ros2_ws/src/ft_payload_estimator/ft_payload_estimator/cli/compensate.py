@@ -11,9 +11,8 @@ import numpy as np
 
 from ft_payload_estimator.cli import inputs
 from ft_payload_estimator.errors import ExitCode
-from ft_payload_estimator.files.atomic import check_outputs
-from ft_payload_estimator.files.samples.names import WRENCH
-from ft_payload_estimator.files.samples.write import write_table
+from ft_payload_estimator.io import check_outputs
+from ft_payload_estimator.io.samples import WRENCH, write_table
 
 NAME = "compensate"
 

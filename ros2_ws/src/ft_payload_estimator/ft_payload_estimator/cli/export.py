@@ -4,8 +4,8 @@ import argparse
 import sys
 
 from ft_payload_estimator.cli.flags import add_flags, from_flags
-from ft_payload_estimator.files.calibration import load_calibration
-from ft_payload_estimator.files.exports import FORMATS, ExportOptions, export
+from ft_payload_estimator.export import FORMATS, ExportOptions, export
+from ft_payload_estimator.io import load_calibration
 
 NAME = "export"
 

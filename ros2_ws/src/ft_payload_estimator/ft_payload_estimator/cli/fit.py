@@ -12,12 +12,15 @@ from typing import Any
 
 from ft_payload_estimator.cli import flags, inputs
 from ft_payload_estimator.errors import ExitCode, InputError
-from ft_payload_estimator.estimation.fit import fit
-from ft_payload_estimator.estimation.options import FitOptions
-from ft_payload_estimator.estimation.poses import pose_means
-from ft_payload_estimator.files.atomic import check_outputs, write_atomic
-from ft_payload_estimator.files.calibration import save_calibration
-from ft_payload_estimator.files.yaml_io import located, read_yaml
+from ft_payload_estimator.estimation import FitOptions, pose_means
+from ft_payload_estimator.fitting import fit
+from ft_payload_estimator.io import (
+    check_outputs,
+    located,
+    read_yaml,
+    save_calibration,
+    write_atomic,
+)
 
 NAME = "fit"
 _LONG_LOG_ROWS = 200_000
@@ -33,8 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Fit, print the result and write the files."""
-    from ft_payload_estimator.files.report import render_report
-    from ft_payload_estimator.files.summary import print_calibration
+    from ft_payload_estimator.report import print_calibration, render_report
 
     samples_path = Path(args.samples)
     run_file = samples_path.parent / "run.yaml"

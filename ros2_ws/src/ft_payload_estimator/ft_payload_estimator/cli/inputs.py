@@ -8,10 +8,9 @@ from pathlib import Path
 
 from ft_payload_estimator.cli.flags import add_flags, from_flags
 from ft_payload_estimator.errors import InputError
-from ft_payload_estimator.estimation.calibration import Calibration
-from ft_payload_estimator.files.calibration import load_usable_calibration
-from ft_payload_estimator.files.samples.options import ReadOptions
-from ft_payload_estimator.files.samples.read import Recording, read_recording
+from ft_payload_estimator.io import load_usable_calibration
+from ft_payload_estimator.io.samples import ReadOptions, Recording, read_recording
+from ft_payload_estimator.model import Calibration
 
 
 def add_samples(parser: argparse.ArgumentParser) -> None:

@@ -8,7 +8,7 @@ import math
 
 from ft_payload_estimator.cli import inputs
 from ft_payload_estimator.errors import ExitCode
-from ft_payload_estimator.estimation.validation import validate
+from ft_payload_estimator.estimation import validate
 
 NAME = "validate"
 
@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Print the residuals and the verdict."""
-    from ft_payload_estimator.files.summary import print_validation
+    from ft_payload_estimator.report import print_validation
 
     calibration = inputs.calibration(args.calibration)
     samples = inputs.recording(args).raw(calibration.conventions)

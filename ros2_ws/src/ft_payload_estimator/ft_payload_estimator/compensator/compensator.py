@@ -11,9 +11,9 @@ from ft_payload_estimator.compensator.kernel import Kernel
 from ft_payload_estimator.compensator.options import CompensatorOptions
 from ft_payload_estimator.compensator.rest import RecentReadings
 from ft_payload_estimator.errors import InputError, PayloadError
-from ft_payload_estimator.estimation.calibration import Calibration
-from ft_payload_estimator.mounting import recorded_frame, require_accepted
-from ft_payload_estimator.signals.contact import ContactDetector
+from ft_payload_estimator.model import Calibration
+from ft_payload_estimator.robot import recorded_frame, require_accepted
+from ft_payload_estimator.signals import ContactDetector
 
 CONTACT_PERIOD_S = 0.01
 NO_CALIBRATION = "there is no calibration: set calibration_file, or run a calibration"

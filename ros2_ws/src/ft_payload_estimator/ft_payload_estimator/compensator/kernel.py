@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.estimation.affine import Affine
-from ft_payload_estimator.estimation.angles import skew
+from ft_payload_estimator.model import Affine, skew
 
 
 def wrench_transform(target_T_source: Floats) -> Floats:

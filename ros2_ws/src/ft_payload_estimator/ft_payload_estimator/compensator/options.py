@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.parameters import parameter
-from ft_payload_estimator.signals.contact import ContactLimits
+from ft_payload_estimator.signals import ContactLimits
 
 NODE_NAME = "payload_compensator"
 

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ft_payload_estimator.estimation.calibration import Calibration
-from ft_payload_estimator.estimation.samples import Samples
-from ft_payload_estimator.signals.contact import magnitudes
+from ft_payload_estimator.model import Calibration, Samples
+from ft_payload_estimator.signals import magnitudes
 
 WINDOW_S = 0.5
 BLOCKS = 5  # whose means are compared, so that a noisy sensor can be at rest too

@@ -4,9 +4,7 @@ from pathlib import Path
 
 from ft_payload_estimator.compensator.compensator import Compensator
 from ft_payload_estimator.errors import InputError
-from ft_payload_estimator.files.calibration import calibration_from_yaml
-from ft_payload_estimator.files.text import read_text
-from ft_payload_estimator.files.yaml_io import MAX_BYTES
+from ft_payload_estimator.io import MAX_BYTES, calibration_from_yaml, read_text
 
 
 class Updates:

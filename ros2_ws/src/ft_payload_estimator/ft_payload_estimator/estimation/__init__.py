@@ -1,1 +1,56 @@
-"""The wrench model, its fit, intervals and diagnosis."""
+"""The fit of the sensor model, its intervals, its validation, and what poses can tell."""
+
+from ft_payload_estimator.estimation.averaging import named, pose_means, pose_numbers
+from ft_payload_estimator.estimation.bayesian_regression import Group, Prior, Scales
+from ft_payload_estimator.estimation.information import (
+    FORCE_SCATTER_N,
+    REQUIRED_RANK,
+    TORQUE_SCATTER_NM,
+    best_d_criterion,
+    best_next_direction,
+    condition_number,
+    d_criterion,
+    expected_accuracy,
+    rank,
+    weakest_direction,
+)
+from ft_payload_estimator.estimation.intervals import UNKNOWN_COM_M, intervals, least_tolerance
+from ft_payload_estimator.estimation.options import FitOptions
+from ft_payload_estimator.estimation.readings import Readings, preset_load
+from ft_payload_estimator.estimation.sensor_errors import DRIFTS, FORCE, TORQUE
+from ft_payload_estimator.estimation.sensor_model import Model, fit_model, rigid_point
+from ft_payload_estimator.estimation.validation import Validation, judged, validate
+
+__all__ = [
+    "DRIFTS",
+    "FORCE",
+    "FORCE_SCATTER_N",
+    "REQUIRED_RANK",
+    "TORQUE",
+    "TORQUE_SCATTER_NM",
+    "UNKNOWN_COM_M",
+    "FitOptions",
+    "Group",
+    "Model",
+    "Prior",
+    "Readings",
+    "Scales",
+    "Validation",
+    "best_d_criterion",
+    "best_next_direction",
+    "condition_number",
+    "d_criterion",
+    "expected_accuracy",
+    "fit_model",
+    "intervals",
+    "judged",
+    "least_tolerance",
+    "named",
+    "pose_means",
+    "pose_numbers",
+    "preset_load",
+    "rank",
+    "rigid_point",
+    "validate",
+    "weakest_direction",
+]

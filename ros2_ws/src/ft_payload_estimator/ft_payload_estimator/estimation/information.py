@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.estimation.angles import STANDARD_GRAVITY, direction, skew, sphere
+from ft_payload_estimator.model import STANDARD_GRAVITY, direction, skew, sphere
 
 REQUIRED_RANK = 10
 # Typical differences between a real sensor's poses, which no averaging removes.

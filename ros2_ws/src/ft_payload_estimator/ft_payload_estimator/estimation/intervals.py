@@ -4,9 +4,8 @@ import numpy as np
 from scipy.special import stdtrit
 
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.estimation.model import Model
-from ft_payload_estimator.estimation.records import Values
-from ft_payload_estimator.estimation.rigid import Rigid, rigid_design
+from ft_payload_estimator.estimation.sensor_model import Model
+from ft_payload_estimator.model import Rigid, Values, rigid_design
 
 UNKNOWN_COM_M = 1.0
 # An axis's gain error in tolerances: between uniform (0.58) and mostly near the limit (0.7).

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ft_payload_estimator.errors import InputError
-from ft_payload_estimator.estimation.conventions import Conventions
+from ft_payload_estimator.model import Conventions
 from ft_payload_estimator.parameters import parameter
 
 

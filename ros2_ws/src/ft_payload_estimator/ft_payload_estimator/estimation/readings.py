@@ -5,10 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.estimation.affine import Affine, rigid_load
-from ft_payload_estimator.estimation.conventions import Conventions
 from ft_payload_estimator.estimation.options import FitOptions
-from ft_payload_estimator.estimation.samples import Samples
+from ft_payload_estimator.model import Affine, Conventions, Samples, rigid_load
 
 _TYPICAL_POSE_S = 5.0
 _LONGEST_GAP = 10.0  # typical gaps; a longer one may be a jump of the clock

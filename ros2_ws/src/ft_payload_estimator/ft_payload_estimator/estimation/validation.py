@@ -6,11 +6,8 @@ import numpy as np
 
 from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.errors import InputError
-from ft_payload_estimator.estimation.calibration import Calibration
-from ft_payload_estimator.estimation.findings import Finding
-from ft_payload_estimator.estimation.poses import named, pose_means, pose_numbers
-from ft_payload_estimator.estimation.rigid import lengths, rms, weights
-from ft_payload_estimator.estimation.samples import Samples
+from ft_payload_estimator.estimation.averaging import named, pose_means, pose_numbers
+from ft_payload_estimator.model import Calibration, Finding, Samples, lengths, rms, weights
 
 
 @dataclass(frozen=True, eq=False)

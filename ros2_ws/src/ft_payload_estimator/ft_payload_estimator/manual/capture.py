@@ -9,8 +9,8 @@ import numpy as np
 
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError, PayloadError
-from ft_payload_estimator.estimation.samples import Samples
 from ft_payload_estimator.manual.options import CaptureOptions
+from ft_payload_estimator.model import Samples
 
 TICK_S = 0.01
 PAUSE_S = 0.2  # lets messages from before the key press pass

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ft_payload_estimator.estimation.angles import STANDARD_GRAVITY
+from ft_payload_estimator.model import STANDARD_GRAVITY
 from ft_payload_estimator.parameters import Parameters, parameter
 
 

@@ -13,25 +13,26 @@ import numpy as np
 
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import ExitCode, InputError, PayloadError
-from ft_payload_estimator.estimation.affine import Affine
-from ft_payload_estimator.estimation.angles import (
+from ft_payload_estimator.estimation import FitOptions, best_next_direction, validate
+from ft_payload_estimator.fitting import fit
+from ft_payload_estimator.io import (
+    check_outputs,
+    load_usable_calibration,
+    save_calibration,
+    write_atomic,
+)
+from ft_payload_estimator.io.samples import append_samples
+from ft_payload_estimator.manual.capture import Capture, SpoiledPose
+from ft_payload_estimator.manual.options import EstimatorOptions, ValidatorOptions
+from ft_payload_estimator.model import (
     STANDARD_GRAVITY,
+    Affine,
+    Samples,
     angle_deg,
     roll_pitch_deg,
     unit,
 )
-from ft_payload_estimator.estimation.fit import fit
-from ft_payload_estimator.estimation.information import best_next_direction
-from ft_payload_estimator.estimation.options import FitOptions
-from ft_payload_estimator.estimation.samples import Samples
-from ft_payload_estimator.estimation.validation import validate
-from ft_payload_estimator.files.atomic import check_outputs, write_atomic
-from ft_payload_estimator.files.calibration import load_usable_calibration, save_calibration
-from ft_payload_estimator.files.report import render_report
-from ft_payload_estimator.files.samples import append_samples
-from ft_payload_estimator.files.summary import print_calibration, print_validation
-from ft_payload_estimator.manual.capture import Capture, SpoiledPose
-from ft_payload_estimator.manual.options import EstimatorOptions, ValidatorOptions
+from ft_payload_estimator.report import print_calibration, print_validation, render_report
 
 SAME_POSE_DEG = 2.0
 

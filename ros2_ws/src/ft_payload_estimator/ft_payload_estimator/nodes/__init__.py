@@ -1,1 +1,9 @@
 """ROS 2 nodes around the estimator. They only wire things together."""
+
+from ft_payload_estimator.nodes.orientation import TfOrientation
+from ft_payload_estimator.nodes.parameters import declare
+from ft_payload_estimator.nodes.spin import run_node
+from ft_payload_estimator.nodes.topics import silence, subscribe
+from ft_payload_estimator.nodes.wrench import WrenchInput
+
+__all__ = ["TfOrientation", "WrenchInput", "declare", "run_node", "silence", "subscribe"]

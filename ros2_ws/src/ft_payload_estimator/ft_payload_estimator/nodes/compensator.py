@@ -17,19 +17,24 @@ from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
 
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.compensator.backlog import Backlog
-from ft_payload_estimator.compensator.compensator import NO_WRENCH, STALE, Compensator
-from ft_payload_estimator.compensator.kernel import wrench_transform
-from ft_payload_estimator.compensator.options import NODE_NAME, CompensatorOptions
-from ft_payload_estimator.compensator.updates import Updates
+from ft_payload_estimator.compensator import (
+    NO_WRENCH,
+    NODE_NAME,
+    STALE,
+    Backlog,
+    Compensator,
+    CompensatorOptions,
+    Updates,
+    wrench_transform,
+)
 from ft_payload_estimator.errors import PayloadError
-from ft_payload_estimator.mounting import pose_matrix
 from ft_payload_estimator.nodes.orientation import TopicOrientation
 from ft_payload_estimator.nodes.parameters import declare
 from ft_payload_estimator.nodes.spin import run_node
 from ft_payload_estimator.nodes.stamped_tf import StampedTf
 from ft_payload_estimator.nodes.wrench import Wrench, WrenchInput
-from ft_payload_estimator.signals.contact import magnitudes
+from ft_payload_estimator.robot import pose_matrix
+from ft_payload_estimator.signals import magnitudes
 
 HEARTBEAT_S = 0.1
 DIAGNOSTICS_S = 1.0

@@ -9,14 +9,11 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
 from ft_payload_estimator.errors import InputError
-from ft_payload_estimator.files.calibration import load_calibration
-from ft_payload_estimator.files.text import read_text
-from ft_payload_estimator.holding.follower import JointFollower
-from ft_payload_estimator.holding.model import HoldingModel
-from ft_payload_estimator.holding.options import HoldingOptions
-from ft_payload_estimator.holding.urdf import MAX_URDF_BYTES
+from ft_payload_estimator.io import load_calibration, read_text
 from ft_payload_estimator.nodes.parameters import declare
 from ft_payload_estimator.nodes.spin import run_node
+from ft_payload_estimator.robot import MAX_URDF_BYTES
+from ft_payload_estimator.robot.holding import HoldingModel, HoldingOptions, JointFollower
 
 WARNING_PERIOD_S = 5.0
 

@@ -12,16 +12,17 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 
 from ft_payload_estimator.errors import InputError
-from ft_payload_estimator.estimation.options import FitOptions
-from ft_payload_estimator.files.yaml_io import read_yaml
-from ft_payload_estimator.manual.capture import Capture
-from ft_payload_estimator.manual.options import (
+from ft_payload_estimator.estimation import FitOptions
+from ft_payload_estimator.io import read_yaml
+from ft_payload_estimator.manual import (
+    Capture,
     CaptureOptions,
     EstimatorOptions,
     ValidatorOptions,
+    estimate_by_hand,
     threshold_spellings,
+    validate_by_hand,
 )
-from ft_payload_estimator.manual.session import estimate_by_hand, validate_by_hand
 from ft_payload_estimator.nodes.orientation import orientation_input
 from ft_payload_estimator.nodes.parameters import declare
 from ft_payload_estimator.nodes.spin import run_node

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import rclpy
 
-from ft_payload_estimator.cli.runner import reporting_failures
+from ft_payload_estimator.cli import reporting_failures
 from ft_payload_estimator.errors import InputError
 
 

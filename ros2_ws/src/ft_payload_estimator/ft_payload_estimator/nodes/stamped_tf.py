@@ -9,7 +9,7 @@ from rclpy.time import Time
 from scipy.spatial.transform import Rotation
 
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.compensator.kernel import wrench_transform
+from ft_payload_estimator.compensator import wrench_transform
 from ft_payload_estimator.nodes.orientation import TfOrientation
 
 Quaternion = tuple[float, float, float, float]

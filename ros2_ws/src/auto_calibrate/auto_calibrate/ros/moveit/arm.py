@@ -5,20 +5,22 @@ from typing import Any
 
 import numpy as np
 
-from auto_calibrate.planner.kinematics import Chain
-from auto_calibrate.ros.configuration import Configuration
-from auto_calibrate.ros.controllers import Controller, Goals, active_controllers
+from auto_calibrate.planner import Chain
+from auto_calibrate.ros.cell import (
+    Configuration,
+    Controller,
+    Goals,
+    JointStates,
+    Mounting,
+    active_controllers,
+)
 from auto_calibrate.ros.description import Description
 from auto_calibrate.ros.graph import Graph, wait_for
-from auto_calibrate.ros.joint_states import JointStates
-from auto_calibrate.ros.mounting import Mounting
 from auto_calibrate.ros.moveit.execution import Execution
 from auto_calibrate.ros.moveit.scene import LiveScene, attached_tool
 from auto_calibrate.ros.moveit.setup import make_setup
-from auto_calibrate.ros.options import CellOptions
-from auto_calibrate.ros.tool_shape import EXAMPLES, WAIVED, parse_tool_shape
-from auto_calibrate.routine.protocols import ArmStatus, CellError, Latest, Motion, PlanningError
-from auto_calibrate.routine.trajectory import Trajectory
+from auto_calibrate.ros.options import EXAMPLES, WAIVED, CellOptions, parse_tool_shape
+from auto_calibrate.routine import ArmStatus, CellError, Latest, Motion, PlanningError, Trajectory
 from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.errors import InputError
 

@@ -3,11 +3,11 @@
 import threading
 import time
 
-from auto_calibrate.ros.controllers import Goals
+from auto_calibrate.ros.cell import Goals
 from auto_calibrate.ros.graph import wait_for
 from auto_calibrate.ros.moveit.messages import Path, Setup
 from auto_calibrate.ros.moveit.process import DIED, MoveItProcess
-from auto_calibrate.routine.protocols import ArmStatus, Motion
+from auto_calibrate.routine import ArmStatus, Motion
 
 STOP_TIMEOUT_S = 3.0
 _CANCEL_PERIOD_S = 0.05

@@ -14,7 +14,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from auto_calibrate.ros.moveit.messages import HEARTBEAT_S, Setup
-from auto_calibrate.routine.protocols import CellError
+from auto_calibrate.routine import CellError
 
 DIED = "DIED"
 _LOG_FORMAT = {

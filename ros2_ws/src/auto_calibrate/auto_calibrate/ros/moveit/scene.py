@@ -10,8 +10,8 @@ from rclpy.serialization import serialize_message
 from shape_msgs.msg import SolidPrimitive
 
 from auto_calibrate.ros.graph import Graph, resolve
-from auto_calibrate.ros.tool_shape import ToolShape
-from auto_calibrate.routine.protocols import CellError
+from auto_calibrate.ros.options import ToolShape
+from auto_calibrate.routine import CellError
 
 FRESH_S = 0.1
 _TOOL_ID = "auto_calibrate_tool"

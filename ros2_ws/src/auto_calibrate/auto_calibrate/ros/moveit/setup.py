@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from auto_calibrate.ros.configuration import CONTROLLERS, URDF, Configuration
-from auto_calibrate.ros.controllers import Controller
+from auto_calibrate.ros.cell import CONTROLLERS, URDF, Configuration, Controller
 from auto_calibrate.ros.description import Group
 from auto_calibrate.ros.moveit.messages import Setup
 from auto_calibrate.ros.options import CellOptions

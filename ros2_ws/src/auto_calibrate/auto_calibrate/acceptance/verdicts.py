@@ -1,0 +1,134 @@
+"""From what a run of each mode measured to a calibration that is accepted or rejected."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from auto_calibrate.acceptance.gates import CHANGES, GateOptions, changes, quality, tool_change
+from auto_calibrate.routine import Outcome, RunResult
+from auto_calibrate.store import Lineage, timestamp
+from ft_payload_estimator import Calibration, Finding, Samples
+from ft_payload_estimator.estimation import pose_means, rank
+from ft_payload_estimator.model import fit_rigid
+from ft_payload_estimator.signals import magnitudes
+
+# A check's pose may be off by this much (N, N·m), plus this many of the fit's own RMS errors.
+CHECK_FLOOR = np.array([0.5, 0.03])
+CHECK_RMS_ERRORS = 5.0
+
+
+def judge_full(
+    result: RunResult, earlier: Sequence[Calibration], gates: GateOptions, accept_change: bool
+) -> RunResult:
+    """Gate a fit, and hold it against ``earlier`` calibrations of the tool."""
+    calibration = result.calibration
+    if calibration is None or result.outcome is not Outcome.ACCEPTED:
+        return result
+    found = quality(calibration, gates)
+    for old in earlier:
+        found = found or changes(calibration, old, gates)
+    if accept_change:
+        found = list(waived(found))
+    calibration = replace(calibration, findings=(*calibration.findings, *found))
+    return _verdict(result, calibration, found)
+
+
+def judge_check(result: RunResult, active: Calibration, gates: GateOptions) -> RunResult:
+    """Is it still this tool? Then the few poses also give the bias, however far it has moved."""
+    if result.samples is None or result.outcome is not Outcome.MEASURED:
+        return result
+    poses = pose_means(result.samples)
+    lineage = replace(
+        Lineage.of(active), bias_moved_N=0.0, bias_moved_Nm=0.0, checked_time=timestamp()
+    )
+    calibration = lineage.onto(active.rebiased(poses))
+    return _verdict(result, calibration, _disagreement(calibration, poses, gates))
+
+
+def judge_bias(
+    result: RunResult, active: Calibration, gates: GateOptions, accept_change: bool
+) -> RunResult:
+    """Take the bias from one pose. A touch looks the same, so the sum of updates is bounded."""
+    if result.samples is None or result.outcome is not Outcome.MEASURED:
+        return result
+    calibration, lineage = active.rebiased(result.samples), Lineage.of(active)
+    if not active.bias_valid:  # there is nothing to compare with
+        return _verdict(result, calibration, [])
+    step_N, step_Nm = bias_step(active, result.samples)
+    found = []
+    if not within_bias_bound(active, (step_N, step_Nm), gates):
+        message = (
+            f"The reading at rest is off by {step_N:.2f} N and {step_Nm:.3f} N·m, after updates "
+            f"of {lineage.bias_moved_N:.2f} N and {lineage.bias_moved_Nm:.3f} N·m; in sum "
+            f"{gates.max_bias_change_N:g} N and {gates.max_bias_change_Nm:g} N·m are allowed."
+        )
+        advice = "Run a check: only several poses tell a new bias from a touch or another tool."
+        found.append(Finding("bias_jump", message, advice, blocking=not accept_change))
+    lineage = replace(
+        lineage,
+        bias_moved_N=lineage.bias_moved_N + step_N,
+        bias_moved_Nm=lineage.bias_moved_Nm + step_Nm,
+    )
+    return _verdict(result, lineage.onto(calibration), found)
+
+
+def bias_step(calibration: Calibration, samples: Samples) -> tuple[float, float]:
+    """How far, in N and N·m, readings at rest lie from what ``calibration`` expects."""
+    external = calibration.compensate(samples.wrench, samples.orientation)
+    force, torque = magnitudes(external.mean(axis=0))
+    return float(force), float(torque)
+
+
+def within_bias_bound(active: Calibration, step: tuple[float, float], gates: GateOptions) -> bool:
+    """May the bias move by ``step`` more without a multi-pose run?"""
+    lineage = Lineage.of(active)
+    return (
+        lineage.bias_moved_N + step[0] <= gates.max_bias_change_N
+        and lineage.bias_moved_Nm + step[1] <= gates.max_bias_change_Nm
+    )
+
+
+def waived(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """``findings`` once an operator has accepted the change: it stays on record as a warning."""
+    return tuple(
+        replace(f, advice="An operator accepted this.", blocking=False) if f.code in CHANGES else f
+        for f in findings
+    )
+
+
+def _verdict(result: RunResult, calibration: Calibration, found: list[Finding]) -> RunResult:
+    findings = (*result.findings, *found)
+    accepted = calibration.accepted and not any(finding.blocking for finding in findings)
+    outcome = Outcome.ACCEPTED if accepted else Outcome.REJECTED
+    return replace(result, outcome=outcome, calibration=calibration, findings=findings)
+
+
+def _disagreement(calibration: Calibration, poses: Samples, gates: GateOptions) -> list[Finding]:
+    gravity = calibration.affine().gravity(poses.orientation)
+    if rank(gravity / calibration.conventions.gravity) < 10:
+        message = "The check reached fewer than three distinct poses."
+        return [Finding("poor_poses", message, "Make a full run.", blocking=True)]
+    # Fitting what is left, and not the readings, keeps the sensor's gain errors out of it.
+    residuals = calibration.compensate(poses.wrench, poses.orientation)
+    extra = fit_rigid(gravity, residuals)
+    errors = calibration.held_out or calibration.diagnostics
+    usual = np.array([errors.get("force_rmse_N", 0.0), errors.get("torque_rmse_Nm", 0.0)])
+    limits = CHECK_FLOOR + CHECK_RMS_ERRORS * usual
+    # Each pose against the bias that the others give, so that it cannot hide part of its error.
+    worst = magnitudes(residuals).max(axis=0) * len(poses) / (len(poses) - 1)
+    unexplained = magnitudes(residuals - extra.wrench(gravity)).max(axis=0)
+    if (unexplained <= limits + 0.1 * worst).all():
+        mass_kg = calibration.total_mass_kg
+        moment_kgm = mass_kg * calibration.total_com_m
+        changed = tool_change(calibration, mass_kg + extra.mass, moment_kgm + extra.moment, gates)
+        if changed:
+            advice = "Look at the tool and its cables. If it is meant to differ, make a full run."
+            return [replace(changed[0], advice=advice)]
+    if (worst <= limits).all():
+        return []
+    message = (
+        f"A pose is off by {worst[0]:.2f} N and {worst[1]:.3f} N·m, where {limits[0]:.2f} N and "
+        f"{limits[1]:.3f} N·m are allowed."
+    )
+    return [Finding("check_disagrees", message, "Look for a cable, then make a full run.", True)]

@@ -1,0 +1,65 @@
+"""Choose generated poses among those that the arm can really reach."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from auto_calibrate.planner.design import Designer
+from auto_calibrate.planner.state_graph import StateGraph
+from auto_calibrate.poses import SAME_DEG, directions
+from ft_payload_estimator.arrays import Ints
+from ft_payload_estimator.model import angle_deg
+
+
+class PoseSelector:
+    """Designs over the ``offered`` poses of a lattice, and checks only what a design wants."""
+
+    def __init__(self, lattice: StateGraph, offered: Ints) -> None:
+        self._lattice, self._offered = lattice, offered
+        self.directions = directions(lattice.angles)
+        self._designer = Designer(self.directions, lattice.reach.options)
+
+    def design(self, count: int) -> list[int]:
+        """The reference and up to ``count - 1`` more poses, each with a free state."""
+        chosen: list[int] = []
+        while True:
+            chosen = self._designer.design(count, self._pool([0]), chosen[1:])
+            if all([self._lattice.has_free_state(pose) for pose in chosen[1:]]):  # noqa: C419
+                return chosen
+
+    def addition(self, fitted: Sequence[int], taken: Sequence[int]) -> int | None:
+        """The free pose that adds most to the ``fitted`` ones, if any is left."""
+        return self._first_free(
+            lambda pool: self._designer.best_addition(fitted, pool), [*fitted, *taken]
+        )
+
+    def validation(self, fitted: Sequence[int], taken: Sequence[int]) -> int | None:
+        """A free pose between the ``fitted`` ones, away from the validation poses ``taken``."""
+        return self._first_free(
+            lambda pool: int(self._designer.in_between(fitted, taken, pool)[0]), [*fitted, *taken]
+        )
+
+    def stand_ins(self, pose: int, fitted: Sequence[int], held_out: Sequence[int]) -> Ints:
+        """Poses that would serve as well as this one, which is among the others given."""
+        others, taken = ([p for p in poses if p != pose] for poses in (fitted, held_out))
+        if pose not in self._offered or not len(pool := self._pool([*others, *taken])):
+            return np.array([pose])
+        if pose in held_out:
+            return self._designer.in_between(others, taken, pool)
+        return self._designer.stand_ins(others, pose, pool)
+
+    def withdraw(self, pose: int, radius_deg: float) -> None:
+        """Stop offering a pose and its neighbours, which are likely to share its trouble."""
+        apart = angle_deg(self.directions[self._offered], self.directions[pose])
+        self._offered = self._offered[apart > radius_deg]
+
+    def _pool(self, taken: Sequence[int]) -> Ints:
+        pool = np.intersect1d(self._offered, self._lattice.open_poses())
+        apart = angle_deg(self.directions[pool, None], self.directions[list(taken)])
+        return np.asarray(pool[apart.min(axis=1) > 2 * SAME_DEG])
+
+    def _first_free(self, choose: Callable[[Ints], int], taken: Sequence[int]) -> int | None:
+        while len(pool := self._pool(taken)):
+            if self._lattice.has_free_state(pose := choose(pool)):
+                return pose
+        return None

@@ -1,0 +1,152 @@
+"""The arm's trajectory controllers: which are active, whether they are busy, and cancelling."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from action_msgs.msg import GoalStatus, GoalStatusArray
+from action_msgs.srv import CancelGoal
+
+from auto_calibrate.ros.cell.configuration import CONTROLLERS
+from auto_calibrate.ros.graph import LATCHED, Graph, resolve
+from ft_payload_estimator.errors import InputError
+
+_ACTION = "follow_joint_trajectory"
+_UNFINISHED = (GoalStatus.STATUS_ACCEPTED, GoalStatus.STATUS_EXECUTING, GoalStatus.STATUS_CANCELING)
+
+
+@dataclass(frozen=True)
+class Controller:
+    """A FollowJointTrajectory server. ``name`` is absolute, and ``state`` is ros2_control's."""
+
+    name: str
+    action_ns: str
+    joints: tuple[str, ...]
+    state: str = "active"
+
+    @property
+    def action(self) -> str:
+        """The action's full name."""
+        return f"{self.name}/{self.action_ns}" if self.action_ns else self.name
+
+
+def active_controllers(
+    graph: Graph, namespace: str, parameters: Mapping[str, Any], joints: Sequence[str]
+) -> tuple[Controller, ...]:
+    """Controllers that are ready to move ``joints``, and no others.
+
+    Raises:
+        InputError: There are none, or they are not active.
+    """
+    seen: list[Controller] = []
+
+    def choose() -> tuple[Controller, ...]:
+        seen[:] = _candidates(graph, namespace, parameters)
+        chosen, missing = [], set(joints)
+        for controller in seen:
+            if controller.state == "active" and set() < set(controller.joints) <= missing:
+                chosen.append(controller)
+                missing -= set(controller.joints)
+        return () if missing else tuple(chosen)
+
+    if chosen := graph.wait(choose):
+        return chosen
+    ours = [controller for controller in seen if set(controller.joints) & set(joints)]
+    problem = f"no active trajectory controller has just the joints {', '.join(joints)}"
+    states = "".join(f"; {controller.name} is {controller.state}" for controller in ours)
+    name = ours[0].name.rpartition("/")[2] if ours else "NAME"
+    advice = f"Start the robot's driver, then: ros2 control switch_controllers --activate {name}"
+    raise InputError(problem + states, advice=advice)
+
+
+class Goals:
+    """Watches every goal on some controllers, and can cancel them without MoveIt's help."""
+
+    def __init__(self, graph: Graph, controllers: Sequence[Controller]) -> None:
+        self._node = node = graph.node
+        self._busy: dict[str, bool] = {}
+        self._requests: list[tuple[Any, Any]] = []
+        actions = [controller.action for controller in controllers]
+        self._clients = [
+            node.create_client(CancelGoal, f"{a}/_action/cancel_goal") for a in actions
+        ]
+        self._subscriptions = [
+            node.create_subscription(
+                GoalStatusArray, f"{a}/_action/status", partial(self._receive, a), LATCHED
+            )
+            for a in actions
+        ]
+
+    def connected(self) -> bool:
+        """Would a cancel reach every controller?"""
+        return all(client.service_is_ready() for client in self._clients)
+
+    def busy(self) -> str:
+        """The action on which a goal is active, anyone's; or empty."""
+        return next((action for action, busy in list(self._busy.items()) if busy), "")
+
+    def cancel(self) -> None:
+        """Ask for every goal to be cancelled, and return at once."""
+        self._requests += [(c, c.call_async(CancelGoal.Request())) for c in self._clients]
+
+    def conclude(self) -> bool:
+        """After `cancel`: has a controller answered? If not it has died, and its goal with it."""
+        answered = any(future.done() for _, future in self._requests)
+        if not answered:
+            self._busy.clear()
+        for client, future in self._requests:
+            client.remove_pending_request(future)
+        self._requests.clear()
+        return answered
+
+    def close(self) -> None:
+        """Let go of the controllers."""
+        for client in self._clients:
+            self._node.destroy_client(client)
+        for subscription in self._subscriptions:
+            self._node.destroy_subscription(subscription)
+
+    def _receive(self, action: str, message: Any) -> None:
+        self._busy[action] = any(goal.status in _UNFINISHED for goal in message.status_list)
+
+
+def _candidates(graph: Graph, namespace: str, parameters: Mapping[str, Any]) -> list[Controller]:
+    """MoveIt's controllers, its default first. If it lists none, those of ros2_control."""
+    managed = _managed(graph, namespace)
+    names = parameters.get(f"{CONTROLLERS}.controller_names", [])
+    configured = [
+        Controller(
+            resolve(namespace, name),
+            parameters.get(f"{CONTROLLERS}.{name}.action_ns", _ACTION),
+            tuple(parameters.get(f"{CONTROLLERS}.{name}.joints", ())),
+        )
+        for name in sorted(names, key=lambda n: not parameters.get(f"{CONTROLLERS}.{n}.default"))
+        if parameters.get(f"{CONTROLLERS}.{name}.type") == "FollowJointTrajectory"
+    ]
+    served = graph.services("action_msgs/srv/CancelGoal")
+    states = {controller.name: controller.state for controller in managed}
+    return [
+        replace(c, state=states.get(c.name, c.state))
+        if f"{c.action}/_action/cancel_goal" in served or states.get(c.name, "active") != "active"
+        else replace(c, state="not running")
+        for c in configured or managed
+    ]
+
+
+def _managed(graph: Graph, namespace: str) -> list[Controller]:
+    """The controllers of each ros2_control manager in the robot's namespace or below it."""
+    controllers = []
+    for service in graph.services("controller_manager_msgs/srv/ListControllers"):
+        if not service.startswith(resolve(namespace, "")):
+            continue
+        from controller_manager_msgs.srv import ListControllers
+
+        with graph.client(ListControllers, service) as client:
+            response = graph.ask(client, ListControllers.Request())
+        for listed in response.controller if response else ():
+            # An interface is [chained controller/]joint/kind.
+            joints = dict.fromkeys(i.split("/")[-2] for i in listed.required_command_interfaces)
+            name = resolve(service.rsplit("/", 2)[0], listed.name)
+            controllers.append(Controller(name, _ACTION, tuple(joints), listed.state))
+    return controllers

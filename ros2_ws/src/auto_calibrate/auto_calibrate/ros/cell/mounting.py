@@ -1,0 +1,134 @@
+"""Where the sensor sits on the arm, and which way is down, from the description and tf."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from rclpy.time import Time
+from scipy.spatial.transform import Rotation
+
+from auto_calibrate.ros.description import Description, Group
+from auto_calibrate.ros.graph import Graph, wait_for
+from auto_calibrate.ros.options import CellOptions
+from ft_payload_estimator.arrays import Floats
+from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.nodes import TfOrientation, WrenchInput
+
+MAX_SKEW_S = 1.0
+_UP_TO_DATE = "Start robot_state_publisher and the robot's driver, and check {}."
+
+
+@dataclass(frozen=True, eq=False)
+class Mounting:
+    """The sensor's frame, fixed to ``link`` of the URDF and carried by ``group``."""
+
+    group: Group
+    frame: str
+    link: str
+    link_T_sensor: Floats
+    flange: str
+    flange_T_sensor: Floats
+
+
+def find_mounting(
+    graph: Graph, tf: TfOrientation, robot: Description, options: CellOptions, frame_id: str
+) -> Mounting:
+    """Settle the group and the frames, and point ``tf`` at the sensor.
+
+    Raises:
+        InputError: One is ambiguous, unknown to tf, or not moved by the arm.
+    """
+    frame = options.sensor_frame.lstrip("/") or frame_id
+    if not frame:
+        links = ", ".join(robot.hand(robot.group(options.group, None)))
+        advice = f"Set sensor_frame to the frame that it is measured in, such as one of: {links}."
+        raise InputError("the wrench has an empty frame_id", where="sensor_frame", advice=advice)
+    tf.sensor_frame, tf.base_frame = frame, robot.root
+    if not graph.wait(tf.latest):
+        advice = _UP_TO_DATE.format("sensor_frame")
+        raise InputError(tf.why_silent(), where="sensor_frame", advice=advice)
+    link, parents = frame, tf.parents()
+    while link not in robot.links and link in parents:
+        link = parents.pop(link)
+    # A controller may publish its own idea of the tool from the base, as UR's tool0_controller.
+    from_base = link != frame and _stamp(_lookup(tf, link, frame)) > 0
+    group = robot.group(options.group, None if from_base else link)
+    flange = options.flange_frame or robot.flange(group)
+    if flange not in robot.hand(group):
+        advice = f"Choose from: {', '.join(robot.hand(group))}."
+        raise InputError(f"{flange!r} is not on the wrist", where="flange_frame", advice=advice)
+    if not robot.carries(group, link):
+        link = flange
+    link_T_sensor, flange_T_sensor = (_pose(graph, tf, parent, frame) for parent in (link, flange))
+    return Mounting(group, frame, link, link_T_sensor, flange, flange_T_sensor)
+
+
+def find_gravity(
+    graph: Graph, tf: TfOrientation, robot: Description, frame: str, stated: Floats
+) -> Floats:
+    """Gravity in the base frame: as ``stated`` if that is not straight down, else by a frame."""
+    if stated[0] or stated[1] or stated[2] > 0:
+        if frame:
+            advice = "Give one of them."
+            raise InputError("gravity_frame and gravity_base both say where down is", advice=advice)
+        return stated
+    if not frame and robot.world and wait_for(lambda: _lookup(tf, robot.root, robot.world), 1.0):
+        frame = robot.world
+    if not frame:
+        return stated
+    base_T_frame = _pose(graph, tf, robot.root, frame.lstrip("/"), where="gravity_frame")
+    return np.asarray(base_T_frame[:3, :3] @ stated)
+
+
+def check_stamps(graph: Graph, tf: TfOrientation, wrench: WrenchInput) -> None:
+    """Raise InputError unless tf and the wrench keep the same time, so that they can be paired."""
+    skews: list[float] = []
+
+    def paired() -> bool:
+        stamps = wrench.drain()[1]
+        newest = _lookup(tf, tf.base_frame, tf.sensor_frame)
+        if len(stamps) and newest:
+            skews.append(float(stamps[-1]) - _stamp(newest))
+        return bool(skews) and abs(skews[-1]) < MAX_SKEW_S
+
+    if wait_for(paired, min(graph.timeout_s, 5.0)):
+        return
+    if not skews:
+        raise InputError(wrench.why_silent(), advice="Restart the sensor's driver.")
+    problem = (
+        f"the wrench's stamps are {abs(skews[-1]):.1f} s "
+        f"{'ahead of' if skews[-1] > 0 else 'behind'} the newest tf of {tf.sensor_frame!r}"
+    )
+    advice = _UP_TO_DATE.format("use_sim_time and that every driver stamps with the same clock")
+    raise InputError(problem, where=wrench.topic, advice=advice)
+
+
+def _lookup(tf: TfOrientation, parent: str, child: str) -> Any:
+    from tf2_ros import TransformException
+
+    try:
+        return tf.buffer.lookup_transform_core(parent, child, Time())
+    except TransformException:
+        return None
+
+
+def _stamp(transform: Any) -> float:
+    """Zero for a static transform, and for none."""
+    stamp = transform.header.stamp if transform else None
+    return float(stamp.sec + 1e-9 * stamp.nanosec) if stamp else 0.0
+
+
+def _pose(
+    graph: Graph, tf: TfOrientation, parent: str, child: str, where: str = "sensor_frame"
+) -> Floats:
+    if parent == child:
+        return np.eye(4)
+    if (found := graph.wait(lambda: _lookup(tf, parent, child))) is None:
+        parents = tf.parents()
+        advice = f"tf has: {', '.join(sorted({*parents, *parents.values()}))}."
+        raise InputError(f"tf does not join {child!r} to {parent!r}", where=where, advice=advice)
+    turn, shift = found.transform.rotation, found.transform.translation
+    pose = np.eye(4)
+    pose[:3, :3] = Rotation.from_quat([turn.x, turn.y, turn.z, turn.w]).as_matrix()
+    pose[:3, 3] = shift.x, shift.y, shift.z
+    return pose

@@ -1,0 +1,70 @@
+"""The demo arm on ros2_control's mock hardware, as launch actions."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ament_index_python.packages import get_package_share_path
+
+from auto_calibrate.ros.launch.actions import bound_node
+from auto_calibrate.sim import urdf_path
+from auto_calibrate.sim.scenario import load_scenario
+from ft_payload_estimator.errors import ExitCode
+
+
+def demo_config() -> Path:
+    """The demo arm's MoveIt and controller configuration, fit for ``moveit_config_package``."""
+    return Path(get_package_share_path("auto_calibrate")) / "config" / "demo"
+
+
+def mock_robot(
+    urdf: str, controllers_file: Path, controllers: Sequence[str], texts: Mapping[str, str]
+) -> list[Any]:
+    """robot_state_publisher, and a controller manager with ``controllers`` active."""
+    return [
+        bound_node(
+            "robot_state_publisher",
+            "robot_state_publisher",
+            texts,
+            [{"robot_description": urdf, "publish_frequency": 50.0}],
+            output="own_log",
+        ),
+        bound_node(
+            "controller_manager",
+            "ros2_control_node",
+            texts,
+            [str(controllers_file)],
+            output="own_log",
+        ),
+        bound_node(
+            "controller_manager",
+            "spawner",
+            texts,
+            arguments=[*controllers, "--service-call-timeout", "60", "--switch-timeout", "60"],
+            output="own_log",
+        ),
+    ]
+
+
+def demo_robot(sensor: Mapping[str, Any], texts: Mapping[str, str]) -> list[Any]:
+    """The demo arm, with a simulated sensor that has the parameters ``sensor``."""
+    if sensor.get("scenario"):
+        load_scenario(Path(sensor["scenario"]))  # a mistake in it then starts nothing
+    controllers = ["joint_state_broadcaster", "arm_controller"]
+    file = demo_config() / "ros2_controllers.yaml"
+    return [
+        *mock_robot(urdf_path().read_text(), file, controllers, texts),
+        bound_node(
+            "auto_calibrate",
+            "simulated_sensor",
+            texts,
+            [dict(sensor)],
+            output="screen",
+            on_exit=_end_if_refused,
+        ),
+    ]
+
+
+def _end_if_refused(event: Any, _context: Any) -> None:
+    if event.returncode == ExitCode.BAD_INPUT:
+        raise RuntimeError("the simulated sensor cannot start")

@@ -1,0 +1,1 @@
+"""The nodes that the launch files start. They only wire things together."""

@@ -1,0 +1,83 @@
+"""Asked at every tick: is anything off? It is no safety-rated function."""
+
+import numpy as np
+
+from auto_calibrate.routine.guard.contact_model import ContactModel
+from auto_calibrate.routine.protocols import Latest, Readings
+from auto_calibrate.routine.settings import GuardOptions
+from auto_calibrate.routine.stops import Stopped
+from ft_payload_estimator.arrays import Floats
+from ft_payload_estimator.signals import magnitudes
+
+# Discovery can take this long, so the first message of each stream gets more time than the rest.
+FIRST_MESSAGE_S = 5.0
+
+
+class Guard:
+    """Watches the wrench, the orientation and the joint states of one run."""
+
+    def __init__(self, options: GuardOptions, explanation: ContactModel, now: float) -> None:
+        self._options, self.explanation = options, explanation
+        self._started = now
+        self._heard: float | None = None
+        self._changed = now
+        self._last = np.full(6, np.nan)
+
+    def check(
+        self, now: float, readings: Readings, orientation: Latest | None, joints: Latest | None
+    ) -> None:
+        """Take the readings since the last call.
+
+        Raises:
+            Stopped: The arm must stop.
+        """
+        if len(readings.t):
+            self._check_values(readings.t, readings.wrench)
+        self._check_sensor_alive(now)
+        self._check_fresh(now, joints, "stale_joints", "joint state")
+        self._check_fresh(now, orientation, "stale_orientation", "orientation of the sensor")
+        if (
+            len(readings.t)
+            and orientation is not None
+            and self.explanation.is_contact(readings.t, readings.wrench, orientation.value)
+        ):
+            force, torque = self.explanation.unexplained
+            raise Stopped(
+                "contact",
+                f"The wrench changed by {force:.1f} N and {torque:.2f} N·m, which is more than "
+                "the tool can explain.",
+            )
+
+    def _check_values(self, t: Floats, wrench: Floats) -> None:
+        force, torque = magnitudes(wrench).max(axis=0)
+        if not np.isfinite(force + torque):
+            raise Stopped("sensor_invalid", "The sensor sent a value that is not finite.")
+        limits = self._options
+        if force > limits.max_force_N or torque > limits.max_torque_Nm:
+            raise Stopped(
+                "overload",
+                f"The sensor read {force:.1f} N and {torque:.2f} N·m; the limits are "
+                f"{limits.max_force_N:g} N and {limits.max_torque_Nm:g} N·m.",
+            )
+        self._heard = float(t[-1])
+        if (wrench != self._last).any():
+            self._changed, self._last = self._heard, wrench[-1]
+
+    def _check_sensor_alive(self, now: float) -> None:
+        timeout = self._options.sensor_timeout_s
+        if self._heard is None:
+            if now - self._started > FIRST_MESSAGE_S:
+                raise Stopped("sensor_silent", f"No wrench arrived within {FIRST_MESSAGE_S:g} s.")
+        elif now - self._heard > timeout:
+            raise Stopped("sensor_silent", f"No wrench has arrived for {now - self._heard:.2f} s.")
+        elif self._heard - self._changed > timeout:
+            raise Stopped("sensor_frozen", f"All six values stayed the same for {timeout:g} s.")
+
+    def _check_fresh(self, now: float, latest: Latest | None, cause: str, what: str) -> None:
+        if latest is None:
+            if now - self._started > FIRST_MESSAGE_S:
+                raise Stopped(cause, f"No {what} arrived within {FIRST_MESSAGE_S:g} s.")
+        elif latest.age_s > self._options.state_timeout_s:
+            raise Stopped(cause, f"The newest {what} is {latest.age_s:.2f} s old.")
+        elif not np.isfinite(latest.value).all():
+            raise Stopped(cause, f"The newest {what} is not finite.")

@@ -1,0 +1,85 @@
+"""The one loop in which a run waits: sleep a tick, drain the samples, ask the guard."""
+
+from collections import deque
+
+import numpy as np
+
+from auto_calibrate.routine.guard.checks import Guard
+from auto_calibrate.routine.guard.contact_model import ContactModel
+from auto_calibrate.routine.job import RunHooks
+from auto_calibrate.routine.protocols import Cell, Readings
+from auto_calibrate.routine.settings import GuardOptions
+from auto_calibrate.routine.stops import Stopped
+from ft_payload_estimator import Calibration
+from ft_payload_estimator.arrays import Floats
+
+TICK_S = 0.02
+STILL_RAD = 2e-3
+KEPT_TICKS = 5000
+PHASES = ("moving", "settling", "sampling", "computing", "waiting")
+
+
+class GuardedLoop:
+    """Lets time pass under guard, accounts for it, and keeps the readings since the arm moved.
+
+    Attributes:
+        joints: The newest joint positions; empty before the first.
+        still_since: When the joints last moved.
+        times_s: Seconds by phase.
+    """
+
+    def __init__(
+        self,
+        cell: Cell,
+        options: GuardOptions,
+        previous: Calibration | None,
+        supervisor: RunHooks,
+    ) -> None:
+        self.cell, self.supervisor = cell, supervisor
+        self.started = self.now = self.still_since = cell.clock.now()
+        self.guard = Guard(options, ContactModel(options, previous, cell.gravity_base), self.now)
+        self.times_s = dict.fromkeys(PHASES, 0.0)
+        self.joints: Floats = np.empty(0)
+        self._anchor: Floats | None = None
+        self._rest: deque[Readings] = deque(maxlen=KEPT_TICKS)
+        cell.wrench.drain()  # readings from before the run
+
+    def tick(self, phase: str) -> Readings:
+        """Sleep once and return what arrived. Raises Stopped."""
+        cell = self.cell
+        cell.clock.sleep(TICK_S)
+        readings, joints = cell.wrench.drain(), cell.arm.joints()
+        self.account(phase)
+        self.guard.check(self.now, readings, cell.orientation.latest(), joints)
+        if stop := self.supervisor.interrupt():
+            raise Stopped(stop.cause, stop.message)
+        if joints is not None:
+            self.joints = joints.value
+            if self._anchor is None or np.abs(joints.value - self._anchor).max() > STILL_RAD:
+                self._anchor = joints.value
+                self.forget()
+            elif len(readings.t):
+                self._rest.append(readings)
+        return readings
+
+    def account(self, phase: str) -> None:
+        """Book the time since the last tick, or the last call of this, to ``phase``."""
+        before, self.now = self.now, self.cell.clock.now()
+        self.times_s[phase] += self.now - before
+
+    def forget(self) -> None:
+        """The readings so far do not show the arm as it rests now."""
+        self.still_since = self.now
+        self._rest.clear()
+
+    def at_rest(self, seconds: float = np.inf) -> Readings:
+        """The readings since the joints last moved, or their last ``seconds``."""
+        if not self._rest:
+            return Readings(np.empty(0), np.empty(0), np.empty((0, 6)))
+        t = np.concatenate([part.t for part in self._rest])
+        first = np.searchsorted(t, t[-1] - seconds)
+        return Readings(
+            t[first:],
+            np.concatenate([part.stamp for part in self._rest])[first:],
+            np.concatenate([part.wrench for part in self._rest])[first:],
+        )

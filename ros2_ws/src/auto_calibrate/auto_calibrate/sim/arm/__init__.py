@@ -1,0 +1,16 @@
+"""The simulated arm: its description, collisions, paths and start."""
+
+from auto_calibrate.sim.arm.description import Description, demo_description, load_description
+from auto_calibrate.sim.arm.paths import KNOT_S
+from auto_calibrate.sim.arm.robot import Robot, cached_robot
+from auto_calibrate.sim.arm.start import start_joints
+
+__all__ = [
+    "KNOT_S",
+    "Description",
+    "Robot",
+    "cached_robot",
+    "demo_description",
+    "load_description",
+    "start_joints",
+]

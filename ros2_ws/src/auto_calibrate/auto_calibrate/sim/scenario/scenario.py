@@ -1,0 +1,109 @@
+"""The embedded cell's truth, which the routine never sees."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from auto_calibrate.sim.scenario.faults import Fault
+from auto_calibrate.sim.scenario.presets import PRESETS
+from ft_payload_estimator.arrays import Floats
+from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.parameters import Parameters, parameter
+
+GRAVITY = 9.80665
+# Which way is down in the base frame.
+MOUNTS = {"floor": (0.0, 0.0, -1.0), "wall": (1.0, 0.0, 0.0), "ceiling": (0.0, 0.0, 1.0)}
+
+
+@dataclass(frozen=True)
+class Payload(Parameters):
+    """Everything beyond the sensor."""
+
+    mass_kg: float = parameter(1.2, "The tool's mass.", low=0.0, high=1e3)
+    com_sensor_m: tuple[float, ...] = parameter(
+        (0.01, -0.02, 0.06), "Its centre of mass in the sensor frame.", length=3, low=-5, high=5
+    )
+
+    def after(self, fault: Fault) -> "Payload":
+        """The tool that a fault leaves. Raises InputError if more drops than there is."""
+        if fault.kind == "tool_swap":
+            return Payload(fault.mass_kg, fault.point_m)
+        if fault.kind != "dropped_part":
+            return self
+        left = self.mass_kg - fault.mass_kg
+        if left <= 0:
+            problem = f"{fault.mass_kg:g} kg cannot drop from a tool of {self.mass_kg:g} kg"
+            raise InputError(problem, where="dropped_part", advice="Make the part lighter.")
+        moment = self.mass_kg * np.array(self.com_sensor_m) - fault.mass_kg * np.array(
+            fault.point_m
+        )
+        return Payload(left, tuple((moment / left).tolist()))
+
+
+@dataclass(frozen=True)
+class SensorSpec(Parameters):
+    """The sensor and its driver."""
+
+    preset: str = parameter("industrial", "The kind of sensor.", choices=tuple(PRESETS))
+    force_bias_N: tuple[float, ...] = parameter(
+        (3.0, -2.0, 5.0), "The force bias at the start.", length=3, low=-1e5, high=1e5
+    )
+    torque_bias_Nm: tuple[float, ...] = parameter(
+        (0.1, -0.05, 0.02), "The torque bias at the start.", length=3, low=-1e4, high=1e4
+    )
+    smoothing: bool = parameter(False, "The driver smooths: a slow tail in place of ringing.")
+    tare: bool = parameter(False, "The driver offers a tare service, which the routine calls.")
+    preset_mass_kg: float = parameter(
+        0.0, "The payload set on a robot that compensates its own sensor.", low=0.0, high=1e3
+    )
+    preset_com_m: tuple[float, ...] = parameter(
+        (0.0, 0.0, 0.0), "That payload's centre in the sensor frame.", length=3, low=-5, high=5
+    )
+
+    @property
+    def preset_payload(self) -> Payload:
+        """The tool whose weight the robot subtracts."""
+        return Payload(self.preset_mass_kg, self.preset_com_m)
+
+
+@dataclass(frozen=True)
+class ArmSpec(Parameters):
+    """How the arm stands."""
+
+    mount: str = parameter("floor", "What the base is bolted to.", choices=tuple(MOUNTS))
+    start_joints: tuple[float, ...] = parameter(
+        (), "From base to sensor, in rad. By default the sensor looks down.", low=-100, high=100
+    )
+
+    @property
+    def gravity_base(self) -> Floats:
+        """Gravity in the base frame, m/s²."""
+        return np.asarray(GRAVITY * np.array(MOUNTS[self.mount]))
+
+
+@dataclass(frozen=True)
+class Obstacle(Parameters):
+    """A box in the planning scene, with its edges along the base frame's axes."""
+
+    centre_m: tuple[float, ...] = parameter(
+        (0.0, 0.0, 0.0), "In the base frame.", length=3, low=-100, high=100
+    )
+    size_m: tuple[float, ...] = parameter(
+        (0.1, 0.1, 0.1), "Along x, y and z.", length=3, low=0.001, high=100
+    )
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """One cell and what happens to it."""
+
+    payload: Payload = field(default_factory=Payload)
+    sensor: SensorSpec = field(default_factory=SensorSpec)
+    arm: ArmSpec = field(default_factory=ArmSpec)
+    obstacles: tuple[Obstacle, ...] = ()
+    faults: tuple[Fault, ...] = ()
+
+    def __post_init__(self) -> None:
+        payload = self.payload
+        for fault in sorted(self.faults, key=lambda fault: fault.at_s):
+            payload = payload.after(fault)

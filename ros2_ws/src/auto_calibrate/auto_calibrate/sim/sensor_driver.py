@@ -1,0 +1,98 @@
+"""The wrench and the orientation as a driver and tf deliver them."""
+
+import numpy as np
+
+from auto_calibrate.routine import Latest, Readings
+from auto_calibrate.sim.track import MEMORY_S
+from auto_calibrate.sim.world import LATENCY_S, World
+from ft_payload_estimator.arrays import Floats
+
+# Stamps are far from the clock's own time, as on a robot, so that mixing them up shows.
+EPOCH_S = 1.7e9
+_BLOCK_S = 1.0
+_NOTHING = Readings(np.zeros(0), np.zeros(0), np.zeros((0, 6)))
+_TF_OUTAGES = ("stale_tf", "controller_death")
+
+
+class SimulatedOrientation:
+    """Implements the routine's `Orientation`.
+
+    Attributes:
+        stamp_offset_s: A stamp less the clock's time.
+    """
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self.stamp_offset_s = EPOCH_S
+        self._jumped_s = -np.inf
+
+    def jump(self, seconds: float) -> None:
+        """A fault: the wall clock is set, and tf forgets what it knew."""
+        self.stamp_offset_s += seconds
+        self._jumped_s = self._world.clock.now()
+
+    def latest(self) -> Latest:
+        """The newest quaternion."""
+        latest = self._world.published(self._world.quaternion, *_TF_OUTAGES)
+        return Latest(latest.value / np.sqrt(latest.value @ latest.value), latest.age_s)
+
+    def at(self, stamps: Floats) -> Floats:
+        """(n, 4) quaternions, NaN where tf has nothing yet or any more."""
+        now, since = self._world.clock.now(), self._world.since(*_TF_OUTAGES)
+        newest = (now if since is None else since) - LATENCY_S
+        t = stamps - self.stamp_offset_s
+        quaternions = self._world.quaternion.at(t)
+        quaternions /= np.sqrt(np.einsum("ij,ij->i", quaternions, quaternions))[:, None]
+        quaternions[(t > newest) | (t < max(now - MEMORY_S, self._jumped_s))] = np.nan
+        return quaternions
+
+
+class SimulatedWrench:
+    """Implements the routine's `WrenchStream`. Its queue holds the last MEMORY_S seconds."""
+
+    def __init__(self, world: World, orientation: SimulatedOrientation) -> None:
+        self._world = world
+        self._orientation = orientation
+        self._rate_hz = world.sensor.rate_hz
+        self._queue: list[Readings] = []
+        self._ahead = _NOTHING
+        self._first_ahead = self._next = 1
+        self._last = world.read(np.zeros(1))[0]
+        world.before_change = self._drop_future
+
+    def drain(self) -> Readings:
+        """Everything that has arrived since the last call."""
+        self._receive()
+        parts, self._queue = self._queue, []
+        if len(parts) < 2:
+            return parts[0] if parts else _NOTHING
+        columns = zip(*((part.t, part.stamp, part.wrench) for part in parts), strict=True)
+        return Readings(*(np.concatenate(column) for column in columns))
+
+    def _drop_future(self) -> None:
+        self._receive()
+        self._ahead = _NOTHING
+        oldest = self._world.clock.now() - MEMORY_S
+        self._queue = [part for part in self._queue if part.t[-1] > oldest]
+
+    def _receive(self) -> None:
+        end = int(self._world.clock.now() * self._rate_hz + 1e-6) + 1
+        first, self._next = max(self._next, end - int(MEMORY_S * self._rate_hz)), end
+        if first >= end or self._world.since("sensor_dropout", "power_cycle") is not None:
+            return
+        if end > self._first_ahead + len(self._ahead.t):
+            self._first_ahead = first
+            self._ahead = self._make(first, end + int(_BLOCK_S * self._rate_hz))
+        ahead, rows = self._ahead, slice(first - self._first_ahead, end - self._first_ahead)
+        self._queue.append(Readings(ahead.t[rows], ahead.stamp[rows], ahead.wrench[rows]))
+        if self._world.since("sensor_non_finite") is None:
+            self._last = ahead.wrench[rows.stop - 1]
+
+    def _make(self, first: int, end: int) -> Readings:
+        t = np.arange(first, end) / self._rate_hz
+        wrench = self._world.read(t)
+        if self._world.since("sensor_frozen") is not None:
+            wrench[:] = self._last
+        if self._world.since("sensor_non_finite") is not None:
+            wrench[:, 2], wrench[:, 3] = np.nan, np.inf
+        return Readings(t, t + self._orientation.stamp_offset_s, wrench)

@@ -1,0 +1,45 @@
+"""What outlives a run: its folder, the history of each tool, and the latch."""
+
+from auto_calibrate.store.documents import checked, timestamp
+from auto_calibrate.store.history import Change, History
+from auto_calibrate.store.history_view import plot_history, print_history
+from auto_calibrate.store.latch import Latch
+from auto_calibrate.store.records import Lineage, Record
+from auto_calibrate.store.run_folder import (
+    ESTIMATE,
+    FILES,
+    RECORD,
+    REPORT,
+    RunFolder,
+    describe_time,
+)
+from auto_calibrate.store.store import (
+    DEFAULT_TOOL,
+    Store,
+    StoreBusy,
+    check_tool_name,
+    default_store_path,
+)
+
+__all__ = [
+    "DEFAULT_TOOL",
+    "ESTIMATE",
+    "FILES",
+    "RECORD",
+    "REPORT",
+    "Change",
+    "History",
+    "Latch",
+    "Lineage",
+    "Record",
+    "RunFolder",
+    "Store",
+    "StoreBusy",
+    "check_tool_name",
+    "checked",
+    "default_store_path",
+    "describe_time",
+    "plot_history",
+    "print_history",
+    "timestamp",
+]

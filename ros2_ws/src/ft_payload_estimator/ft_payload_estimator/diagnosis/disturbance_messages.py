@@ -1,0 +1,99 @@
+"""What the events of a run mean: which poses to leave out, and what to tell the user."""
+
+import numpy as np
+
+from ft_payload_estimator.arrays import Bools, Floats, Ints
+from ft_payload_estimator.diagnosis.disturbances import Event
+from ft_payload_estimator.diagnosis.saturation import saturation_findings
+from ft_payload_estimator.estimation import Model, named, pose_numbers
+from ft_payload_estimator.model import Finding, Samples, angle_deg, lengths
+
+_SAME_POSE_DEG = 2.0
+_TARE = "Tare only before the first pose, keep the sensor powered, and record again."
+_CABLE = "Give the cables slack at every pose, and keep the tool clear."
+
+
+def spoiled(events: tuple[Event, ...], count: int) -> Bools:
+    """(count,) the poses to leave out."""
+    return np.asarray(np.any([np.zeros(count, bool), *(e.poses for e in events if passes(e))], 0))
+
+
+def passes(event: Event) -> bool:
+    """Is it over after a few poses, leaving the others as they were?"""
+    if event.kind == "pull":
+        return bool(event.poses.mean() <= 1 / 3 and not event.poses[[0, -1]].any())
+    return bool(event.kind in ("touch", "clip") and event.poses.sum() == 1)
+
+
+def event_findings(
+    events: tuple[Event, ...], model: Model, poses: Samples, *, left_out: bool
+) -> list[Finding]:
+    """A finding for each event that matters. ``model`` has the terms of all of them."""
+    numbers = pose_numbers(poses)
+    findings = saturation_findings(events, model, poses)
+    for event in events:
+        effect = model.effect(*event.names)
+        if event.kind != "clip" and not passes(event):
+            findings.append(_lasting(event, effect, numbers, blocking=model.matters(effect)))
+    errors = model.effect(*(name for event in events if passes(event) for name in event.names))
+    bad = spoiled(events, len(poses))
+    for end in (0, -1):
+        if bad[end] and model.matters(errors[end]) and _unsettles(end, model, poses):
+            findings.append(_at_the_end(end, errors[[end]], numbers))
+            bad[end] = False
+    if bad.any():
+        fate = "left out" if left_out else "kept, because the model is rigid"
+        message = f"{named(numbers[bad]).capitalize()}: off by {_size(errors[bad])}, and {fate}."
+        findings.append(Finding("outlier_pose", message, _CABLE))
+    return findings
+
+
+def _size(effect: Floats) -> str:
+    force, torque = lengths(effect).max(axis=0)
+    return f"{'up to ' * (len(effect) > 1)}{force:.2f} N and {torque:.3f} N·m"
+
+
+def _lasting(event: Event, effect: Floats, numbers: Ints, *, blocking: bool) -> Finding:
+    if event.kind == "pull":
+        message = f"Something pulls on the tool at {named(numbers[event.poses])}: {_size(effect)}."
+        return Finding("cable_drag", message, _CABLE, blocking)
+    first = int(event.poses.sum())
+    when = f"between poses {numbers[first - 1]} and {numbers[first]}"
+    if event.kind == "load":
+        message = f"The tool's weight changes by {_size(effect[:1])} {when}."
+        advice = "Look for a part that fell or shifted, or a cable that hangs on the tool."
+        return Finding("payload_changed", message, advice, blocking)
+    message = f"The bias jumps by {_size(effect[:1])} {when}"
+    if blocking:
+        return Finding("bias_step", f"{message}, as after a tare.", _TARE, blocking=True)
+    advice = "Let the sensor warm up, and measure the bias again before fine work."
+    return Finding("drift", f"{message}. The bias is that of the run's end.", advice)
+
+
+def _unsettles(end: int, model: Model, poses: Samples) -> bool:
+    """Might a lone first or last pose be right, and all the others be wrong for the run's end?"""
+    gravity = model.readings.gravity
+    returns = angle_deg(gravity[0], gravity[-2:]).min() < _SAME_POSE_DEG
+    if poses.t is not None and (
+        returns or (poses.validation is not None and poses.validation.any())
+    ):
+        return True  # a run that checks itself promises a result that holds at its end
+    return _tared(model, -1 if end else 1) and not _tared(model, -2 if end else 0)
+
+
+def _tared(model: Model, pose: int) -> bool:
+    """Is the bias at this pose minus the tool's wrench in some orientation, as after a tare?"""
+    readings, load = model.readings, model.load
+    bias = readings.wrench[pose] - load @ readings.gravity[pose]
+    gravity = np.linalg.lstsq(load[:3], -bias[:3], rcond=None)[0]
+    gravity *= readings.g / (np.linalg.norm(gravity) + 1e-12)
+    return not model.matters(bias + load @ gravity)
+
+
+def _at_the_end(end: int, error: Floats, numbers: Ints) -> Finding:
+    side = "last" if end else "first"
+    message = (
+        f"The {side} pose ({numbers[end]}) differs from all the others by {_size(error)}. That is "
+        "a tare or a changed load next to it, or a touch at it."
+    )
+    return Finding("bias_step", message, f"{_TARE} {_CABLE}", blocking=True)

@@ -1,0 +1,50 @@
+"""A calibration in the form that another program takes."""
+
+from collections.abc import Callable
+
+from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.export import robots, ros2_control, ros_params
+from ft_payload_estimator.export.document import Export
+from ft_payload_estimator.export.options import ExportOptions
+from ft_payload_estimator.model import Calibration
+from ft_payload_estimator.parameters import suggestion
+from ft_payload_estimator.robot import require_accepted
+
+__all__ = ["FORMATS", "Export", "ExportOptions", "export"]
+
+_ON_FLANGE = ("flange_to_sensor", "adapter_mass_kg", "adapter_com_m")
+
+# Each format's writer, and the options that it takes besides the names of frames.
+FORMATS: dict[str, tuple[Callable[[Calibration, ExportOptions], Export], tuple[str, ...]]] = {
+    "ros-params": (ros_params.ros_params, ("node", "affine_only")),
+    "broadcaster": (ros2_control.broadcaster, ("node", "active_params")),
+    "gravity-filter": (ros2_control.gravity_filter, ("node", "behind_broadcaster")),
+    "admittance": (ros2_control.admittance, ("node", "behind_broadcaster", "world_frame")),
+    "wrench-reference": (ros2_control.wrench_reference, ("node", "active_params")),
+    "urdf": (robots.urdf, ()),
+    "ur": (robots.ur, _ON_FLANGE),
+    "franka": (robots.franka, (*_ON_FLANGE, "end_effector_mass_kg", "end_effector_com_m")),
+}
+
+
+def export(calibration: Calibration, to: str, options: ExportOptions | None = None) -> Export:
+    """Write ``calibration`` in one of `FORMATS`.
+
+    Raises:
+        InputError: The calibration was rejected, the format cannot take its conventions, or an
+            option is missing or would be ignored.
+    """
+    if to not in FORMATS:
+        raise InputError(f"there is no format {to!r}", advice=suggestion(to, list(FORMATS)))
+    options = options or ExportOptions()
+    write, taken = FORMATS[to]
+    try:
+        for name, declaration in options.declarations().items():
+            given = getattr(options, name) != declaration.default
+            if given and name not in (*taken, "sensor_frame", "base_frame"):
+                raise InputError(f"has no use for --{name.replace('_', '-')}")
+        require_accepted(calibration)
+        return write(calibration, options)
+    except InputError as error:
+        error.where = error.where or f"--to {to}"
+        raise

@@ -1,1 +1,0 @@
-"""Reading and writing: calibrations, samples, bags, exports and the report."""

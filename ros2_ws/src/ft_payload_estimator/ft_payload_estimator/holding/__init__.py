@@ -1,1 +1,0 @@
-"""The joint torques that hold an arm with the identified tool."""

@@ -1,0 +1,103 @@
+"""Orientations along a recorded tf tree."""
+
+from array import array
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ft_payload_estimator.arrays import Floats
+from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.io.samples.interpolation import orientation_at
+
+
+def seconds(header: Any) -> float:
+    """A message header's stamp."""
+    return float(header.stamp.sec + 1e-9 * header.stamp.nanosec)
+
+
+class TfTree:
+    """The rotations of a bag's /tf and /tf_static."""
+
+    def __init__(self, where: str) -> None:
+        self._where = where
+        self._parents: dict[str, set[str]] = defaultdict(set)
+        self._rows: dict[str, array[float]] = defaultdict(lambda: array("d"))
+        self._static: set[str] = set()
+
+    def add(self, message: Any, received: float, static: bool) -> None:
+        """Take in a ``tf2_msgs/TFMessage``."""
+        for link in message.transforms:
+            child, q = link.child_frame_id.lstrip("/"), link.transform.rotation
+            self._parents[child].add(link.header.frame_id.lstrip("/"))
+            self._rows[child].extend((received, seconds(link.header), q.x, q.y, q.z, q.w))
+            if static:
+                self._static.add(child)
+
+    def chain(self, sensor: str, base: str) -> tuple[str, list[tuple[Floats, bool]]]:
+        """The base frame, and the links from it to the sensor.
+
+        A link is its rows (time received, stamp, quaternion), and whether it is static.
+
+        Raises:
+            InputError: A frame is unknown, or nothing that moves connects the two.
+        """
+        known = sorted(set(self._parents).union(*self._parents.values()))
+        for frame, flag in ((sensor, "--sensor-frame"), (base or sensor, "--base-frame")):
+            if frame not in known:
+                problem = f"tf has no frame {frame!r}" if frame else "the wrench has no frame_id"
+                advice = f"Give {flag}, one of: {', '.join(known)}."
+                raise InputError(problem, where=self._where, advice=advice)
+        down = self._lineage(sensor)
+        base = base or down[-1]
+        up = self._lineage(base)
+        if up[-1] != down[-1]:
+            problem = f"tf does not connect {base!r} with {sensor!r}"
+            raise InputError(problem, where=self._where, advice="Record /tf_static as well as /tf.")
+        frames = [(f, -1.0) for f in up if f not in down]
+        frames += [(f, 1.0) for f in reversed(down) if f not in up]
+        if self._static.issuperset(frame for frame, _ in frames):
+            advice = "Check --sensor-frame and --base-frame, and record both /tf and /tf_static."
+            problem = f"on tf, nothing moves between {base!r} and {sensor!r}"
+            raise InputError(problem, where=self._where, advice=advice)
+        return base, [(self._link(frame, sign), frame in self._static) for frame, sign in frames]
+
+    def _lineage(self, frame: str) -> list[str]:
+        frames = [frame]
+        while parents := self._parents.get(frames[-1]):
+            if len(parents) > 1 or parents.intersection(frames):
+                problem = f"tf is no tree: {frames[-1]!r} hangs from {', '.join(sorted(parents))}"
+                advice = "Let one node publish each frame, and record again."
+                raise InputError(problem, where=self._where, advice=advice)
+            frames.extend(parents)
+        return frames
+
+    def _link(self, frame: str, sign: float) -> Floats:
+        rows = np.frombuffer(self._rows[frame]).reshape(-1, 6) * [1, 1, sign, sign, sign, 1]
+        check_quaternions(rows[:, 2:], f"{self._where}, tf frame {frame}")
+        return rows
+
+
+def check_quaternions(quaternions: Floats, where: str) -> None:
+    """Raise InputError for the first message whose quaternion is no rotation."""
+    bad = ~(np.abs(np.linalg.norm(quaternions, axis=1) - 1) < 0.25)
+    if bad.any():
+        raise InputError(
+            f"{quaternions[bad.argmax()].tolist()} is no unit quaternion",
+            where=f"{where}, message {bad.argmax() + 1}",
+            advice="Cut that part from the bag, or record again.",
+        )
+
+
+def compose(links: list[tuple[Floats, bool]], times: Floats, clock: int) -> Floats:
+    """The quaternions of a chain at ``times`` by its rows' column ``clock``; NaN where unknown."""
+    total, known = Rotation.identity(), np.ones(len(times), bool)
+    for rows, static in links:
+        turns = rows[-1, 2:]
+        if not static:
+            turns = orientation_at(times, rows[:, clock], rows[:, 2:])
+            known &= ~np.isnan(turns[:, 0])
+            turns[~known] = (0.0, 0.0, 0.0, 1.0)
+        total = total * Rotation.from_quat(turns)
+    return np.where(known[:, None], total.as_quat(), np.nan)

@@ -1,0 +1,58 @@
+"""What a wrench is made of: samples, conventions, the rigid model, the calibration, findings."""
+
+from ft_payload_estimator.model.affine import Affine, rigid_load
+from ft_payload_estimator.model.angles import (
+    STANDARD_GRAVITY,
+    angle_deg,
+    direction,
+    roll_pitch_deg,
+    skew,
+    sphere,
+    tilt_deg,
+    unit,
+)
+from ft_payload_estimator.model.calibration import Calibration
+from ft_payload_estimator.model.conventions import CHANNELS, TORQUE_UNITS, Conventions
+from ft_payload_estimator.model.findings import Finding
+from ft_payload_estimator.model.records import Corrections, Precompensated, Values
+from ft_payload_estimator.model.rigid import (
+    RIGID_LOADS,
+    Rigid,
+    clearly_negative,
+    fit_rigid,
+    lengths,
+    rigid_design,
+    rms,
+    weights,
+)
+from ft_payload_estimator.model.samples import Samples
+
+__all__ = [
+    "CHANNELS",
+    "RIGID_LOADS",
+    "STANDARD_GRAVITY",
+    "TORQUE_UNITS",
+    "Affine",
+    "Calibration",
+    "Conventions",
+    "Corrections",
+    "Finding",
+    "Precompensated",
+    "Rigid",
+    "Samples",
+    "Values",
+    "angle_deg",
+    "clearly_negative",
+    "direction",
+    "fit_rigid",
+    "lengths",
+    "rigid_design",
+    "rigid_load",
+    "rms",
+    "roll_pitch_deg",
+    "skew",
+    "sphere",
+    "tilt_deg",
+    "unit",
+    "weights",
+]

@@ -1,0 +1,160 @@
+"""The result of a fit, and what it does to a wrench."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ft_payload_estimator.arrays import Floats
+from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.model.affine import Affine, rigid_load
+from ft_payload_estimator.model.conventions import Conventions
+from ft_payload_estimator.model.findings import Finding
+from ft_payload_estimator.model.records import Corrections, Precompensated, Values
+from ft_payload_estimator.model.rigid import clearly_negative
+from ft_payload_estimator.model.samples import Samples
+from ft_payload_estimator.model.schema import read_fields, write_fields
+
+_BLOCK_ROWS = 8192  # intermediate arrays of this many rows stay in the cache
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration(Values):
+    """A tool and a sensor's bias: the best rigid description of the data after ``conventions``.
+
+    Attributes:
+        diagnostics: Plain values: ``rank``, ``required_rank``, ``condition_number``,
+            ``force_rmse_N``, ``torque_rmse_Nm``, and from our fit ``model``, ``poses`` and
+            ``left_out`` (pose numbers). The RMSE is that of the whole model.
+        ci95: Half-widths of the 95% intervals of the four values. For a compensated sensor, that
+            of the centre of mass is for `total_com_m`.
+        corrections: What the data supports beyond the rigid model.
+        held_out: Plain values: ``force_rmse_N`` and ``torque_rmse_Nm`` (RMS per axis) at ``poses``
+            poses that the fit had not seen, and the ``method``.
+        precompensated: For a sensor that already subtracts a payload. The mass and the centre of
+            mass are then those of the difference.
+        bias_valid: False after a tare or a rollback, until the bias is measured again.
+        extra: Keys of a loaded file that this version does not know.
+    """
+
+    diagnostics: Mapping[str, Any] = field(default_factory=dict)
+    ci95: Values | None = None
+    conventions: Conventions = field(default_factory=Conventions)
+    corrections: Corrections | None = None
+    findings: tuple[Finding, ...] = ()
+    held_out: Mapping[str, Any] = field(default_factory=dict)
+    provenance: Mapping[str, Any] = field(default_factory=dict)
+    precompensated: Precompensated | None = None
+    bias_valid: bool = True
+    extra: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def accepted(self) -> bool:
+        """Is it fit for use: of full rank, not of negative mass, and with no blocking finding?"""
+        return (
+            self.diagnostics.get("rank", 10) >= 10
+            and not clearly_negative(self.total_mass_kg, self.ci95.mass_kg if self.ci95 else 0.0)
+            and not any(finding.blocking for finding in self.findings)
+        )
+
+    @property
+    def total_mass_kg(self) -> float:
+        """The whole tool's mass, including what a compensated sensor already subtracts."""
+        return self.mass_kg + (self.precompensated.mass_kg if self.precompensated else 0.0)
+
+    @property
+    def total_com_m(self) -> Floats:
+        """The whole tool's centre of mass in the sensor frame."""
+        return self.precompensated.total_com_m if self.precompensated else self.com_sensor_m
+
+    def affine(self) -> Affine:
+        """Conventions, values and corrections as constant matrices."""
+        return self._affine
+
+    @cached_property
+    def _affine(self) -> Affine:
+        plain, more = Affine.of(self.conventions), self.corrections or Corrections()
+        return replace(
+            plain,
+            gravity_base=plain.gravity_base + more.gravity_shift_base,
+            load=rigid_load(self.mass_kg, self.mass_kg * self.com_sensor_m) + more.load,
+            bias=np.concatenate([self.force_bias_N, self.torque_bias_Nm]) + more.offset,
+        )
+
+    def compensate(self, wrench: ArrayLike, orientation: ArrayLike) -> Floats:
+        """The external wrench along the sensor's axes, in N and N·m.
+
+        Args:
+            wrench: (n, 6) or (6,) raw readings. A NaN stays in its own row.
+            orientation: (n, 4) ``xyzw`` quaternions of any length, (n, 3) gravity vectors, or one
+                of either for all rows.
+
+        Raises:
+            InputError: A shape is wrong, or an orientation is zero or not finite.
+        """
+        raw, turns = _rows("wrench", wrench, (6,)), _orientations(orientation)
+        if raw.ndim == 1 or turns.ndim == 1:
+            return self._affine.external(raw, turns)
+        if len(raw) != len(turns):
+            raise InputError(f"there are {len(raw)} wrenches but {len(turns)} orientations")
+        external = np.empty(raw.shape)
+        for start in range(0, len(raw), _BLOCK_ROWS):
+            rows = slice(start, start + _BLOCK_ROWS)
+            external[rows] = self._affine.external(raw[rows], turns[rows])
+        return external
+
+    def predict(self, orientation: ArrayLike) -> Floats:
+        """The raw reading, (n, 6) or (6,), when nothing touches the tool."""
+        return self._affine.raw(_orientations(orientation))
+
+    def rebiased(self, samples: Samples) -> "Calibration":
+        """The same tool, with the bias that ``samples`` (at rest, out of contact) show."""
+        if not len(samples):
+            raise InputError("there are no samples to take a bias from")
+        change = self.compensate(samples.wrench, samples.orientation).mean(axis=0)
+        return replace(
+            self,
+            force_bias_N=self.force_bias_N + change[:3],
+            torque_bias_Nm=self.torque_bias_Nm + change[3:],
+            bias_valid=True,
+        )
+
+    def to_mapping(self) -> dict[str, Any]:
+        """The plain values of a calibration file, in its order."""
+        return write_fields({name: getattr(self, name) for name in self.__dataclass_fields__})
+
+    @classmethod
+    def from_mapping(cls, values: object, where: str = "") -> "Calibration":
+        """The inverse of `to_mapping`. Only the four values are required.
+
+        Raises:
+            InputError: Its ``where`` is ``where``, then the dotted key, joined by ": ".
+        """
+        try:
+            return cls(**read_fields(values))
+        except InputError as error:
+            error.where = ": ".join(part for part in (where, error.where) if part)
+            raise
+
+
+def _rows(name: str, value: ArrayLike, widths: tuple[int, ...]) -> Floats:
+    try:
+        array = np.asarray(value, dtype=float)
+    except (TypeError, ValueError):
+        raise InputError(f"{name} must hold numbers only") from None
+    if array.ndim not in (1, 2) or array.shape[-1] not in widths:
+        wanted = " or ".join(map(str, widths))
+        raise InputError(f"{name} must have rows of {wanted} numbers, not the shape {array.shape}")
+    return array
+
+
+def _orientations(value: ArrayLike) -> Floats:
+    array = _rows("orientation", value, (4, 3))
+    squares = np.einsum("...i,...i", array, array)
+    usable = (squares > 1e-12) & (squares < np.inf)
+    if not usable.all():
+        raise InputError(f"orientation {int(np.argmin(usable))} is zero, NaN or infinite")
+    return array

@@ -1,0 +1,21 @@
+"""The sensor on a robot: URDF chains, the mounting, and holding torques."""
+
+from ft_payload_estimator.robot.mounting import (
+    Body,
+    pose_matrix,
+    recorded_flange_T_sensor,
+    recorded_frame,
+    require_accepted,
+    whole_tool,
+)
+from ft_payload_estimator.robot.urdf import MAX_URDF_BYTES
+
+__all__ = [
+    "MAX_URDF_BYTES",
+    "Body",
+    "pose_matrix",
+    "recorded_flange_T_sensor",
+    "recorded_frame",
+    "require_accepted",
+    "whole_tool",
+]

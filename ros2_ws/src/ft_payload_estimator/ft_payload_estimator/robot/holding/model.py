@@ -1,0 +1,138 @@
+"""τ = g(q), by Pinocchio's recursive Newton-Euler algorithm."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pinocchio as pin
+
+from ft_payload_estimator.arrays import Floats
+from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.model import Calibration
+from ft_payload_estimator.robot.mounting import (
+    Body,
+    recorded_flange_T_sensor,
+    recorded_frame,
+    whole_tool,
+)
+from ft_payload_estimator.robot.urdf import BareArm, cut_at, link_names, parse_urdf
+
+
+class HoldingModel:
+    """An arm whose URDF has had everything beyond the sensor replaced by the calibrated tool.
+
+    The mass of the sensor frame's own link stays: it is the sensor's body.
+
+    Attributes:
+        joints: The moving joints from the root to the sensor. Results are in this order.
+        other_joints: Moving joints elsewhere on the robot, such as those of a second arm.
+        replaced_links: The links beyond the sensor.
+        effort_limits: Infinite where the URDF gives none.
+        arm_has_mass: False if the URDF gives no moving link a mass.
+    """
+
+    def __init__(
+        self, calibration: Calibration, urdf: str, sensor_frame: str = "", where: str = "URDF"
+    ) -> None:
+        """``urdf`` is the text, from ``where``. Raises InputError."""
+        tool = whole_tool(calibration)
+        if not (frame := sensor_frame.lstrip("/") or recorded_frame(calibration, "sensor_frame")):
+            raise InputError(
+                "the calibration does not record its sensor frame", advice="Name the sensor frame."
+            )
+        try:
+            robot = parse_urdf(urdf)
+            link, tool = _attachment(calibration, tool, frame, link_names(robot))
+            arm = cut_at(robot, link)
+            self._model = model = _build(arm)
+        except InputError as error:
+            error.where = error.where or where
+            raise
+        self.joints, self.replaced_links = arm.chain, arm.removed
+        self.arm_has_mass = any(inertia.mass > 0 for inertia in list(model.inertias)[1:])
+        self._attach(link, tool)
+        self._data = model.createData()
+        self._slots = {
+            name: (joint.idx_q, joint.nq)
+            for name, joint in list(zip(model.names, model.joints, strict=True))[1:]
+        }
+        self.other_joints = tuple(name for name in self._slots if name not in self.joints)
+        self._rows = [model.joints[model.getJointId(name)].idx_v for name in self.joints]
+        self._zero, self._neutral = np.zeros(model.nv), pin.neutral(model)
+        limits = np.array(model.effortLimit).reshape(-1)[self._rows]
+        self.effort_limits: Floats = np.where(limits > 0, limits, np.inf)
+        self._set_gravity(calibration)
+
+    def torques(self, positions: Mapping[str, float]) -> Floats:
+        """N·m (N for a sliding joint), not clamped. An `other_joints` entry defaults to zero.
+
+        Raises:
+            InputError: One of `joints` is missing, or a position is not finite.
+        """
+        if missing := [name for name in self.joints if name not in positions]:
+            raise InputError(f"there is no position for {', '.join(missing)}")
+        q = self._neutral.copy()
+        for name, (index, size) in self._slots.items():
+            if not math.isfinite(value := positions.get(name, 0.0)):
+                raise InputError(f"the position of {name} is {value}")
+            q[index : index + size] = value if size == 1 else (math.cos(value), math.sin(value))
+        torques = pin.rnea(self._model, self._data, q, self._zero, self._zero)
+        return np.array(torques).reshape(-1)[self._rows]
+
+    def _attach(self, link: str, tool: Body) -> None:
+        frame = self._model.frames[self._model.getFrameId(link, pin.FrameType.BODY)]
+        joint = frame.parentJoint if hasattr(frame, "parentJoint") else frame.parent  # Pinocchio 2
+        inertia = pin.Inertia(tool.mass_kg, tool.com_m, np.zeros((3, 3)))
+        self._model.appendBodyToJoint(joint, inertia, frame.placement)
+
+    def _set_gravity(self, calibration: Calibration) -> None:
+        """The calibration has gravity in its base frame, which need not be the URDF's root."""
+        model, gravity = self._model, np.array(calibration.conventions.gravity_base)
+        base = recorded_frame(calibration, "base_frame")
+        if base and model.existFrame(base, pin.FrameType.BODY):
+            pin.framesForwardKinematics(model, self._data, self._neutral)
+            gravity = self._data.oMf[model.getFrameId(base, pin.FrameType.BODY)].rotation @ gravity
+        model.gravity = pin.Motion(gravity, np.zeros(3))
+
+
+def _attachment(
+    calibration: Calibration, tool: Body, frame: str, links: list[str]
+) -> tuple[str, Body]:
+    """The link that carries the tool: the flange, for a sensor frame that is only on tf."""
+    flange = recorded_frame(calibration, "flange_frame")
+    only_on_tf = frame not in links and frame == recorded_frame(calibration, "sensor_frame")
+    if only_on_tf and flange in links:
+        flange_T_sensor = recorded_flange_T_sensor(calibration)
+        if flange_T_sensor is not None:
+            return flange, tool.seen_from(flange_T_sensor)
+    return frame, tool
+
+
+def _build(arm: BareArm) -> pin.Model:
+    try:
+        return pin.buildModelFromXML(arm.xml)
+    except (ValueError, RuntimeError):
+        raise InputError("is no valid URDF", advice="`check_urdf` names the fault.") from None
+
+
+def torque_per_ampere(
+    gear_ratios: Sequence[float], torque_constants: Sequence[float], joints: Sequence[str]
+) -> Floats | None:
+    """Gear ratio · Kt for each joint, or None if neither is given. One value serves all joints.
+
+    Raises:
+        InputError: Only one of the two is given, a count is wrong, or a value is zero.
+    """
+    if not gear_ratios and not torque_constants:
+        return None
+    product = np.ones(len(joints))
+    for name, values in (("gear ratios", gear_ratios), ("torque constants", torque_constants)):
+        if len(values) not in (1, len(joints)):
+            raise InputError(
+                f"currents need 1 or {len(joints)} {name}, not {len(values)}",
+                advice=f"The joints are {', '.join(joints)}.",
+            )
+        if not all(math.isfinite(value) and value for value in values):
+            raise InputError(f"the {name} must be finite and not zero")
+        product *= values
+    return product

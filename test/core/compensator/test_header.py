@@ -1,0 +1,79 @@
+"""The C++ header, found through its CMake config and fed from the ros-params export."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+
+from ft_payload_estimator.export import ExportOptions, export
+from support.calibrations import BIAS, COM, MASS, random_calibration, random_quaternions, reading
+
+HERE = Path(__file__).resolve().parent
+PACKAGE = HERE.parents[2] / "ros2_ws" / "src" / "ft_payload_estimator"
+PROJECT = f"""
+cmake_minimum_required(VERSION 3.16)
+project(driver CXX)
+find_package(ft_payload_estimator REQUIRED)
+add_executable(driver "{HERE / "header_driver.cpp"}")
+set_target_properties(driver PROPERTIES CXX_STANDARD 14 NO_SYSTEM_FROM_IMPORTED ON)
+target_include_directories(driver SYSTEM PRIVATE ${{EIGEN3_INCLUDE_DIRS}})
+target_compile_options(driver PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Werror -fno-exceptions)
+target_link_libraries(driver ft_payload_estimator::compensation)
+"""
+RIGID = [1, MASS, *COM, *BIAS]
+
+
+@pytest.fixture(scope="module")
+def compensate(tmp_path_factory):
+    if not all(map(shutil.which, ("cmake", "make", "c++"))):
+        pytest.skip("needs cmake, make and a C++ compiler")
+    folder = tmp_path_factory.mktemp("header")
+    shutil.copytree(PACKAGE / "include", folder / "prefix/include")
+    shutil.copytree(PACKAGE / "cmake", folder / "prefix/share/ft_payload_estimator/cmake")
+    (folder / "CMakeLists.txt").write_text(PROJECT)
+    for step in (["-B", "build", f"-DCMAKE_PREFIX_PATH={folder}/prefix"], ["--build", "build"]):
+        done = subprocess.run(["cmake", *step], cwd=folder, capture_output=True, text=True)
+        if "Eigen3Config.cmake" in done.stderr and done.returncode:
+            pytest.skip("needs Eigen")
+        assert done.returncode == 0, done.stdout + done.stderr
+
+    def run(rows):
+        text = "\n".join(" ".join(repr(float(value)) for value in row) for row in rows)
+        out = subprocess.check_output(folder / "build" / "driver", input=text, text=True)
+        table = np.array([line.split() for line in out.splitlines()], dtype=float)
+        return table[:, 0].tolist(), table[:, 1:]
+
+    return run
+
+
+def test_it_matches_python_on_random_input(compensate):
+    rng, rows, expected = np.random.default_rng(0), [], []
+    for _ in range(50):
+        calibration = random_calibration(rng)
+        text = export(calibration, "ros-params", ExportOptions(affine_only=True)).text
+        affine = yaml.safe_load(text)["/**"]["ros__parameters"]["payload"]["affine"]
+        for q in random_quaternions(rng, 10) * rng.uniform(0.96, 1.04):
+            wrench = rng.normal(0, 100, 6)
+            rows.append([0, *np.hstack(list(affine.values())), *wrench, *q])
+            expected.append(calibration.compensate(wrench, q))
+    statuses, external = compensate(rows)
+    assert statuses == [0] * 500
+    assert np.abs(external - expected).max() < 1e-9
+
+
+def test_the_four_rigid_values_are_enough(compensate):
+    turns = random_quaternions(np.random.default_rng(1), 20)
+    statuses, external = compensate([[*RIGID, *(reading(q) + 1.0), *q] for q in turns])
+    assert statuses == [0] * 20
+    assert np.abs(external - 1.0).max() < 1e-9
+
+
+def test_bad_input_is_named_and_leaves_the_output_alone(compensate):
+    turns = [[0, 0, 0, w] for w in (0.0, np.nan, np.inf, 2.0)]
+    rows = [[*RIGID, *BIAS, *q] for q in turns] + [[*RIGID, *BIAS[:5], np.nan, 0, 0, 0, 1]]
+    statuses, external = compensate(rows)
+    assert statuses == [1, 1, 1, 1, 2]
+    assert (external[:, :5] == BIAS[:5]).all()
