@@ -14,6 +14,7 @@ from ft_payload_estimator.model.angles import (
 from ft_payload_estimator.model.calibration import Calibration
 from ft_payload_estimator.model.conventions import CHANNELS, TORQUE_UNITS, Conventions
 from ft_payload_estimator.model.findings import Finding
+from ft_payload_estimator.model.provenance import Provenance
 from ft_payload_estimator.model.records import Corrections, Precompensated, Values
 from ft_payload_estimator.model.rigid import (
     RIGID_LOADS,
@@ -38,6 +39,7 @@ __all__ = [
     "Corrections",
     "Finding",
     "Precompensated",
+    "Provenance",
     "Rigid",
     "Samples",
     "Values",

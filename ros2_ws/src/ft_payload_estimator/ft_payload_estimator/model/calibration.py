@@ -13,6 +13,7 @@ from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.model.affine import Affine, rigid_load
 from ft_payload_estimator.model.conventions import Conventions
 from ft_payload_estimator.model.findings import Finding
+from ft_payload_estimator.model.provenance import Provenance
 from ft_payload_estimator.model.records import Corrections, Precompensated, Values
 from ft_payload_estimator.model.rigid import clearly_negative
 from ft_payload_estimator.model.samples import Samples
@@ -46,7 +47,7 @@ class Calibration(Values):
     corrections: Corrections | None = None
     findings: tuple[Finding, ...] = ()
     held_out: Mapping[str, Any] = field(default_factory=dict)
-    provenance: Mapping[str, Any] = field(default_factory=dict)
+    provenance: Provenance = field(default_factory=Provenance)
     precompensated: Precompensated | None = None
     bias_valid: bool = True
     extra: Mapping[str, Any] = field(default_factory=dict)

@@ -11,8 +11,8 @@ from ft_payload_estimator.model.conventions import Conventions
 from ft_payload_estimator.model.findings import Finding
 from ft_payload_estimator.model.records import Corrections, Precompensated, Values
 from ft_payload_estimator.parameters import suggestion
+from ft_payload_estimator.version import FORMAT, check_format
 
-FORMAT = 1
 _LARGEST = 1e12
 _VALUES = {"mass_kg": (), "com_sensor_m": (3,), "force_bias_N": (3,), "torque_bias_Nm": (3,)}
 _RECORDS: dict[str, tuple[type, Mapping[str, tuple[int, ...]]]] = {
@@ -34,13 +34,7 @@ def write_fields(values: Mapping[str, Any]) -> dict[str, Any]:
 def read_fields(document: object) -> dict[str, Any]:
     """A calibration's fields from a file's content. Raises InputError, with the key as where."""
     rest = dict(_mapping(document, ""))
-    version = rest.pop("format", FORMAT)
-    if isinstance(version, bool) or version != FORMAT:
-        raise InputError(
-            f"this version reads format {FORMAT}, not {version!r}",
-            where="format",
-            advice="If a newer auto_calibrate wrote the file, update this one.",
-        )
+    check_format(rest.pop("format", FORMAT), "format")
     read = _arrays(rest, _VALUES, "")
     for name, (record, shapes) in _RECORDS.items():
         if section := _mapping(rest.pop(name, None), name):
