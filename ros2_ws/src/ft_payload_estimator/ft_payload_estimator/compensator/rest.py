@@ -6,11 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ft_payload_estimator.model import Calibration, Samples
-from ft_payload_estimator.signals import magnitudes
+from ft_payload_estimator.signals import BLOCKS, is_level, rotation_deg
 
 WINDOW_S = 0.5
-BLOCKS = 5  # whose means are compared, so that a noisy sensor can be at rest too
-MAX_TURN_DEG = 0.3
+MAX_ROTATION_DEG = 0.3
 _MOST_READINGS = 10_000
 
 
@@ -41,10 +40,7 @@ class RecentReadings:
         if rows[-1, 0] - rows[0, 0] < WINDOW_S and len(rows) < _MOST_READINGS:
             return None
         wrench, quaternions = rows[:, 1:7], rows[:, 7:]
-        if np.abs(quaternions @ quaternions[-1]).min() < np.cos(np.radians(MAX_TURN_DEG) / 2):
+        if rotation_deg(quaternions, quaternions[-1]).max() > MAX_ROTATION_DEG:
             return None
-        external = calibration.compensate(wrench, quaternions)
-        means = np.array([block.mean(axis=0) for block in np.array_split(external, BLOCKS)])
-        if (magnitudes(np.ptp(means, axis=0)) > self._limits).any():
-            return None
-        return Samples(wrench, quaternions)
+        level = is_level(calibration.compensate(wrench, quaternions), self._limits)
+        return Samples(wrench, quaternions) if level else None

@@ -1,6 +1,5 @@
 """Recording one pose that a person has set, and noticing if the arm did not hold it."""
 
-import math
 import time
 from dataclasses import dataclass
 from typing import Protocol
@@ -11,11 +10,10 @@ from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError, PayloadError
 from ft_payload_estimator.manual.options import CaptureOptions
 from ft_payload_estimator.model import Samples
+from ft_payload_estimator.signals import disturbance, rotation_deg
 
 TICK_S = 0.01
 PAUSE_S = 0.2  # lets messages from before the key press pass
-# In N and N·m: a change of the wrench within a pose that is never taken for a disturbance.
-HARMLESS = np.array([0.5, 0.03])
 
 
 class WrenchSource(Protocol):
@@ -63,28 +61,27 @@ class Capture:
         self.wrench.drain()
         heard = time.monotonic()
         self._began = self._began or heard
-        first, rows, count = self._turn(), [], 0
+        first, rows, count = self._quaternion(), [], 0
         while count < self.options.samples_per_pose:
             time.sleep(TICK_S)
             arrival, _, wrench = self.wrench.drain()
-            turn = self._check_still(first)
+            quaternion = self._check_still(first)
             if not np.isfinite(wrench).all():
                 raise SpoiledPose("the wrench held NaN or infinity")
             if len(arrival):
                 heard, count = time.monotonic(), count + len(arrival)
-                turns = np.tile(turn, (len(arrival), 1))
-                rows.append(
-                    Samples(wrench, turns, arrival - self._began, np.full(len(turns), number))
-                )
+                held, pose = np.tile(quaternion, (len(arrival), 1)), np.full(len(arrival), number)
+                rows.append(Samples(wrench, held, arrival - self._began, pose))
             elif time.monotonic() > heard + self.options.timeout_s:
                 raise SpoiledPose(f"no wrench: {self.wrench.why_silent()}")
         samples = Samples.join(rows)[: self.options.samples_per_pose]
         self._wait_for_orientation_after(heard, first)
-        if change := disturbance(samples.wrench):
+        if (stray := disturbance(samples.wrench)) is not None:
+            change = f"the wrench changed by {stray[0]:.2f} N and {stray[1]:.3f} N·m"
             raise SpoiledPose(f"the arm moved or the tool was touched: {change}")
         return samples
 
-    def _turn(self) -> Floats:
+    def _quaternion(self) -> Floats:
         latest = self.orientation.latest()
         if latest is None or latest[1] > self.options.timeout_s:
             raise SpoiledPose(f"no orientation: {self.orientation.why_silent()}")
@@ -93,16 +90,15 @@ class Capture:
     def _wait_for_orientation_after(self, moment: float, first: Floats) -> None:
         """Only a message from after the last wrench shows that the arm stayed where it was."""
         while (latest := self.orientation.latest()) and time.monotonic() - latest[1] < moment:
-            self._turn()
+            self._quaternion()
             time.sleep(TICK_S)
         self._check_still(first)
 
     def _check_still(self, first: Floats) -> Floats:
-        turn = self._turn()
-        angle = math.degrees(2 * math.acos(min(1.0, abs(float(turn @ first)))))
-        if angle > self.options.max_motion_deg:
+        quaternion = self._quaternion()
+        if (angle := rotation_deg(quaternion, first)) > self.options.max_motion_deg:
             raise SpoiledPose(f"the arm moved: the sensor turned by {angle:.1f}°")
-        return turn
+        return quaternion
 
     def _wait_for_inputs(self) -> None:
         """Until both have sent something new, so that no pose gets the last one's orientation."""
@@ -123,13 +119,3 @@ class Capture:
             raise SpoiledPose("; ".join(causes))
         advice = "Start the driver, or set wrench_topic, and orientation_topic or sensor_frame."
         raise InputError("; ".join(causes), advice=advice)
-
-
-def disturbance(wrench: Floats) -> str:
-    """How a part of a pose's readings strays far beyond the noise of the quietest, or ""."""
-    blocks = np.array_split(wrench - np.median(wrench, axis=0), np.clip(len(wrench) // 10, 1, 10))
-    noise = np.sqrt([b.var(axis=0).reshape(2, 3).sum(axis=1) for b in blocks]).min(axis=0)
-    stray = np.sqrt([(b**2).mean(axis=0).reshape(2, 3).sum(axis=1) for b in blocks]).max(axis=0)
-    if (stray <= np.maximum(4 * noise, HARMLESS)).all():
-        return ""
-    return f"the wrench changed by {stray[0]:.2f} N and {stray[1]:.3f} N·m"

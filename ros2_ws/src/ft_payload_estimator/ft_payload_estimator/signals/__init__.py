@@ -6,26 +6,42 @@ from ft_payload_estimator.signals.contact import (
     RecentMean,
     magnitudes,
 )
-from ft_payload_estimator.signals.stillness import (
+from ft_payload_estimator.signals.settling import (
     MIN_SAMPLES,
     SHORTEST_WINDOW_S,
     NoiseFloor,
     Settling,
+    SettlingTrace,
+)
+from ft_payload_estimator.signals.stillness import (
+    BLOCKS,
+    JointRest,
+    disturbance,
+    has_trend,
+    is_level,
+    is_quiet,
+    rotation_deg,
     spread_and_change,
 )
 from ft_payload_estimator.signals.stretches import still_stretches
-from ft_payload_estimator.signals.trace import SettlingTrace
 
 __all__ = [
+    "BLOCKS",
     "MIN_SAMPLES",
     "SHORTEST_WINDOW_S",
     "ContactDetector",
     "ContactLimits",
+    "JointRest",
     "NoiseFloor",
     "RecentMean",
     "Settling",
     "SettlingTrace",
+    "disturbance",
+    "has_trend",
+    "is_level",
+    "is_quiet",
     "magnitudes",
+    "rotation_deg",
     "spread_and_change",
     "still_stretches",
 ]

@@ -23,6 +23,11 @@ class ContactLimits(Parameters):
         1.0, "Unexplained torque, averaged over 40 ms, that counts as contact.", low=0.01, high=1e3
     )
 
+    @property
+    def contact_limits(self) -> Floats:
+        """The two, as (N, N·m)."""
+        return np.array([self.contact_force_N, self.contact_torque_Nm])
+
 
 def magnitudes(wrench: Floats) -> Floats:
     """The lengths of the force and of the torque: (..., 6) to (..., 2)."""
@@ -52,7 +57,7 @@ class ContactDetector:
     """Thresholds with hysteresis on the wrench that the tool does not explain."""
 
     def __init__(self, limits: ContactLimits) -> None:
-        self._limits = np.array([limits.contact_force_N, limits.contact_torque_Nm])
+        self._limits = limits.contact_limits
         self._mean = RecentMean()
         self.in_contact = False
 

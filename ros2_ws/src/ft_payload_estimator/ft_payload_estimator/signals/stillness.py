@@ -1,30 +1,50 @@
-"""Has the wrench settled? Its variance and its trend are both held against the noise at rest."""
+"""What "still" means for the joints, for the orientation and for a window of wrenches.
 
-from dataclasses import dataclass
+The tests of a wrench differ in what the caller knows. `is_quiet`, `is_level` and `has_trend` hold
+it against given limits, `disturbance` against its own quietest part, and `settling.Settling`
+against a measured noise floor. Wrenches are (n, 6), and limits are (N, N·m).
+"""
 
 import numpy as np
 
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.signals.contact import magnitudes
 
-MIN_SAMPLES = 8
-SHORTEST_WINDOW_S = 0.3  # three periods of an arm's ringing
-LONGEST_WINDOW_S = 1.0
-INDEPENDENT_SAMPLES = 25  # wanted in a window, so a slow or smoothed signal gets a longer one
-BLOCK_S = 0.1
-# The spread may be twice the floor, and up to four times while it stays below this in N and N·m:
-# a window's mean keeps about an eighth of a ringing, far less than the scatter between poses.
-HARMLESS_RINGING = np.repeat([0.2, 0.006], 3)
-TREND_FACTOR = 2.0
-# Per axis, in N and N·m: a change per second that is only drift, and the coarsest step of a sensor.
-DRIFT_PER_S = np.repeat([0.02, 0.0005], 3)
-COARSEST_STEP = np.repeat([0.25, 0.025], 3)
+STILL_RAD = 2e-3
+BLOCKS = 5
+HARMLESS = np.array([0.5, 0.03])  # N and N·m: a change within a pose that is no disturbance
+
+
+class JointRest:
+    """Joints are at rest while each stays within `STILL_RAD` of where the rest began."""
+
+    def __init__(self) -> None:
+        self._anchor: Floats | None = None
+
+    def moved(self, joints: Floats) -> bool:
+        """Does a new rest begin at these positions? It does at the first call."""
+        if self._anchor is not None and not np.abs(joints - self._anchor).max() > STILL_RAD:
+            return False
+        self._anchor = joints
+        return True
+
+    def reset(self) -> None:
+        """Begin a new rest at the next positions."""
+        self._anchor = None
+
+
+def rotation_deg(quaternions: Floats, reference: Floats) -> Floats:
+    """The angle between orientations (..., 4): 2·acos(|q · r| / (|q| |r|)). NaN stays NaN."""
+    lengths = np.linalg.norm(quaternions, axis=-1) * np.linalg.norm(reference, axis=-1)
+    cosine = np.abs((quaternions * reference).sum(axis=-1)) / lengths
+    return np.asarray(np.degrees(2 * np.arccos(np.minimum(cosine, 1.0))))
 
 
 def spread_and_change(wrench: Floats) -> tuple[Floats, Floats]:
-    """Per axis: the standard deviation about a straight line, and that line's rise.
+    """Per axis: the standard deviation about the least-squares line, and that line's rise.
 
-    Rows count as evenly spaced, since messages are often delivered in bursts.
+    With x from −½ to ½, the rise is Σ x·w / Σ x². Rows count as evenly spaced, since messages are
+    often delivered in bursts.
     """
     x = np.linspace(-0.5, 0.5, len(wrench))
     centred = wrench - wrench.mean(axis=0)
@@ -33,90 +53,29 @@ def spread_and_change(wrench: Floats) -> tuple[Floats, Floats]:
     return np.sqrt((residual**2).sum(axis=0) / (len(x) - 2)), change
 
 
-@dataclass(frozen=True, eq=False)
-class NoiseFloor:
-    """What a sensor at rest looks like over a window of ``window_s``.
-
-    ``spread`` and ``change`` are those of `spread_and_change`. The three forces share one value,
-    as do the torques, because the floor's vibration changes axis when the sensor turns.
-    """
-
-    rate_hz: float
-    window_s: float
-    spread: Floats
-    change: Floats
-
-    @classmethod
-    def measure(
-        cls, t: Floats, wrench: Floats, shortest_window_s: float = SHORTEST_WINDOW_S
-    ) -> "NoiseFloor":
-        """Learn from readings at rest, best twice as long as the window that results."""
-        if len(t) < MIN_SAMPLES or t[-1] <= t[0]:
-            raise InputError(f"the noise floor needs at least {MIN_SAMPLES} readings at rest")
-        rate_hz = float((len(t) - 1) / (t[-1] - t[0]))
-        wanted_s = min(INDEPENDENT_SAMPLES * _correlation_s(wrench, rate_hz), LONGEST_WINDOW_S)
-        window_s = max(shortest_window_s, wanted_s, MIN_SAMPLES / rate_hz)
-        rows = min(round(window_s * rate_hz), len(t))
-        starts = np.linspace(0, len(t) - rows, 12).astype(int)
-        changes = np.array([spread_and_change(wrench[i : i + rows])[1] for i in starts])
-        spread = spread_and_change(wrench)[0]
-        variance = np.maximum((changes**2).mean(axis=0), spread**2 * 12 / rows)
-        return cls(
-            rate_hz,
-            window_s,
-            np.repeat(spread.reshape(2, 3).max(axis=1), 3),
-            np.repeat(np.sqrt(variance.reshape(2, 3).mean(axis=1)), 3),
-        )
+def has_trend(wrench: Floats, limits: Floats) -> bool:
+    """Does the force or the torque rise by more than its limit over the window?"""
+    return bool((magnitudes(spread_and_change(wrench)[1]) > limits).any())
 
 
-def _correlation_s(wrench: Floats, rate_hz: float) -> float:
-    """Seconds for each independent sample, from how little the averaging of blocks removes."""
-    rows = max(1, min(round(BLOCK_S * rate_hz), len(wrench) // 4))
-    blocks = wrench[: len(wrench) // rows * rows].reshape(-1, rows, 6).mean(axis=1)
-    varying = np.ptp(wrench, axis=0) > 0
-    kept = blocks.var(axis=0, ddof=1)[varying] / wrench.var(axis=0)[varying]
-    return max(float(np.median(kept)) * rows if varying.any() else 1.0, 1.0) / rate_hz
+def is_quiet(wrench: Floats, contact_limits: Floats) -> bool:
+    """Is no ringing dying away, and does each axis vary by far less than a contact?"""
+    early, late = (spread_and_change(half)[0] for half in np.array_split(wrench, 2))
+    spread, change = spread_and_change(wrench)
+    contact = np.repeat(contact_limits, 3)
+    fading = early[:3].sum() > 1.4 * late[:3].sum()
+    return not fading and bool((spread < contact / 3).all() and (abs(change) < contact / 4).all())
 
 
-class Settling:
-    """Watches the readings after a move. Make a new one for each wait.
+def is_level(wrench: Floats, limits: Floats) -> bool:
+    """Do the means of `BLOCKS` blocks agree within the limits? A noisy sensor can pass."""
+    means = np.array([block.mean(axis=0) for block in np.array_split(wrench, BLOCKS)])
+    return bool((magnitudes(np.ptp(means, axis=0)) <= limits).all())
 
-    Attributes:
-        t, wrench: The latest window. When `update` says yes, these readings are known to be
-            still, so they can be the pose's samples.
-    """
 
-    def __init__(
-        self, noise: NoiseFloor, force_std_N: float = 0.0, torque_std_Nm: float = 0.0
-    ) -> None:
-        """A threshold above zero replaces the learnt ones, for the spread and for the change."""
-        fixed = np.repeat([force_std_N, torque_std_Nm], 3)
-        harmless = np.maximum(noise.spread, DRIFT_PER_S * noise.window_s)
-        change = np.maximum(TREND_FACTOR * noise.change, harmless)
-        spread = np.clip(HARMLESS_RINGING, 2 * noise.spread, 4 * noise.spread)
-        self._spread_limit = np.where(fixed > 0, fixed, spread)
-        self._change_limit = np.where(fixed > 0, fixed, change)
-        self._largest_step = np.where(fixed > 0, 0.0, COARSEST_STEP)
-        self._window_s = noise.window_s
-        self._fewest = max(MIN_SAMPLES, round(noise.window_s * noise.rate_hz / 2))
-        self.t: Floats = np.empty(0)
-        self.wrench: Floats = np.empty((0, 6))
-
-    def update(self, t: Floats, wrench: Floats) -> bool:
-        """Add (n,) times and (n, 6) readings. Is the window that ends with them still?"""
-        t, wrench = np.concatenate([self.t, t]), np.concatenate([self.wrench, wrench])
-        if not len(t):
-            return False
-        before = int(np.searchsorted(t, t[-1] - self._window_s, side="right")) - 1
-        first = min(before, len(t) - self._fewest)
-        self.t, self.wrench = t[max(first, 0) :], wrench[max(first, 0) :]
-        if first < 0:
-            return False
-        spread, change = spread_and_change(self.wrench)
-        restless = (spread > self._spread_limit) | (np.abs(change) > self._change_limit)
-        return all(self._flickers(int(axis)) for axis in np.flatnonzero(restless))
-
-    def _flickers(self, axis: int) -> bool:
-        """Does a quantised axis only alternate between two neighbouring levels?"""
-        values = self.wrench[:, axis]
-        return bool(np.ptp(values) <= self._largest_step[axis]) and len(np.unique(values)) <= 2
+def disturbance(wrench: Floats) -> Floats | None:
+    """The RMS (N, N·m) by which a block strays from the median, if over four times the noise."""
+    blocks = np.array_split(wrench - np.median(wrench, axis=0), np.clip(len(wrench) // 10, 1, 10))
+    noise = magnitudes(np.array([block.std(axis=0) for block in blocks])).min(axis=0)
+    stray: Floats = magnitudes(np.sqrt([(block**2).mean(axis=0) for block in blocks])).max(axis=0)
+    return None if (stray <= np.maximum(4 * noise, HARMLESS)).all() else stray

@@ -9,14 +9,14 @@ BLOCK_S = 0.1
 BLOCK_ROWS = 3
 SHORTEST_S = 0.3
 GAP_S = 0.5
-TURN_RATE = np.radians(1.0)  # per second
+STILL_RATE = np.radians(1.0)  # per second
 NOISE_FACTOR = 3.0
 # In N and N·m: the least noise assumed, so that a clean or quantised log is not judged by zero.
 LEAST_NOISE = np.array([0.05, 0.003])
 
 
 def still_stretches(t: Floats, wrench: Floats, orientation: Floats) -> list[slice]:
-    """Runs of rows in which the sensor does not turn and the wrench stays at its noise floor.
+    """Runs of rows in which the sensor does not rotate and the wrench stays at its noise floor.
 
     ``orientation`` holds quaternions or gravity vectors. A stretch lasts at least 0.3 s, unless
     it is a whole burst between two gaps in ``t``.
@@ -32,7 +32,7 @@ def still_stretches(t: Floats, wrench: Floats, orientation: Floats) -> list[slic
     ends = np.append(starts[1:], len(t))
     opens = np.append(gaps[starts], True)  # whether a block is the first of a burst
 
-    still = ~_turning(orientation, starts, ends, opens, block_s)
+    still = ~_rotating(orientation, starts, ends, opens, block_s)
     if not still.any():
         return []
     means, spread = _block_statistics(wrench, starts, ends)
@@ -51,15 +51,15 @@ def still_stretches(t: Floats, wrench: Floats, orientation: Floats) -> list[slic
     ]
 
 
-def _turning(orientation: Floats, starts: Ints, ends: Ints, opens: Bools, block_s: float) -> Bools:
-    """For each block: does the sensor turn between the rows just before and just after it?"""
+def _rotating(orientation: Floats, starts: Ints, ends: Ints, opens: Bools, block_s: float) -> Bools:
+    """For each block: does the sensor rotate between the rows just before and just after it?"""
     before = orientation[np.where(opens[:-1], starts, starts - 1)]
     after = orientation[np.where(opens[1:], ends - 1, ends)]
     lengths = np.linalg.norm(before, axis=1) * np.linalg.norm(after, axis=1)
     cosine = np.clip((before * after).sum(axis=1) / lengths, -1.0, 1.0)
     angle = 2 * np.arccos(np.abs(cosine)) if orientation.shape[1] == 4 else np.arccos(cosine)
-    turning: Bools = angle > TURN_RATE * min(block_s, 1.0)
-    return turning
+    rotating: Bools = angle > STILL_RATE * min(block_s, 1.0)
+    return rotating
 
 
 def _block_statistics(wrench: Floats, starts: Ints, ends: Ints) -> tuple[Floats, Floats]:
