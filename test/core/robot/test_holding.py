@@ -55,13 +55,13 @@ def test_gravity_is_that_of_the_calibrations_base():
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
-        ("</robot>", "", "not valid XML"),
+        ("</robot>", "", "not XML"),
         ("</robot>", '<x:a xmlns:x="http://ros.org/wiki/xacro"/></robot>', "xacro"),
         ('"ft"', '"fts"', "Did you mean 'fts'"),
-        ("revolute", "floating", "no single axis"),
+        ("revolute", "floating", "floating joint"),
         ("revolute", "fixed", "no joint moves"),
         ('<parent link="base"/>', '<parent link="finger"/>', "loop"),
-        ('<link name="base"/>', "", "no valid URDF"),
+        ('<link name="base"/>', "", "names no parent link"),
         ('<mass value="2"/>', '<mass value="2,5"/>', "mass"),
     ],
 )

@@ -8,11 +8,14 @@ from ft_payload_estimator.robot.mounting import (
     require_accepted,
     whole_tool,
 )
-from ft_payload_estimator.robot.urdf import MAX_URDF_BYTES
+from ft_payload_estimator.robot.urdf import MAX_URDF_BYTES, Joint, Urdf, parse_robot
 
 __all__ = [
     "MAX_URDF_BYTES",
     "Body",
+    "Joint",
+    "Urdf",
+    "parse_robot",
     "pose_matrix",
     "recorded_flange_T_sensor",
     "recorded_frame",

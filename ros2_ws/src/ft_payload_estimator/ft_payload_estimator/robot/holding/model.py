@@ -1,12 +1,13 @@
 """τ = g(q), by Pinocchio's recursive Newton-Euler algorithm."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
+from xml.etree.ElementTree import Element, SubElement, tostring
 
 import numpy as np
 import pinocchio as pin
 
-from ft_payload_estimator.arrays import Floats
+from ft_payload_estimator.arrays import Floats, finite
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.model import Calibration
 from ft_payload_estimator.robot.mounting import (
@@ -15,7 +16,7 @@ from ft_payload_estimator.robot.mounting import (
     recorded_frame,
     whole_tool,
 )
-from ft_payload_estimator.robot.urdf import BareArm, cut_at, link_names, parse_urdf
+from ft_payload_estimator.robot.urdf import ONE_AXIS, Urdf
 
 
 class HoldingModel:
@@ -40,15 +41,10 @@ class HoldingModel:
             raise InputError(
                 "the calibration does not record its sensor frame", advice="Name the sensor frame."
             )
-        try:
-            robot = parse_urdf(urdf)
-            link, tool = _attachment(calibration, tool, frame, link_names(robot))
-            arm = cut_at(robot, link)
-            self._model = model = _build(arm)
-        except InputError as error:
-            error.where = error.where or where
-            raise
-        self.joints, self.replaced_links = arm.chain, arm.removed
+        robot = Urdf(urdf, where)
+        link, tool = _attachment(calibration, tool, frame, robot.links)
+        self.joints, self.replaced_links = tuple(robot.arm_joints(link)), tuple(robot.subtree(link))
+        self._model = model = _build(robot, self.replaced_links)
         self.arm_has_mass = any(inertia.mass > 0 for inertia in list(model.inertias)[1:])
         self._attach(link, tool)
         self._data = model.createData()
@@ -96,7 +92,7 @@ class HoldingModel:
 
 
 def _attachment(
-    calibration: Calibration, tool: Body, frame: str, links: list[str]
+    calibration: Calibration, tool: Body, frame: str, links: Container[str]
 ) -> tuple[str, Body]:
     """The link that carries the tool: the flange, for a sensor frame that is only on tf."""
     flange = recorded_frame(calibration, "flange_frame")
@@ -108,11 +104,39 @@ def _attachment(
     return frame, tool
 
 
-def _build(arm: BareArm) -> pin.Model:
+def _build(robot: Urdf, removed: Container[str]) -> pin.Model:
+    """The model of the links' masses and the joints alone, without the ``removed`` links."""
+    bare = Element("robot", name="arm")
+    for joint in robot.joints.values():
+        if joint.child not in removed:
+            kind = joint.kind if joint.kind in ONE_AXIS else "fixed"
+            kept = SubElement(bare, "joint", name=joint.name, type=kind)
+            kept.extend(part for part in joint.element if part.tag != "mimic")
     try:
-        return pin.buildModelFromXML(arm.xml)
-    except (ValueError, RuntimeError):
-        raise InputError("is no valid URDF", advice="`check_urdf` names the fault.") from None
+        bare.extend([_point_mass(link) for n, link in robot.links.items() if n not in removed])
+        return pin.buildModelFromXML(tostring(bare, encoding="unicode"))
+    except (ValueError, RuntimeError) as error:
+        problem = error.problem if isinstance(error, InputError) else "is no valid URDF"
+        raise InputError(problem, where=robot.where, advice="Check it with `check_urdf`.") from None
+
+
+def _point_mass(link: Element) -> Element:
+    """Checked here, because urdfdom takes a link whose mass it cannot read to have none."""
+    bare = Element("link", link.attrib)
+    if (inertial := link.find("inertial")) is None:
+        return bare
+    mass, origin = inertial.find("mass"), inertial.find("origin")
+    where = f"the mass of the link {link.get('name')!r}"
+    value = finite(where, "" if mass is None else mass.get("value", ""))
+    xyz = "0 0 0" if origin is None else origin.get("xyz", "0 0 0")
+    centre = finite(f"the centre of {where}", xyz.split(), 3)
+    if value < 0:
+        raise InputError(f"{where} is negative")
+    inertial = SubElement(bare, "inertial")
+    SubElement(inertial, "mass", value=str(value))
+    SubElement(inertial, "origin", xyz=" ".join(map(str, centre)))
+    SubElement(inertial, "inertia", dict.fromkeys(("ixx", "ixy", "ixz", "iyy", "iyz", "izz"), "0"))
+    return bare
 
 
 def torque_per_ampere(
