@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from typing import Any, Self, TypeVar
 
+import numpy as np
+
 from ft_payload_estimator.errors import InputError
 
 T = TypeVar("T")
@@ -24,6 +26,8 @@ class Declaration:
 
     def checked(self, name: str, value: object) -> object:
         """Return ``value`` in the parameter's type, or raise InputError."""
+        if isinstance(value, np.ndarray | np.generic):
+            value = value.tolist()
         if isinstance(self.default, bool):
             if not isinstance(value, bool):
                 raise InputError(f"must be true or false, not {value!r}", where=name)
@@ -37,6 +41,10 @@ class Declaration:
             return self._numbers(name, value)
         return self._number(name, value)
 
+    def from_ros(self, value: object) -> object:
+        """What the user typed, given ROS's ``value``: its parser takes a bare ``y`` for true."""
+        return "y" if value is True and "y" in self.choices else value
+
     def _numbers(self, name: str, value: Any) -> tuple[float, ...]:
         if isinstance(value, str | Mapping) or not hasattr(value, "__len__"):
             raise InputError(f"must be a list of numbers, not {value!r}", where=name)
@@ -45,6 +53,8 @@ class Declaration:
         return tuple(self._number(name, item) for item in value)
 
     def _number(self, name: str, value: object) -> float:
+        if isinstance(value, np.generic):
+            value = value.item()
         if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < 1e300:
             raise InputError(f"must be a finite number, not {value!r}", where=name)
         if not self.low <= value <= self.high:
