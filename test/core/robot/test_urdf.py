@@ -6,6 +6,8 @@ from auto_calibrate.sim.demo import JOINT_NAMES, urdf_path
 from ft_payload_estimator.robot import Urdf
 from support.pendulum import URDF
 
+SLIDE = URDF.replace("revolute", "prismatic").replace("continuous", "fixed")
+
 
 def test_the_tree():
     robot = Urdf(urdf_path().read_text(), "demo")
@@ -17,7 +19,7 @@ def test_the_tree():
 
 @pytest.mark.parametrize(
     ("text", "link"),
-    [(urdf_path().read_text(), "ft_sensor"), (URDF.replace("revolute", "prismatic"), "ft")],
+    [(urdf_path().read_text(), "ft_sensor"), (SLIDE, "ft")],
     ids=["demo arm", "slide"],
 )
 def test_forward_kinematics_agrees_with_pinocchio(text, link):
