@@ -13,6 +13,9 @@ os.environ["ROS_DOMAIN_ID"] = str(60 + os.getpid() % 40)
 for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "ROS_LOCALHOST_ONLY"):
     os.environ.pop(name, None)
 
+# Reports without their figures, which take Matplotlib two seconds.
+os.environ.setdefault("FT_PAYLOAD_FIGURES", "0")
+
 # A shell's background job ignores Ctrl-C, and so would every process that a test sends it to.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

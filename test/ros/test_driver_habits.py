@@ -16,8 +16,8 @@ from auto_calibrate.ros.cell import (
     find_mounting,
 )
 from auto_calibrate.ros.clock import PacedClock
-from auto_calibrate.ros.description import Description
 from auto_calibrate.ros.options import CellOptions
+from auto_calibrate.ros.robot_model import RobotModel
 from auto_calibrate.routine import Cell, Job, Latest, Settings, run
 from auto_calibrate.sim import demo
 from ft_payload_estimator import FitOptions, InputError, Samples, fit
@@ -26,7 +26,7 @@ from support.driver import COM_M, GRAVITY, MASS_KG, Driver
 
 pytest.importorskip("tf2_ros")
 
-ROBOT = Description(demo.urdf_path().read_text(), demo.srdf_path().read_text())
+ROBOT = RobotModel(demo.urdf_path().read_text(), demo.srdf_path().read_text())
 FRAMES = [("world", "flange", True, 0.5), ("flange", "ft_sensor", None, 0.033)]
 SETTINGS = Settings.from_mapping({"sensor_timeout_s": 2.0, "state_timeout_s": 2.0})
 POSES_DEG = [(180, 0), (130, 25), (220, 40), (200, -50), (140, -35), (235, -10), (170, 55)]

@@ -21,11 +21,12 @@ from auto_calibrate.ros.cell import (
     find_mounting,
 )
 from auto_calibrate.ros.clock import PacedClock
-from auto_calibrate.ros.description import Description
 from auto_calibrate.ros.graph import Graph, open_graph, resolve
 from auto_calibrate.ros.moveit.arm import MoveItArm
 from auto_calibrate.ros.options import CellOptions
+from auto_calibrate.ros.robot_model import RobotModel
 from auto_calibrate.routine import Cell, Settings
+from ft_payload_estimator.model import Provenance
 from ft_payload_estimator.nodes import TfOrientation
 
 
@@ -48,7 +49,7 @@ def open_cell(node: Any, options: CellOptions, settings: Settings) -> Iterator[M
     with open_graph(node, options.startup_timeout_s) as graph:
         configuration = find_configuration(graph, options)
         namespace, parameters = configuration.namespace, configuration.parameters
-        robot = Description(parameters[URDF], parameters[SRDF])
+        robot = RobotModel(parameters[URDF], parameters[SRDF])
         clock = _clock(graph, simulated=parameters.get("use_sim_time", False))
         tf = TfOrientation(graph.streams, robot.root, robot.root, clock=clock.now)
         joint_states = JointStates(graph, configuration.joint_states_topic, clock.now)
@@ -61,7 +62,7 @@ def open_cell(node: Any, options: CellOptions, settings: Settings) -> Iterator[M
         tare = (
             Tare(graph, resolve(namespace, options.tare_service)) if options.tare_service else None
         )
-        provenance: dict[str, object] = {
+        provenance: Provenance = {
             "group": mounting.group.name,
             "wrench_topic": wrench.input.topic,
             "base_frame": robot.root,

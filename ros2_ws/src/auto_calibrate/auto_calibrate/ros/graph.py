@@ -19,7 +19,7 @@ T = TypeVar("T")
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 DISCOVERY_S = 1.5  # before this, a list of candidates may lack some
 _POLL_S = 0.003
-_LONGEST_TURN = 200  # messages, so that a flood on one topic does not starve the others
+_LONGEST_BATCH = 200  # messages, so that a flood on one topic does not starve the others
 
 
 @contextmanager
@@ -168,7 +168,7 @@ def _streaming(node: Any) -> Iterator[None]:
         while not done.wait(_POLL_S) and node.context.ok():
             for subscription in list(node.subscriptions):
                 with suppress(InvalidHandle), subscription.handle:
-                    for _ in range(_LONGEST_TURN):
+                    for _ in range(_LONGEST_BATCH):
                         taken = subscription.handle.take_message(subscription.msg_type, False)
                         if taken is None:
                             break

@@ -7,9 +7,9 @@ import numpy as np
 from rclpy.time import Time
 from scipy.spatial.transform import Rotation
 
-from auto_calibrate.ros.description import Description, Group
 from auto_calibrate.ros.graph import Graph, wait_for
 from auto_calibrate.ros.options import CellOptions
+from auto_calibrate.ros.robot_model import PlanningGroup, RobotModel
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.nodes import TfOrientation, WrenchInput
@@ -22,7 +22,7 @@ _UP_TO_DATE = "Start robot_state_publisher and the robot's driver, and check {}.
 class Mounting:
     """The sensor's frame, fixed to ``link`` of the URDF and carried by ``group``."""
 
-    group: Group
+    group: PlanningGroup
     frame: str
     link: str
     link_T_sensor: Floats
@@ -31,7 +31,7 @@ class Mounting:
 
 
 def find_mounting(
-    graph: Graph, tf: TfOrientation, robot: Description, options: CellOptions, frame_id: str
+    graph: Graph, tf: TfOrientation, robot: RobotModel, options: CellOptions, frame_id: str
 ) -> Mounting:
     """Settle the group and the frames, and point ``tf`` at the sensor.
 
@@ -64,7 +64,7 @@ def find_mounting(
 
 
 def find_gravity(
-    graph: Graph, tf: TfOrientation, robot: Description, frame: str, stated: Floats
+    graph: Graph, tf: TfOrientation, robot: RobotModel, frame: str, stated: Floats
 ) -> Floats:
     """Gravity in the base frame: as ``stated`` if that is not straight down, else by a frame."""
     if stated[0] or stated[1] or stated[2] > 0:
@@ -127,8 +127,8 @@ def _pose(
         parents = tf.parents()
         advice = f"tf has: {', '.join(sorted({*parents, *parents.values()}))}."
         raise InputError(f"tf does not join {child!r} to {parent!r}", where=where, advice=advice)
-    turn, shift = found.transform.rotation, found.transform.translation
+    q, shift = found.transform.rotation, found.transform.translation
     pose = np.eye(4)
-    pose[:3, :3] = Rotation.from_quat([turn.x, turn.y, turn.z, turn.w]).as_matrix()
+    pose[:3, :3] = Rotation.from_quat([q.x, q.y, q.z, q.w]).as_matrix()
     pose[:3, 3] = shift.x, shift.y, shift.z
     return pose

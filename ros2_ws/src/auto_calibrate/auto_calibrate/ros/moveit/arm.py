@@ -14,12 +14,12 @@ from auto_calibrate.ros.cell import (
     Mounting,
     active_controllers,
 )
-from auto_calibrate.ros.description import Description
 from auto_calibrate.ros.graph import Graph, wait_for
 from auto_calibrate.ros.moveit.execution import Execution
 from auto_calibrate.ros.moveit.scene import LiveScene, attached_tool
 from auto_calibrate.ros.moveit.setup import make_setup
 from auto_calibrate.ros.options import EXAMPLES, WAIVED, CellOptions, parse_tool_shape
+from auto_calibrate.ros.robot_model import RobotModel
 from auto_calibrate.routine import ArmStatus, CellError, Latest, Motion, PlanningError, Trajectory
 from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.errors import InputError
@@ -43,7 +43,7 @@ class MoveItArm:
         self,
         graph: Graph,
         configuration: Configuration,
-        robot: Description,
+        robot: RobotModel,
         mounting: Mounting,
         joint_states: JointStates,
         options: CellOptions,

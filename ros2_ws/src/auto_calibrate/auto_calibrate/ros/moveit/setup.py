@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from auto_calibrate.ros.cell import CONTROLLERS, URDF, Configuration, Controller
-from auto_calibrate.ros.description import Group
 from auto_calibrate.ros.moveit.messages import Setup
 from auto_calibrate.ros.options import CellOptions
+from auto_calibrate.ros.robot_model import PlanningGroup
 from ft_payload_estimator.errors import InputError
 
 NAME = "auto_calibrate_moveit"
@@ -15,7 +15,7 @@ NAME = "auto_calibrate_moveit"
 def make_setup(
     node: Any,
     configuration: Configuration,
-    group: Group,
+    group: PlanningGroup,
     controllers: Sequence[Controller],
     options: CellOptions,
 ) -> Setup:

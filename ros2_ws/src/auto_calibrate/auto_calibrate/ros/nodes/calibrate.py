@@ -51,19 +51,19 @@ def calibrate() -> int:
     )
     tool, store, folder = check_tool_name(options.tool), _store(options), _folder(options)
     permit = subscribe_permit(node, declare(node, PermitOptions))
-    supervisors: list[RunHooks] = [GoAhead(node)] if options.confirm else []
+    hooks: list[RunHooks] = [GoAhead(node)] if options.confirm else []
     print("Looking for the robot and its sensor", flush=True)
     with spinning(node), open_cell(node, cell_options, settings) as cell:
-        supervisors += [ConsoleProgress(), Preview(node, cell)]
+        hooks += [ConsoleProgress(), Preview(node, cell)]
         cell.arm.prepare()
         _describe(cell)
         if permit and not job.dry_run:
             if not permit.wait(min(cell_options.startup_timeout_s, 5.0)):
                 advice = "Keep its heartbeat true for the whole run."
                 raise InputError(permit.missing(), where="permit_topic", advice=advice)
-            supervisors.append(permit)
+            hooks.append(permit)
         with SignalWatch() as signals:
-            watching = Supervisors(launcher, signals, *supervisors)
+            watching = Supervisors(launcher, signals, *hooks)
             result = supervised_run(
                 cell, settings, job, watching, folder, store, tool,
                 gates=gates, accept_change=options.accept_change,

@@ -20,7 +20,6 @@ from std_srvs.srv import Trigger
 
 from auto_calibrate.planner import Chain
 from auto_calibrate.ros.cell import JointStates
-from auto_calibrate.ros.description import Description
 from auto_calibrate.ros.graph import Graph, spinning
 from auto_calibrate.ros.options import SimulatedSensorOptions
 from auto_calibrate.sim.scenario import Scenario, load_scenario
@@ -28,6 +27,7 @@ from auto_calibrate.sim.sensor import Sensor, resting_load
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.nodes import declare, run_node
+from ft_payload_estimator.robot import Urdf
 
 _TICK_S = 0.005
 _STOPPED_AFTER_S = 0.05
@@ -116,7 +116,7 @@ def simulate() -> None:
         states = JointStates(graph, "joint_states", time.monotonic)
         if (urdf := graph.latched(String, "robot_description")) is None:
             raise InputError("nothing publishes robot_description")
-        names = Description(urdf.data, "<robot/>").driven_joints(options.sensor_link)
+        names = Urdf(urdf.data, "robot_description").arm_joints(options.sensor_link)
         chain = Chain(urdf.data, names, options.sensor_link)
         sensor = SimulatedSensor(node, scenario, options.seed, options.sensor_link, chain)
         payload = scenario.payload

@@ -1,6 +1,6 @@
 import pytest
 
-from auto_calibrate.ros.description import Description
+from auto_calibrate.ros.robot_model import RobotModel
 from auto_calibrate.sim import demo
 from ft_payload_estimator.errors import InputError
 
@@ -37,11 +37,11 @@ SRDF = """<robot>
 <group name="both"><group name="left"/><group name="right"/><group name="both"/></group>
 <virtual_joint name="v" parent_frame="/world" child_link="base" type="fixed"/>
 </robot>"""
-TWO_ARMS = Description(urdf(*arm("l"), *arm("r"), solid=["l3", "r3", "l_finger"]), SRDF)
+TWO_ARMS = RobotModel(urdf(*arm("l"), *arm("r"), solid=["l3", "r3", "l_finger"]), SRDF)
 
 
 def test_the_demo_arm():
-    robot = Description(demo.urdf_path().read_text(), demo.srdf_path().read_text())
+    robot = RobotModel(demo.urdf_path().read_text(), demo.srdf_path().read_text())
     group = robot.group("", demo.SENSOR_FRAME)
     assert (group.name, group.joints) == (demo.GROUP, demo.JOINT_NAMES)
     assert (robot.root, robot.flange(group)) == (demo.BASE_FRAME, demo.FLANGE_FRAME)
@@ -63,7 +63,7 @@ def test_the_sensor_picks_its_arm_and_groups_with_the_same_joints_are_one():
         ("rihgt", "r_ft", "is unknown. Did you mean 'right'"),
         ("both", "r_ft", "no chain that carries the sensor"),
         ("left", "r_ft", "no chain that carries the sensor"),
-        ("", "base", "no planning group turns 'base'.*wrench_in_base_frame"),
+        ("", "base", "no planning group moves 'base'.*wrench_in_base_frame"),
     ],
 )
 def test_a_group_that_cannot_be_chosen_is_explained(name, link, words):
@@ -81,4 +81,4 @@ def test_a_tool_beside_a_leaf_frame_counts_and_the_wrist_does_not():
 )
 def test_a_broken_urdf_is_refused(text):
     with pytest.raises(InputError, match="URDF"):
-        Description(text, "<robot/>")
+        RobotModel(text, "<robot/>")

@@ -6,20 +6,13 @@ from xml.etree import ElementTree
 
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.parameters import suggestion
+from ft_payload_estimator.robot import Joint, Urdf, parse_robot
 
 _FEWEST_JOINTS = 2  # to tilt a sensor about two axes
 
 
 @dataclass(frozen=True)
-class _Joint:
-    name: str
-    parent: str
-    child: str
-    driven: bool
-
-
-@dataclass(frozen=True)
-class Group:
+class PlanningGroup:
     """A planning group that is one chain: its driven joints from the base outward, and its tip."""
 
     name: str
@@ -27,40 +20,33 @@ class Group:
     tip: str
 
 
-class Description:
+class RobotModel(Urdf):
     """A robot's tree of links, and its planning groups.
 
     Attributes:
-        root: The base frame.
         world: The parent frame of the SRDF's virtual joint, or empty.
     """
 
     def __init__(self, urdf: str, srdf: str) -> None:
-        robot, semantic = _parse(urdf, "URDF"), _parse(srdf, "SRDF")
+        super().__init__(urdf, "the robot's URDF")
+        semantic = parse_robot(srdf, "the robot's SRDF")
         self.urdf = urdf
-        self.links = _names(robot, "link")
-        self._solid = {e.get("name") for e in robot.findall("link[collision]")}
-        self._above = {joint.child: joint for joint in map(_joint, robot.findall("joint"))}
-        roots = [link for link in self.links if link not in self._above]
-        if len(roots) != 1:
-            raise InputError("the URDF's links do not form one tree", where="robot_description")
-        self.root = roots[0]
         self.world = next(iter(_names(semantic, "virtual_joint", "parent_frame")), "").lstrip("/")
         self._groups = {group.get("name", ""): group for group in semantic.findall("group")}
 
-    def group(self, name: str, link: str | None) -> Group:
+    def group(self, name: str, link: str | None) -> PlanningGroup:
         """The group called ``name``, or else the only one that carries ``link`` (None: any link).
 
         Raises:
             InputError: There is no such group, or more than one. It lists the candidates.
         """
-        arms = [group for group in map(self._chain, self._groups) if group is not None]
+        arms = [group for group in map(self._as_chain, self._groups) if group is not None]
         fitting = [arm for arm in arms if link is None or self.carries(arm, link)]
         names = [arm.name for arm in fitting]
         if name in names:
             return fitting[names.index(name)]
         if link is not None and not fitting:
-            problem = f"no planning group turns {link!r}, so it cannot be the sensor's frame"
+            problem = f"no planning group moves {link!r}, so it cannot be the sensor's frame"
             advice = (
                 "Set sensor_frame to the sensor's own link. If the driver gives its wrench along "
                 "the base's axes, also set wrench_in_base_frame."
@@ -78,85 +64,62 @@ class Description:
             )
         return fitting[0]
 
-    def carries(self, group: Group, link: str) -> bool:
+    def carries(self, group: PlanningGroup, link: str) -> bool:
         """Does every joint of ``group`` move ``link``?"""
-        return set(group.joints) <= {joint.name for joint in self._path(link)}
+        return set(group.joints) <= {joint.name for joint in self.chain(link)}
 
     def driven_joints(self, link: str) -> list[str]:
         """The joints that move ``link``, from the base outward."""
-        return [joint.name for joint in self._path(link) if joint.driven]
+        return [joint.name for joint in self.chain(link) if joint.driven]
 
-    def last_moved_link(self, group: Group, back: int) -> str:
+    def last_moved_link(self, group: PlanningGroup, back: int) -> str:
         """The link behind the group's joint number ``back``, counting from 1 at the tip."""
         name = group.joints[-min(back, len(group.joints))]
-        return next(joint.child for joint in self._above.values() if joint.name == name)
+        return next(joint.child for joint in self.joints.values() if joint.name == name)
 
-    def hand(self, group: Group) -> list[str]:
+    def hand(self, group: PlanningGroup) -> list[str]:
         """The links beyond the group's last joint."""
         return [link for link in self.links if self.carries(group, link)]
 
-    def flange(self, group: Group) -> str:
+    def flange(self, group: PlanningGroup) -> str:
         """ROS-Industrial's ``tool0``, else a link called ``flange``, else the group's tip."""
         named = (k for end in ("tool0", "flange") for k in self.hand(group) if k.endswith(end))
         return next(named, group.tip)
 
-    def tool_links(self, group: Group, sensor_link: str) -> list[str]:
+    def tool_links(self, group: PlanningGroup, sensor_link: str) -> list[str]:
         """The links with a collision shape that hang on the sensor.
 
         Many descriptions put the sensor's frame on a leaf, with the tool on a branch beside it.
         """
-        tool = [link for link in self.links if sensor_link in self._ancestors(link)]
+        tool = self.subtree(sensor_link)
         if not tool:
-            arm_side = {sensor_link, *self._ancestors(sensor_link)}
+            arm_side = {sensor_link, *(joint.parent for joint in self.chain(sensor_link))}
             tool = [link for link in self.hand(group) if link not in arm_side]
-        return [link for link in tool if link in self._solid]
+        return [link for link in tool if self.links[link].find("collision") is not None]
 
-    def _ancestors(self, link: str) -> list[str]:
-        return [joint.parent for joint in self._path(link)]
-
-    def _path(self, link: str) -> list[_Joint]:
-        path: list[_Joint] = []
-        while link in self._above and len(path) <= len(self._above):
-            path.insert(0, self._above[link])
-            link = path[0].parent
-        return path
-
-    def _chain(self, name: str) -> Group | None:
+    def _as_chain(self, name: str) -> PlanningGroup | None:
         members = self._members(name, ())
         if not members:
             return None
-        tip = max(sorted(joint.child for joint in members), key=lambda link: len(self._path(link)))
-        joints = [joint.name for joint in self._path(tip) if joint in members and joint.driven]
+        tip = max(sorted(joint.child for joint in members), key=lambda link: len(self.chain(link)))
+        joints = [joint.name for joint in self.chain(tip) if joint in members and joint.driven]
         if len(joints) < max(_FEWEST_JOINTS, sum(joint.driven for joint in members)):
             return None
-        return Group(name, tuple(joints), tip)
+        return PlanningGroup(name, tuple(joints), tip)
 
-    def _members(self, name: str, within: Iterable[str]) -> set[_Joint]:
+    def _members(self, name: str, within: Iterable[str]) -> set[Joint]:
         if name in within or name not in self._groups:
             return set()
         group = self._groups[name]
         joints, links = _names(group, "joint"), _names(group, "link")
-        members = {j for j in self._above.values() if j.name in joints or j.child in links}
+        members = {j for j in self.joints.values() if j.name in joints or j.child in links}
         for chain in group.findall("chain"):
-            base, tip = (self._path(chain.get(end, "")) for end in ("base_link", "tip_link"))
+            base, tip = (self.chain(chain.get(end, "")) for end in ("base_link", "tip_link"))
             members |= set(tip) - set(base)
         for inner in _names(group, "group"):
             members |= self._members(inner, (*within, name))
         return members
 
 
-def _parse(text: str, kind: str) -> ElementTree.Element:
-    try:
-        return ElementTree.fromstring(text)
-    except ElementTree.ParseError as error:
-        raise InputError(f"the robot's {kind} is not XML ({error})") from None
-
-
 def _names(element: ElementTree.Element, tag: str, key: str = "name") -> list[str]:
     return [child.get(key, "") for child in element.findall(tag)]
-
-
-def _joint(element: ElementTree.Element) -> _Joint:
-    parent, child = ("".join(_names(element, end, "link")) for end in ("parent", "child"))
-    driven = element.get("type") != "fixed" and element.find("mimic") is None
-    return _Joint(element.get("name", ""), parent, child, driven)
