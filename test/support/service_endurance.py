@@ -44,7 +44,7 @@ class Killer:
     def time_a_run(self):
         """Seconds until the fit begins, and from there to the end."""
         phases, began = _Phases(), time.monotonic()
-        child = self._start(lambda: self.site.run(supervisor=phases))
+        child = self._start(lambda: self.site.run(hooks=phases))
         self._wait_for_fit(child, phases)
         fitting = time.monotonic()
         child.join()
@@ -53,7 +53,7 @@ class Killer:
     def kill_after(self, seconds, from_fit):
         """Kill a full run this long after its start or its fit. Was it still running?"""
         phases, before = _Phases(), self._text()
-        child = self._start(lambda: self.site.run(supervisor=phases))
+        child = self._start(lambda: self.site.run(hooks=phases))
         if from_fit:
             self._wait_for_fit(child, phases)
         time.sleep(seconds)

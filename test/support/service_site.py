@@ -11,7 +11,7 @@ from auto_calibrate.service import (
     ServiceOptions,
     Tool,
     Toolbox,
-    supervised_run,
+    run_and_record,
 )
 from auto_calibrate.sim import build_cell
 from auto_calibrate.sim.scenario import Fault, Scenario, SensorSpec
@@ -56,13 +56,15 @@ class Site:
     def other_goal(self):
         return self.other
 
-    def run(self, mode="full", output=None, supervisor=None, settings=None, **keywords):
+    def run(self, mode="full", output=None, hooks=None, settings=None, report=None, **keywords):
         """One run, as a one-shot launch makes it."""
         job = Job(mode, self.tool.pose_set if mode == "full" else None)
-        settings, supervisor = settings or Settings(), supervisor or RunHooks()
-        return supervised_run(self.cell, settings, job, supervisor, output, self.store, **keywords)
+        settings, hooks = settings or Settings(), hooks or RunHooks()
+        return run_and_record(
+            self.cell, settings, job, hooks, output, self.store, report=report, **keywords
+        )
 
-    def start(self, toolbox=None, permit=True, **options):
+    def start(self, toolbox=None, permit=True, reports=False, **options):
         """Start the service, or start it again."""
         self.service = Recalibrator(
             self,
@@ -71,6 +73,7 @@ class Site:
             ServiceOptions(**options),
             self.permit if permit else None,
             self.clock.now,
+            reports,
         )
         self.service.listener = self.ended = Ended()
         return self.service

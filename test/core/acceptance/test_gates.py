@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from auto_calibrate.acceptance import GateOptions
-from auto_calibrate.acceptance.gates import changes, quality
+from auto_calibrate.acceptance.gates import apply, changes
 from ft_payload_estimator import Calibration
 from ft_payload_estimator.model import Conventions, Values
 
@@ -20,7 +20,6 @@ def tool(mass_kg=1.0, com_z_m=0.05, mass_ci=0.02, com_ci=0.001, **more):
     ("calibration", "failed"),
     [
         (tool(), []),
-        (tool(diagnostics={"rank": 9}), ["poor_poses"]),
         (tool(mass_ci=0.3), ["wide_interval"]),
         (tool(com_ci=0.02), ["wide_interval"]),
         (replace(tool(), ci95=None), ["wide_interval"]),
@@ -29,7 +28,7 @@ def tool(mass_kg=1.0, com_z_m=0.05, mass_ci=0.02, com_ci=0.001, **more):
     ],
 )
 def test_quality(calibration, failed):
-    assert [finding.code for finding in quality(calibration, GateOptions())] == failed
+    assert [finding.code for finding in apply(calibration, [], GateOptions())] == failed
 
 
 @pytest.mark.parametrize(
@@ -39,7 +38,7 @@ def test_quality(calibration, failed):
 def test_held_out_error(held_out, failures):
     gates = GateOptions(max_held_out_force_N=0.2, max_held_out_torque_Nm=0.01)
     errors = dict(zip(("force_rmse_N", "torque_rmse_Nm"), held_out, strict=False))
-    assert len(quality(tool(held_out=errors), gates)) == failures
+    assert len(apply(tool(held_out=errors), [], gates)) == failures
 
 
 @pytest.mark.parametrize(

@@ -109,7 +109,7 @@ def test_rollback_does_not_guess_the_tool(command, folder):
 
 def test_a_newer_or_missing_store_is_refused_and_none_is_made(command, folder):
     (folder / "store.yaml").write_text("format: 2\n")
-    assert "Update auto_calibrate" in command("acknowledge")[1]
+    assert "has format 2" in command("acknowledge")[1]
     assert (folder / "latch.yaml").exists()
     shutil.rmtree(folder)
     status, text = command("history")

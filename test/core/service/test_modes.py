@@ -5,7 +5,7 @@ import pytest
 
 from auto_calibrate.acceptance import roll_back
 from auto_calibrate.routine import RunHooks
-from auto_calibrate.service.status import Level
+from auto_calibrate.service import Level
 from auto_calibrate.store import Lineage
 from ft_payload_estimator import InputError
 from support.service_site import Site, codes
@@ -87,7 +87,7 @@ def test_a_check_notices_a_part_lost_on_its_way_back(site):
             if progress.phase == "returning" and site.sim.truth.mass_kg > 1.15:
                 site.fault("dropped_part", mass_kg=0.1)
 
-    assert site.run("check", supervisor=Lose(), watched=False).outcome == "rejected"
+    assert site.run("check", hooks=Lose(), supervised=False).outcome == "rejected"
     assert Lineage.of(site.store.active()).run == 1
 
 

@@ -1,4 +1,4 @@
-"""The permit, the schedule, the drift watch, other goals and the choice of tool."""
+"""The permit, the schedule, the drift monitor, other goals and the choice of tool."""
 
 from dataclasses import replace
 
@@ -6,8 +6,7 @@ import pytest
 
 from auto_calibrate.acceptance import GateOptions
 from auto_calibrate.routine import Settings
-from auto_calibrate.service import Goal, Request, Toolbox
-from auto_calibrate.service.status import Level
+from auto_calibrate.service import Goal, Level, Request, Toolbox
 from ft_payload_estimator import InputError
 from support.service_site import codes
 
@@ -75,8 +74,8 @@ def test_the_drift_watch_measures_only_at_rest_and_at_any_pose(site):
     site.start(auto_bias=True)
     site.shift_bias(1.5)
     here = site.cell.arm.joints().value
-    for turn in (0.5, 0.0, 0.5):
-        move = site.cell.arm.plan(site.cell.arm.joints().value, here + [0, 0, 0, 0, turn, 0])  # noqa: RUF005
+    for angle in (0.5, 0.0, 0.5):
+        move = site.cell.arm.plan(site.cell.arm.joints().value, here + [0, 0, 0, 0, angle, 0])  # noqa: RUF005
         site.cell.arm.start(move)
         assert site.idle(move.duration_s + 0.5) == []
     assert site.service.status().offset is None

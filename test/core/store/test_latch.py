@@ -34,7 +34,7 @@ def test_nothing_moves_until_acknowledged_even_after_a_restart(site, fault, caus
 @pytest.mark.parametrize("fault", ["sensor_dropout", "stale_tf", "cancel", "signal"])
 def test_other_stops_do_not_latch(site, fault):
     site.fault(fault, IN_FLIGHT_S)
-    assert site.run(supervisor=site.sim.supervisor).outcome == "stopped"
+    assert site.run(hooks=site.sim.supervisor).outcome == "stopped"
     assert site.store.latch() is None
 
 
@@ -45,7 +45,7 @@ def test_a_crash_leaves_the_latch_but_a_live_run_is_only_busy(site):
             raise MemoryError
 
     with pytest.raises(MemoryError):
-        site.run(supervisor=Crash())
+        site.run(hooks=Crash())
     assert site.store.latch().cause == "unclean_exit"
 
 
@@ -66,7 +66,7 @@ def test_a_second_run_and_an_acknowledgement_cannot_interleave_with_the_first(si
             with pytest.raises(StoreBusy):
                 other.store.acknowledge()
 
-    assert site.run("check", supervisor=Meddle()).outcome == "accepted"
+    assert site.run("check", hooks=Meddle()).outcome == "accepted"
     assert seen == ["busy"]
     assert other.last_move_s is None
 

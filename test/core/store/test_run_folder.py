@@ -2,11 +2,11 @@ import signal
 
 import pytest
 
-from auto_calibrate.routine import Job, Settings, run
-from auto_calibrate.service import SignalWatch
+from auto_calibrate.routine import Job, RunHooks, Settings, run
+from auto_calibrate.service import StopOnSignal, run_and_record
 from auto_calibrate.sim import build_cell
 from auto_calibrate.sim.scenario import Fault, Scenario
-from auto_calibrate.store import FILES, RunFolder
+from auto_calibrate.store import RunFolder
 from ft_payload_estimator import load_calibration, read_samples
 from ft_payload_estimator.cli.main import main as ft_payload
 from ft_payload_estimator.io import read_yaml
@@ -15,14 +15,12 @@ SETTINGS = Settings.from_mapping({"poses": 5, "validation_poses": 1, "model": "r
 
 
 def run_into(path, *faults, job=None):
-    folder = RunFolder(path)
-    result = run(build_cell(Scenario(faults=faults)).cell, SETTINGS, job, folder)
-    folder.write(result, SETTINGS)
-    return result
+    cell = build_cell(Scenario(faults=faults)).cell
+    return run_and_record(cell, SETTINGS, job or Job(), RunHooks(), path, None, report=None)
 
 
 def contents(path):
-    return {name: (path / name).read_bytes() for name in FILES if (path / name).exists()}
+    return {file.name: file.read_bytes() for file in path.iterdir() if file.is_file()}
 
 
 def test_fitting_the_folder_gives_the_run_again(tmp_path):
@@ -38,7 +36,7 @@ def test_fitting_the_folder_gives_the_run_again(tmp_path):
 def test_a_reused_folder_loses_nothing_and_shows_no_stale_estimate(tmp_path):
     run_into(tmp_path)
     good = contents(tmp_path)
-    assert len(good) == 4
+    assert len(good) == 3
     run_into(tmp_path, job=Job(dry_run=True))
     assert contents(tmp_path) == good
 
@@ -51,7 +49,7 @@ def test_a_reused_folder_loses_nothing_and_shows_no_stale_estimate(tmp_path):
 
 def test_a_folder_that_cannot_be_written_is_found_before_the_arm_moves(tmp_path):
     (tmp_path / "file").touch()
-    result = run(build_cell().cell, SETTINGS, supervisor=RunFolder(tmp_path / "file" / "out"))
+    result = run(build_cell().cell, SETTINGS, Job(), RunFolder(tmp_path / "file" / "out"))
     assert (result.moved, result.findings[0].code) == (False, "storage_failed")
 
 
@@ -60,8 +58,8 @@ def test_a_signal_stops_the_arm_in_flight(number):
     sim = build_cell()
     sim.world.clock.schedule(1.5, lambda: signal.raise_signal(number))
     before = signal.getsignal(number)
-    with SignalWatch() as watch:
-        result = run(sim.cell, SETTINGS, supervisor=watch)
+    with StopOnSignal() as signals:
+        result = run(sim.cell, SETTINGS, Job(), signals)
     assert (result.outcome.exit_code, result.stop.cause, result.moved) == (3, "signal", True)
     assert sim.cell.arm.status().motion.value == "idle"
     assert signal.getsignal(number) is before

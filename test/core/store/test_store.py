@@ -1,5 +1,6 @@
 import shutil
 from dataclasses import replace
+from operator import call
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ import yaml
 
 from auto_calibrate.acceptance import GateOptions, accept_change, roll_back
 from auto_calibrate.routine import Job, RunHooks, Settings
-from auto_calibrate.service import supervised_run
+from auto_calibrate.service import run_and_record
 from auto_calibrate.store import Lineage
 from ft_payload_estimator import InputError
 from support.service_site import Site, codes
@@ -20,7 +21,7 @@ def active_run(site):
 
 
 def test_an_accepted_run_is_active_and_is_kept_beside_its_output(site, tmp_path):
-    result = site.run(output=tmp_path / "out")
+    result = site.run(output=tmp_path / "out", report=call)
     assert site.store.active().mass_kg == result.calibration.mass_kg
     assert site.store.active().provenance["tool"] == "default"
     for name in ("samples.csv", "run.yaml", "report.html", "payload_estimate.yaml"):
@@ -28,8 +29,19 @@ def test_an_accepted_run_is_active_and_is_kept_beside_its_output(site, tmp_path)
         assert kept.read_bytes() == (tmp_path / "out" / name).read_bytes()
 
 
+def test_the_report_is_written_only_once_the_arm_is_released(site):
+    states = []
+    site.run("check", report=lambda write: states.append(site.store.state()))
+    assert states == [(False, None)]
+    site.start(reports=True)
+    site.ended.ended = lambda goal: states.append(list(site.store.path.rglob("report.html")))
+    site.ask("bias")
+    assert states[1] == []
+    assert (site.history.folders()[3] / "report.html").exists()
+
+
 def test_a_dry_run_leaves_no_trace(site):
-    result = supervised_run(site.cell, Settings(), Job(dry_run=True), RunHooks(), None, site.store)
+    result = run_and_record(site.cell, Settings(), Job(dry_run=True), RunHooks(), None, site.store)
     assert result.outcome == "ready"
     assert list(site.history.folders()) == [1]
 
@@ -55,7 +67,7 @@ def test_samples_are_saved_pose_by_pose(site):
             )
             poses.append(len(set(rows["pose"])))
 
-    site.run("check", supervisor=Look(), watched=False)
+    site.run("check", hooks=Look(), supervised=False)
     assert poses == [1, 2, 3, 4, 5]  # the last is back at the start
 
 
@@ -104,14 +116,14 @@ def test_a_tare_also_ends_the_bias_of_a_result_that_waits(site):
     assert not accept_change(site.store, "default").bias_valid
 
 
-def test_small_changes_cannot_add_up_unwatched(site):
+def test_small_changes_cannot_add_up_unsupervised(site):
     outcomes = []
     for mass_kg in (1.24, 1.28):
         site.fault("tool_swap", mass_kg=mass_kg, point_m=COM)
-        outcomes.append(site.run(watched=False).outcome)
+        outcomes.append(site.run(supervised=False).outcome)
     assert outcomes == ["accepted", "rejected"]
     accept_change(site.store, "default")
-    assert codes(site.run("check", watched=False)) == ["no_supervised_run"]
+    assert codes(site.run("check", supervised=False)) == ["no_supervised_run"]
 
 
 @pytest.mark.parametrize("when", ["before", "moving", "fitting"])
@@ -125,7 +137,7 @@ def test_a_full_disk_keeps_the_old_calibration_and_the_next_run_works(site, tmp_
     with site.sim:
         if when == "before":
             site.fault("disk_full")
-        result = site.run(output=tmp_path / "out", supervisor=Fill())
+        result = site.run(output=tmp_path / "out", hooks=Fill())
     assert result.outcome == ("refused" if when == "before" else "failed")
     assert codes(result) == ["storage_failed"]
     assert result.moved == (when != "before")
@@ -166,14 +178,14 @@ def test_runs_prune_by_themselves(site):
     ("name", "text", "says"),
     [
         ("active.yaml", "mass_kg: [", "active.yaml"),
-        ("change.yaml", "format: 2\n", "Update auto_calibrate"),
+        ("change.yaml", "format: 2\n", "has format 2"),
         ("runs/000001-full/route.json", "{", "not JSON"),
         ("runs/000001-full/route.json", '{"format": 1}', "damaged"),
     ],
 )
 def test_a_damaged_file_is_named_and_kept_and_nothing_moves(site, name, text, says):
     (site.history.path / name).write_text(text)
-    result = site.run(watched=False)
+    result = site.run(supervised=False)
     assert (result.outcome, site.last_move_s) == ("refused", None)
     assert says in result.findings[0].message + result.findings[0].advice
     assert (site.history.path / name).read_text() == text
@@ -181,7 +193,7 @@ def test_a_damaged_file_is_named_and_kept_and_nothing_moves(site, name, text, sa
 
 def test_a_damaged_lineage_is_named(site):
     site.history.activate(replace(site.store.active(), provenance={"history": {"run": "one"}}))
-    with pytest.raises(InputError, match=r"active.yaml: provenance.history.run"):
+    with pytest.raises(InputError, match=r"active.yaml: provenance.history: run"):
         site.store.active()
 
 

@@ -1,16 +1,10 @@
 """Whether a run may start, and whether its result may be trusted."""
 
-from auto_calibrate.acceptance.admission import admit, require_unlatched
-from auto_calibrate.acceptance.failures import Refusal, failed, refused
+from auto_calibrate.acceptance.admission import Refusal, admit, require_unlatched
+from auto_calibrate.acceptance.bias_updates import bias_step, within_bias_bound
 from auto_calibrate.acceptance.gates import CHANGES, GateOptions
 from auto_calibrate.acceptance.operations import accept_change, roll_back
-from auto_calibrate.acceptance.verdicts import (
-    bias_step,
-    judge_bias,
-    judge_check,
-    judge_full,
-    within_bias_bound,
-)
+from auto_calibrate.acceptance.verdict import failed, judge, refused
 
 __all__ = [
     "CHANGES",
@@ -20,9 +14,7 @@ __all__ = [
     "admit",
     "bias_step",
     "failed",
-    "judge_bias",
-    "judge_check",
-    "judge_full",
+    "judge",
     "refused",
     "require_unlatched",
     "roll_back",

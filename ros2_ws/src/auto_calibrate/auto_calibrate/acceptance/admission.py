@@ -2,11 +2,19 @@
 
 from dataclasses import replace
 
-from auto_calibrate.acceptance.failures import Refusal
 from auto_calibrate.routine import Job
+from auto_calibrate.routine.stops import RunError
 from auto_calibrate.store import History, Latch, Store
+from ft_payload_estimator import Finding
 
 CHECK_POSES = 4
+
+
+class Refusal(RunError):
+    """A run may not start."""
+
+    def __init__(self, code: str, message: str, advice: str) -> None:
+        super().__init__(Finding(code, message, advice))
 
 
 def require_unlatched(store: Store, latch: Latch | None) -> None:
@@ -19,7 +27,9 @@ def require_unlatched(store: Store, latch: Latch | None) -> None:
         raise Refusal("latched", f"The cell is latched by {latch}.", advice)
 
 
-def admit(store: Store, history: History, job: Job, *, watched: bool, accept_change: bool) -> Job:
+def admit(
+    store: Store, history: History, job: Job, *, supervised: bool, accept_change: bool
+) -> Job:
     """``job`` with the tool's calibration and, if nobody watches, its route.
 
     The caller holds the store's lock.
@@ -33,13 +43,13 @@ def admit(store: Store, history: History, job: Job, *, watched: bool, accept_cha
     if active is None and job.mode != "full":
         message = f"The tool {history.tool!r} has no calibration for a {job.mode} run to build on."
         raise Refusal("no_calibration", message, "Make a supervised full run.")
-    if change and (job.mode == "bias" or not watched):
+    if change and (job.mode == "bias" or not supervised):
         advice = "Run `auto-calibrate accept`, or make a supervised check or full run."
         raise Refusal("tool_changed", f"Run {change.run} found a change. {change.message}", advice)
     # After a change that the operator knows of, the old calibration explains nothing.
-    known_change = accept_change and watched and job.mode == "full"
+    known_change = accept_change and supervised and job.mode == "full"
     job = replace(job, previous=None if known_change else active or job.previous)
-    if watched or job.mode == "bias":
+    if supervised or job.mode == "bias":
         return job
     if (route := history.route()) is None:
         message = f"Nobody has seen the arm move with the tool {history.tool!r} as it is now."

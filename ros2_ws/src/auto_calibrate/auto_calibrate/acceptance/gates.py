@@ -1,5 +1,6 @@
 """What a result must pass before controllers may trust it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -56,12 +57,12 @@ class GateOptions(Parameters):
     max_bias_change_Nm: float = parameter(0.1, "The same for the torque bias.", low=0.0)
 
 
-def quality(calibration: Calibration, gates: GateOptions) -> list[Finding]:
-    """The gates of rank, intervals and held-out error that ``calibration`` fails."""
-    if (rank := calibration.diagnostics.get("rank", 10)) < 10:
-        message = f"The poses give rank {rank} of 10."
-        return [Finding("poor_poses", message, "Add poses that roll and pitch.", blocking=True)]
-    return _intervals(calibration, gates) + _held_out(calibration, gates)
+def apply(new: Calibration, earlier: Sequence[Calibration], gates: GateOptions) -> list[Finding]:
+    """The gates that an accepted fit fails: its own quality first, then a change of tool."""
+    found = _intervals(new, gates) + _held_out(new, gates)
+    for old in earlier:
+        found = found or changes(new, old, gates)
+    return found
 
 
 def changes(new: Calibration, old: Calibration, gates: GateOptions) -> list[Finding]:
@@ -76,7 +77,11 @@ def changes(new: Calibration, old: Calibration, gates: GateOptions) -> list[Find
 def tool_change(
     old: Calibration, mass_kg: float, moment_kgm: Floats, gates: GateOptions
 ) -> list[Finding]:
-    """A finding if a tool of this mass and first moment is not the one that ``old`` describes."""
+    """A finding if this tool is not the one that ``old`` describes.
+
+    With m and h = m r the whole tool's mass and first moment in the sensor frame, it compares
+    |m − m_old| and |h − m r_old|. The moment stays well defined where the mass is near zero.
+    """
     before = old.total_mass_kg
     limit_kg = max(gates.max_mass_change_kg, gates.max_mass_change_fraction * abs(before))
     offset_kgm = float(np.linalg.norm(moment_kgm - mass_kg * old.total_com_m))

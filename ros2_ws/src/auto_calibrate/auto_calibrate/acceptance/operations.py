@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from auto_calibrate.acceptance.gates import GateOptions, changes
-from auto_calibrate.acceptance.verdicts import waived
+from auto_calibrate.acceptance.verdict import waived
 from auto_calibrate.routine import Outcome
 from auto_calibrate.store import Lineage, Store
 from ft_payload_estimator import Calibration, InputError

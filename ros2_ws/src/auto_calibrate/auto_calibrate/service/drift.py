@@ -1,4 +1,4 @@
-"""The drift watch: it measures whenever the arm rests anyway, and never moves it."""
+"""The drift monitor: it measures whenever the arm rests anyway, and never moves it."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ WINDOWS = 2  # in a row, so that a passing touch is no drift
 FRESH_S = 0.5
 
 
-class DriftWatch:
+class DriftMonitor:
     """Compares steady windows of the wrench with a calibration.
 
     Attributes:

@@ -4,17 +4,17 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import cast
 
-from auto_calibrate.acceptance import Refusal, admit, bias_step, refused, within_bias_bound
+from auto_calibrate.acceptance import admit, bias_step, within_bias_bound
 from auto_calibrate.routine import Job, Mode, Outcome, RunHooks, RunResult, run
 from auto_calibrate.service.options import Request, ServiceOptions
+from auto_calibrate.service.recorded_run import Reporter, run_and_record
 from auto_calibrate.service.shared_cell import SharedCell
-from auto_calibrate.service.supervised import supervised_run
 from auto_calibrate.service.tools import Tool
 from auto_calibrate.store import Lineage, Store
-from ft_payload_estimator import Calibration, Finding, PayloadError
+from ft_payload_estimator import Calibration, Finding
 
 # The share of the drift limits below which nothing needs doing. It is less than 1, so that a run
-# which the drift watch starts always ends the drift.
+# which the drift monitor starts always ends the drift.
 GOOD_ENOUGH = 0.5
 
 
@@ -23,67 +23,62 @@ class ModeRunner:
     """A request with all that it needs.
 
     Attributes:
-        mode: That of the last run, or ``auto`` if none was needed.
+        mode: That of the last run, or "" if none was needed.
         moved: Has any of its runs moved the arm?
     """
 
-    rig: SharedCell
+    shared: SharedCell
     store: Store
-    tool: Tool
     options: ServiceOptions
     request: Request
-    supervisor: RunHooks
-    mode: str = "auto"
+    hooks: RunHooks
+    report: Reporter | None
+    mode: str = ""
     moved: bool = False
 
-    def perform(self) -> RunResult:
-        """Do it, and say how it went."""
-        try:
-            return self._perform()
-        except (Refusal, PayloadError, OSError) as error:
-            return refused(error)
-
-    def _perform(self) -> RunResult:
+    def perform(self, tool: Tool) -> RunResult:
+        """Do it, and say how it went. Raises PayloadError or OSError if a run cannot start."""
         request = self.request
         if request.mode != "auto":
-            return self._run(cast(Mode, request.mode))
-        history = self.store.history(self.tool.name)
+            return self._run(tool, cast(Mode, request.mode))
+        history = self.store.history(tool.name)
         if (active := history.active()) is None or request.accept_change:
-            return self._run("full")
+            return self._run(tool, "full")
         trusted = active.bias_valid and not history.change() and not self._overdue(active)
-        if trusted and (result := self._at_rest(active)):
+        if trusted and (result := self._at_rest(tool, active)):
             return result
-        result = self._run("check")
+        result = self._run(tool, "check")
         found = {finding.code for finding in result.findings}
         # With another tool on it, the arm moves no further unless someone watches.
         if result.outcome is Outcome.REJECTED and (
             request.supervised or "tool_changed" not in found
         ):
-            return self._run("full")
+            return self._run(tool, "full")
         return result
 
-    def _run(self, mode: Mode) -> RunResult:
-        self.mode, tool = mode, self.tool
+    def _run(self, tool: Tool, mode: Mode) -> RunResult:
+        self.mode = mode
         if mode != "bias":
-            self.rig.prepare(tool)
-        result = supervised_run(
-            self.rig.cell,
+            self.shared.prepare(tool)
+        result = run_and_record(
+            self.shared.cell,
             tool.settings,
             Job(mode, tool.pose_set if mode == "full" else None),
-            self.supervisor,
+            self.hooks,
             None,
             self.store,
             tool.name,
             gates=tool.gates,
             accept_change=self.request.accept_change,
-            watched=self.request.supervised,
+            supervised=self.request.supervised,
+            report=self.report,
         )
         self.moved |= result.moved
         return result
 
-    def _at_rest(self, active: Calibration) -> RunResult | None:
+    def _at_rest(self, tool: Tool, active: Calibration) -> RunResult | None:
         """The result, if one pose is enough."""
-        seen = self._look()
+        seen = self._measure_at_rest(tool)
         if seen.outcome is not Outcome.MEASURED or seen.samples is None:
             return seen
         options, step = self.options, bias_step(active, seen.samples)
@@ -91,17 +86,17 @@ class ModeRunner:
             message = f"At rest the calibration leaves {step[0]:.2f} N and {step[1]:.3f} N·m."
             finding = Finding("still_valid", message, "Nothing needed changing.")
             return replace(seen, findings=(finding,), calibration=active)
-        if options.auto_bias and within_bias_bound(active, step, self.tool.gates):
-            result = self._run("bias")
+        if options.auto_bias and within_bias_bound(active, step, tool.gates):
+            result = self._run(tool, "bias")
             return None if result.outcome is Outcome.REJECTED else result
         return None
 
-    def _look(self) -> RunResult:
+    def _measure_at_rest(self, tool: Tool) -> RunResult:
         """Measure at rest, under the guard, and record nothing but a latch."""
         with self.store.lock():
-            history = self.store.history(self.tool.name)
-            job = admit(self.store, history, Job("bias"), watched=False, accept_change=False)
-            result = run(self.rig.cell, self.tool.settings, job, self.supervisor)
+            history = self.store.history(tool.name)
+            job = admit(self.store, history, Job("bias"), supervised=False, accept_change=False)
+            result = run(self.shared.cell, tool.settings, job, self.hooks)
             self.store.latch_file.settle(result.stop)
         return result
 

@@ -10,7 +10,7 @@ from ft_payload_estimator import Calibration, InputError
 
 
 @dataclass(frozen=True)
-class View:
+class ToolState:
     """The mounted tool. A new object stands for a change; ``problem`` says what is unreadable."""
 
     tool: str
@@ -28,7 +28,7 @@ class MountedTool:
         self._lock = threading.RLock()
         self._unsaved: str | None = None
         self._key: object = None
-        self._view = View("")
+        self._state = ToolState("")
         if tool:
             self.select(toolbox.find(tool).name)
 
@@ -47,15 +47,15 @@ class MountedTool:
                 self._unsaved = None
         return self._unsaved is None
 
-    def view(self) -> View:
+    def state(self) -> ToolState:
         """How things stand. Files are parsed again only when they have changed."""
         with self._lock:
             key = (self._unsaved, self._store.fingerprint())
             if key != self._key:
-                self._key, self._view = key, self._read()
-            return self._view
+                self._key, self._state = key, self._read()
+            return self._state
 
-    def _read(self) -> View:
+    def _read(self) -> ToolState:
         tool = self._unsaved or ""
         try:
             stored = self._store.mounted()
@@ -65,6 +65,6 @@ class MountedTool:
             calibration = history.active()
             if calibration and stored not in (None, tool):
                 calibration = replace(calibration, bias_valid=False)
-            return View(tool, calibration, history.change())
+            return ToolState(tool, calibration, history.change())
         except (InputError, OSError) as error:
-            return View(tool, problem=str(error))
+            return ToolState(tool, problem=str(error))

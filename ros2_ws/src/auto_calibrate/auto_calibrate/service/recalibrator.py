@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from auto_calibrate.acceptance import Refusal, accept_change, refused, require_unlatched
 from auto_calibrate.routine import Outcome, RunHooks, RunResult, Stop, Supervisors
-from auto_calibrate.service.drift import DriftWatch
+from auto_calibrate.service.drift import DriftMonitor
 from auto_calibrate.service.modes import ModeRunner
 from auto_calibrate.service.mounted_tool import MountedTool
 from auto_calibrate.service.options import Request, ServiceOptions
@@ -16,7 +16,7 @@ from auto_calibrate.service.shared_cell import GiveWay, SharedCell
 from auto_calibrate.service.status import Status, summary
 from auto_calibrate.service.tools import Toolbox
 from auto_calibrate.store import Store, StoreBusy
-from ft_payload_estimator import InputError
+from ft_payload_estimator import PayloadError
 
 
 class Goal(RunHooks):
@@ -58,23 +58,26 @@ class Recalibrator(RunHooks):
 
     def __init__(
         self,
-        rig: SharedCell,
+        shared: SharedCell,
         store: Store,
         toolbox: Toolbox,
         options: ServiceOptions,
         permit: Permit | None,
         now: Callable[[], float] = time.monotonic,
+        reports: bool = True,
     ) -> None:
         options.require_permit(permit is not None)
-        self._rig, self._store, self._toolbox, self._options = rig, store, toolbox, options
+        self._shared, self._store, self._toolbox, self._options = shared, store, toolbox, options
         self._permit, self._now = permit, now
-        self._mounted = MountedTool(store, toolbox, options.tool)
+        self._mounted_tool = MountedTool(store, toolbox, options.tool)
         self._schedule = Schedule(options, now())
-        self._drift = DriftWatch(options.drift_force_N, options.drift_torque_Nm)
-        self._compared = self._mounted.view()
+        self._drift = DriftMonitor(options.drift_force_N, options.drift_torque_Nm)
+        self._compared = self._mounted_tool.state()
         self._lock = threading.Lock()
         self._goal: Goal | None = None
         self._last_run, self._last_failed = "", False
+        self._due_reports: list[Callable[[], None]] = []
+        self._report = self._due_reports.append if reports else None
         self.listener = Listener()
 
     def submit(self, goal: Goal) -> bool:
@@ -105,7 +108,7 @@ class Recalibrator(RunHooks):
     def accept_change(self) -> str:
         """Activate the result that waits for an operator. Raises InputError or OSError."""
         self._require_no_run()
-        tool = self._mounted.view().tool
+        tool = self._mounted_tool.state().tool
         calibration = accept_change(self._store, tool)
         self._last_failed = False
         self.listener.changed()
@@ -114,23 +117,23 @@ class Recalibrator(RunHooks):
     def select_tool(self, tool: str) -> None:
         """``tool`` is mounted now. A run with another one stops."""
         with self._lock:
-            if tool == self._mounted.view().tool:
+            if tool == self._mounted_tool.state().tool:
                 return
             if self._goal:
                 self._goal.cancel(f"The tool was changed to {tool!r}.")
-            self._mounted.select(tool)
+            self._mounted_tool.select(tool)
         self.listener.changed()
 
     def status(self) -> Status:
         """How things stand now."""
-        view, (locked, latch) = self._mounted.view(), self._store.state()
+        state, (locked, latch) = self._mounted_tool.state(), self._store.state()
         return Status(
-            tool=view.tool,
+            tool=state.tool,
             busy=locked or self._goal is not None,
             latch=latch,
-            calibration=view.calibration,
-            change=view.change,
-            problem=view.problem,
+            calibration=state.calibration,
+            change=state.change,
+            problem=state.problem,
             paused=self._schedule.paused,
             no_permit=self._permit.missing() if self._permit else "",
             offset=self._drift.offset,
@@ -140,10 +143,10 @@ class Recalibrator(RunHooks):
         )
 
     def step(self) -> None:
-        """Do the goal that waits. Without one, watch the cell and see whether a run is due."""
-        self._mounted.save()
+        """Do the goal that waits. Without one, monitor the cell and see whether a run is due."""
+        self._mounted_tool.save()
         if self._goal is None:
-            self._watch()
+            self._monitor()
         if (goal := self._goal) is None:
             return
         self.listener.changed()
@@ -157,6 +160,8 @@ class Recalibrator(RunHooks):
         self.listener.changed()
         self.listener.ended(goal)
         goal.ended(goal.result)
+        while self._due_reports:  # only now, since the cell waits for ``idle`` to go back to work
+            self._due_reports.pop(0)()
 
     def taring(self) -> None:
         """The store has marked the bias invalid. Controllers must hear that before it steps."""
@@ -167,52 +172,52 @@ class Recalibrator(RunHooks):
         if self._goal is not None:
             raise StoreBusy("a run is in progress", advice="Wait until it has ended.")
 
-    def _watch(self) -> None:
-        view, options = self._mounted.view(), self._options
-        if view is not self._compared:
-            self._compared = view
+    def _monitor(self) -> None:
+        state, options = self._mounted_tool.state(), self._options
+        if state is not self._compared:
+            self._compared = state
             self._drift.reset()
         permitted = self._permit is not None and not self._permit.missing()
-        valid = view.calibration is not None and view.calibration.bias_valid
+        valid = state.calibration is not None and state.calibration.bias_valid
         # While a permit is false, the tool may well be holding or touching something.
         free = options.drift_watch and (permitted or self._permit is None)
-        self._drift.update(self._rig.cell, view.calibration if free and valid else None)
-        if not permitted or view.calibration is None or view.change:
+        self._drift.update(self._shared.cell, state.calibration if free and valid else None)
+        if not permitted or state.calibration is None or state.change:
             return
         needed = options.drift_watch and (self._drift.drifted or not valid)
         with self._lock:
             mode = self._schedule.mode(self._now(), needed)
-            if mode and not (self._goal or self._rig.other_goal() or any(self._store.state())):
+            if mode and not (self._goal or self._shared.other_goal() or any(self._store.state())):
                 self._goal = Goal(Request(mode))
 
     def _perform(self, goal: Goal) -> tuple[RunResult, bool]:
         permits = [self._permit] if self._permit else []
-        give_way = GiveWay(self._rig, self._now)
-        supervisor = Supervisors(goal, self, self.listener, give_way, *permits)
+        hooks = Supervisors(goal, self, self.listener, GiveWay(self._shared, self._now), *permits)
+        runner = ModeRunner(
+            self._shared, self._store, self._options, goal.request, hooks, self._report
+        )
         try:
-            tool = self._toolbox.find(self._admit(goal.request))
-        except (Refusal, InputError, OSError) as error:
-            return refused(error), False
-        errand = ModeRunner(self._rig, self._store, tool, self._options, goal.request, supervisor)
-        result = errand.perform()
-        goal.mode = errand.mode
-        return result, errand.moved
+            result = runner.perform(self._toolbox.find(self._admit(goal.request)))
+        except (PayloadError, OSError) as error:
+            result = refused(error)
+        goal.mode = runner.mode or goal.mode
+        return result, runner.moved
 
     def _admit(self, request: Request) -> str:
         """The mounted tool, if a run may start. Raises Refusal."""
         require_unlatched(self._store, self._store.latch())
-        tool = self._mounted.view().tool
+        tool = self._mounted_tool.state().tool
         if request.tool not in ("", tool):
             message = f"The goal is for the tool {request.tool!r}, but {tool!r} is selected."
             raise Refusal("wrong_tool", message, "Select the tool on the topic mounted_tool first.")
-        if not self._mounted.save():
+        if not self._mounted_tool.save():
             message = f"The selection of {tool!r} could not be stored."
             raise Refusal("busy", message, "Wait for the run in progress, or free some disk space.")
         if self._permit:
             self._permit.new_run()
             if missing := self._permit.missing():
                 raise Refusal("no_permit", missing, "Publish true on permit_topic, over and over.")
-        if other := self._rig.other_goal():
+        if other := self._shared.other_goal():
             message = f"Another goal is active on {other}."
             raise Refusal("arm_busy", message, "Wait until the arm has finished its work.")
         return tool

@@ -25,7 +25,7 @@ class Schedule:
         self.paused = ""
 
     def mode(self, now: float, needed: bool) -> str:
-        """The mode of the run to start now, or "". ``needed`` is the drift watch's opinion."""
+        """The mode of the run to start now, or "". ``needed`` is the drift monitor's opinion."""
         if self.paused or now < self._not_before:
             return ""
         if now >= self._due:

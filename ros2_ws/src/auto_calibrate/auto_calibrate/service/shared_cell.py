@@ -26,12 +26,12 @@ class SharedCell(Protocol):
 class GiveWay(RunHooks):
     """Holds each move back while another goal is active, and ends the run if that lasts."""
 
-    def __init__(self, rig: SharedCell, now: Callable[[], float]) -> None:
-        self._rig, self._now = rig, now
+    def __init__(self, shared: SharedCell, now: Callable[[], float]) -> None:
+        self._shared, self._now = shared, now
         self._waiting: tuple[float, str] | None = None
 
     def may_move(self, text: str) -> bool:
-        other = self._rig.other_goal()
+        other = self._shared.other_goal()
         self._waiting = (self._waiting or (self._now(), other)) if other else None
         return not other
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 from auto_calibrate.routine import RunHooks, Stop
 
 
-class SignalWatch(RunHooks):
+class StopOnSignal(RunHooks):
     """While entered, in the main thread, a signal stops the run at its next tick.
 
     No exception is raised in the handler, so a second Ctrl-C cannot interrupt the stop itself.

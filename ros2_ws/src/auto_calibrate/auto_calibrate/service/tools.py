@@ -8,10 +8,11 @@ from typing import Any
 from auto_calibrate.acceptance import GateOptions
 from auto_calibrate.poses import PoseSet, load_pose_set, shipped_names
 from auto_calibrate.routine import Settings
-from auto_calibrate.store import DEFAULT_TOOL, check_tool_name, checked
+from auto_calibrate.store import DEFAULT_TOOL, check_tool_name
 from ft_payload_estimator import InputError
 from ft_payload_estimator.io import located, read_yaml
 from ft_payload_estimator.parameters import suggestion
+from ft_payload_estimator.version import FORMAT, check_format
 
 TEXTS = ("tool_shape", "pose_set")
 
@@ -66,8 +67,8 @@ def load_toolbox(path: Path, common: Tool, check_shape: Callable[[str], object] 
     if not isinstance(tools, dict) or not tools:
         advice = "Write 'tools:', and below it each tool's name with its parameters."
         raise InputError("lists no tools", where=str(path), advice=advice)
-    document.setdefault("format", 1)
-    _known_keys(checked(document, path), ["format", "tools"], path)
+    check_format(document.get("format", FORMAT), located(path, document, "format"))
+    _known_keys(document, ["format", "tools"], path)
     listed = {}
     for key, values in tools.items():
         where = located(path, tools, key)

@@ -1,18 +1,11 @@
 """What outlives a run: its folder, the history of each tool, and the latch."""
 
-from auto_calibrate.store.documents import checked, timestamp
+from auto_calibrate.store.documents import timestamp
 from auto_calibrate.store.history import Change, History
 from auto_calibrate.store.history_view import plot_history, print_history
 from auto_calibrate.store.latch import Latch
 from auto_calibrate.store.records import Lineage, Record
-from auto_calibrate.store.run_folder import (
-    ESTIMATE,
-    FILES,
-    RECORD,
-    REPORT,
-    RunFolder,
-    describe_time,
-)
+from auto_calibrate.store.run_folder import REPORT, RunFolder, describe_time
 from auto_calibrate.store.store import (
     DEFAULT_TOOL,
     Store,
@@ -23,9 +16,6 @@ from auto_calibrate.store.store import (
 
 __all__ = [
     "DEFAULT_TOOL",
-    "ESTIMATE",
-    "FILES",
-    "RECORD",
     "REPORT",
     "Change",
     "History",
@@ -36,7 +26,6 @@ __all__ = [
     "Store",
     "StoreBusy",
     "check_tool_name",
-    "checked",
     "default_store_path",
     "describe_time",
     "plot_history",

@@ -7,8 +7,8 @@ from typing import Any
 
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.io import dump_yaml, located, read_yaml, sync_folder, write_atomic
+from ft_payload_estimator.version import FORMAT, check_format
 
-FORMAT = 1
 DAMAGED = "Restore the file from a backup, or move it away."
 
 
@@ -19,14 +19,9 @@ def timestamp() -> str:
 
 def checked(document: object, where: Path, **kinds: type) -> dict[str, Any]:
     """``document``, if it has our format and a value of the given type under each key."""
-    if not isinstance(document, dict) or type(document.get("format")) is not int:
-        raise InputError("needs 'format: 1', as a whole number", where=str(where))
-    if document["format"] != FORMAT:
-        raise InputError(
-            f"has format {document['format']}, and this release reads format {FORMAT}",
-            where=located(where, document, "format"),
-            advice="Update auto_calibrate.",
-        )
+    if not isinstance(document, dict):
+        raise InputError("is empty, or holds no keys", where=str(where), advice=DAMAGED)
+    check_format(document.get("format"), located(where, document, "format"))
     for key, kind in kinds.items():
         if not isinstance(document.get(key), kind):
             problem = f"{key} is missing, or is no {kind.__name__}"
@@ -36,14 +31,12 @@ def checked(document: object, where: Path, **kinds: type) -> dict[str, Any]:
 
 def read_document(path: Path, **kinds: type) -> dict[str, Any] | None:
     """The `checked` contents of ``path``, or None if there is no such file."""
-    if not path.exists():
-        return None
     try:
         return checked(read_yaml(path), path, **kinds)
     except InputError:
         if path.exists():
             raise
-        return None  # another process has just removed it
+        return None
 
 
 def write_document(path: Path, values: Mapping[str, object]) -> None:
@@ -64,9 +57,3 @@ def remove(path: Path) -> None:
     if path.exists():
         path.unlink()
         sync_folder(path.parent)
-
-
-def remove_drafts(folder: Path) -> None:
-    """Delete what killed writers left of their atomic writes. The caller holds the lock."""
-    for draft in folder.glob(".*.tmp"):
-        draft.unlink(missing_ok=True)

@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from auto_calibrate.routine import Route
+from auto_calibrate.routine import Route, RunResult
 from auto_calibrate.store import documents
-from auto_calibrate.store.records import UNFINISHED, Lineage, Record
+from auto_calibrate.store.records import Lineage, Record
 from ft_payload_estimator import Calibration, Finding, InputError
 from ft_payload_estimator.io import (
     MEGABYTE,
@@ -18,6 +18,7 @@ from ft_payload_estimator.io import (
     save_calibration,
     write_atomic,
 )
+from ft_payload_estimator.version import FORMAT
 
 KEEP_RUNS = 50
 MAX_ROUTE_BYTES = 64 * MEGABYTE
@@ -51,21 +52,17 @@ class History:
         if not self.active_path.exists():
             return None
         calibration = load_calibration(self.active_path)
-        try:
-            Lineage.of(calibration)
-        except InputError as error:
-            error.where = str(self.active_path)
-            raise
+        Lineage.of(calibration, str(self.active_path))
         return calibration
 
-    def references(self, *, watched: bool) -> list[Calibration]:
+    def references(self, *, supervised: bool) -> list[Calibration]:
         """What a new result is held against: the active calibration, if there is one.
 
-        Unwatched, also the last supervised one, so that small changes cannot add up unnoticed.
+        Unsupervised, also the last supervised one, so that small changes cannot add up unnoticed.
         """
         if (active := self.active()) is None:
             return []
-        record = None if watched else self.record(Lineage.of(active).route_run)
+        record = None if supervised else self.record(Lineage.of(active).route_run)
         return [active, record.calibration] if record and record.calibration else [active]
 
     def activate(self, calibration: Calibration) -> None:
@@ -108,13 +105,19 @@ class History:
         run = max([Lineage.of(self.active()).run, *self.folders()]) + 1
         record = Record(run, mode, documents.timestamp(), supervised)
         documents.make_folder(self.folder(record))
-        documents.remove_drafts(self.path)
+        for draft in self.path.glob(".*.tmp"):  # what killed writers left of their atomic writes
+            draft.unlink()
         self.write(record)
         return record
 
     def write(self, record: Record) -> None:
         """Replace a run's record."""
         record.write(self.folder(record) / "record.yaml")
+
+    def overrule(self, record: Record, result: RunResult) -> None:
+        """Record a failure to store. The old record goes first, which works even on a full disk."""
+        documents.remove(self.folder(record) / "record.yaml")
+        self.write(record.ended(result))
 
     def record(self, run: int) -> Record | None:
         """The record of ``run``, or None if it is not kept. Raises InputError if it is damaged."""
@@ -125,7 +128,7 @@ class History:
         """Every run, oldest first. One whose record is missing or damaged says so."""
         records = []
         for run, folder in self.folders().items():
-            blank = Record(run, folder.name.partition("-")[2], "", False, UNFINISHED)
+            blank = Record(run, folder.name.partition("-")[2], "", False)
             try:
                 records.append(Record.read(folder / "record.yaml") or blank)
             except InputError as error:
@@ -134,8 +137,8 @@ class History:
         return records
 
     def save_route(self, record: Record, route: Route) -> None:
-        """Keep the paths that someone watched in that run."""
-        text = json.dumps({"format": documents.FORMAT, **route.to_mapping()}, separators=(",", ":"))
+        """Keep the paths that someone saw in that run."""
+        text = json.dumps({"format": FORMAT, **route.to_mapping()}, separators=(",", ":"))
         write_atomic(self.folder(record) / "route.json", text)
 
     def route(self) -> Route | None:
@@ -162,10 +165,8 @@ class History:
         needed = {lineage.run, lineage.fit_run, lineage.previous_fit_run, lineage.route_run}
         if change:
             needed.add(change.run)
-        by_mode: dict[str, list[tuple[int, Path]]] = {}
-        for run, folder in self.folders().items():
-            by_mode.setdefault(folder.name.partition("-")[2], []).append((run, folder))
-        for runs in by_mode.values():
+        for mode in ("full", "check", "bias"):
+            runs = [item for item in self.folders().items() if item[1].name.endswith(mode)]
             for run, folder in runs[:-keep]:
                 if run not in needed:
                     shutil.rmtree(folder, ignore_errors=True)

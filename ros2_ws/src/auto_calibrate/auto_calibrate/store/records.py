@@ -1,50 +1,37 @@
 """What the store remembers of a run, and where a calibration came from."""
 
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Self
 
+from auto_calibrate.routine import RunResult
 from auto_calibrate.store.documents import DAMAGED, read_document, write_document
 from ft_payload_estimator import Calibration, Finding, InputError
-
-UNFINISHED = "unfinished"
+from ft_payload_estimator.parameters import Parameters, parameter
 
 
 @dataclass(frozen=True)
-class Lineage:
+class Lineage(Parameters):
     """A calibration's place in its history. Runs count from 1, and 0 stands for none.
 
     It is stored inside the calibration, so that one rename changes both.
-
-    Attributes:
-        run: The run that gave this calibration.
-        fit_run: The full run that gave its mass and CoM.
-        previous_fit_run: The full run whose result that one replaced.
-        route_run: The supervised run whose paths an unattended run replays.
-        bias_moved_N, bias_moved_Nm: The sum of the bias updates since the last multi-pose run.
-        checked_time: When that run was.
     """
 
-    run: int = 0
-    fit_run: int = 0
-    previous_fit_run: int = 0
-    route_run: int = 0
-    bias_moved_N: float = 0.0
-    bias_moved_Nm: float = 0.0
-    checked_time: str = ""
+    run: int = parameter(0, "The run that gave this calibration.", low=0)
+    fit_run: int = parameter(0, "The full run that gave its mass and CoM.", low=0)
+    previous_fit_run: int = parameter(0, "The full run whose result that one replaced.", low=0)
+    route_run: int = parameter(0, "The supervised run whose paths are replayed.", low=0)
+    bias_moved_N: float = parameter(0.0, "The updates since the last multi-pose run.", low=0.0)
+    bias_moved_Nm: float = parameter(0.0, "The same sum for the torque bias.", low=0.0)
+    checked_time: str = parameter("", "When that run was.")
 
     @classmethod
-    def of(cls, calibration: Calibration | None) -> Self:
-        """What ``calibration`` carries. One from elsewhere has no past."""
-        stored = calibration.provenance.get("history", {}) if calibration else {}
-        values = {}
-        for field in fields(cls):
-            value = stored.get(field.name, field.default) if isinstance(stored, dict) else None
-            kinds = (int, float) if field.type is float else (field.type,)
-            if type(value) not in kinds or not (isinstance(value, str) or value >= 0):  # type: ignore[operator]
-                raise InputError(f"provenance.history.{field.name} is {value!r}", advice=DAMAGED)
-            values[field.name] = value
-        return cls(**values)  # type: ignore[arg-type]
+    def of(cls, calibration: Calibration | None, where: str = "calibration") -> Self:
+        """What ``calibration`` carries. One from elsewhere has no past. Raises InputError."""
+        stored: object = calibration.provenance.get("history", {}) if calibration else {}
+        if not isinstance(stored, dict):
+            raise InputError(f"provenance.history is {stored!r}", where=where, advice=DAMAGED)
+        return cls.from_mapping(stored, f"{where}: provenance.history")
 
     def onto(self, calibration: Calibration) -> Calibration:
         """``calibration`` carrying this lineage."""
@@ -56,7 +43,7 @@ class Record:
     """One run in a tool's history.
 
     Attributes:
-        outcome: An `Outcome`, or UNFINISHED while it runs and after it was killed.
+        outcome: An `Outcome`, or ``unfinished`` while it runs and after it was killed.
         calibration: Its result, even a rejected one.
     """
 
@@ -64,13 +51,18 @@ class Record:
     mode: str
     time: str
     supervised: bool
-    outcome: str = UNFINISHED
+    outcome: str = "unfinished"
     findings: tuple[Finding, ...] = ()
     calibration: Calibration | None = None
 
+    def ended(self, result: RunResult) -> Self:
+        """This record with what came of its run."""
+        outcome, findings = result.outcome.value, result.findings
+        return replace(self, outcome=outcome, findings=findings, calibration=result.calibration)
+
     def write(self, path: Path) -> None:
         """Replace ``path`` atomically."""
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        values = dict(vars(self))
         values["findings"] = [asdict(finding) for finding in self.findings]
         values["calibration"] = self.calibration and self.calibration.to_mapping()
         write_document(path, values)

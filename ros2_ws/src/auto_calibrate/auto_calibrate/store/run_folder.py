@@ -1,14 +1,15 @@
 """A run's folder: samples.csv, report.html, run.yaml and, when accepted, payload_estimate.yaml."""
 
+import logging
 from dataclasses import asdict
-from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from auto_calibrate.routine import Outcome, Route, RunHooks, RunResult, Settings
+from auto_calibrate.store.documents import timestamp, write_document
 from ft_payload_estimator import Samples, __version__
-from ft_payload_estimator.io import dump_yaml, save_calibration, write_atomic
+from ft_payload_estimator.io import save_calibration, write_atomic
 from ft_payload_estimator.io.samples import append_samples
 from ft_payload_estimator.report import render_report
 
@@ -21,60 +22,77 @@ ESTIMATE, RECORD, SAMPLES, REPORT = FILES = (
 
 
 class RunFolder(RunHooks):
-    """Saves samples pose by pose, and the rest at the end. Methods raise OSError.
+    """Saves samples pose by pose and the rest at the end, in each of ``paths``. Raises OSError.
 
     The four files always describe one run. Those of a run already there move to
     ``earlier/<number>/``; a run that never started (refused, or dry) leaves them as they are.
     """
 
-    def __init__(self, path: Path | str) -> None:
-        self.path = Path(path)
-        self._claimed = False
+    def __init__(self, *paths: Path) -> None:
+        self.paths = list(paths)
+        self._claimed: set[Path] = set()
+        self._finished = ""
 
     def planned(self, route: Route) -> None:
         """Find out before the arm moves whether the folder can be written."""
-        self.path.mkdir(parents=True, exist_ok=True)
-        probe = self.path / ".writable"
-        write_atomic(probe, "\n")
-        probe.unlink()
+        for path in self.paths:
+            path.mkdir(parents=True, exist_ok=True)
+            write_atomic(path / ".writable", "\n")
+            (path / ".writable").unlink()
 
     def sampled(self, samples: Samples) -> None:
-        self._claim()
-        append_samples(samples, self.path / SAMPLES)
+        for path in self.paths:
+            append_samples(samples, self._claim(path) / SAMPLES)
 
     def write(self, result: RunResult, settings: Settings) -> None:
         """Record how the run ended. The estimate comes last, so it never stands alone."""
-        if result.outcome in (Outcome.REFUSED, Outcome.READY) and self._present():
+        self._finished = timestamp()
+        for path in self.paths:
+            if result.outcome in (Outcome.REFUSED, Outcome.READY) and _present(path):
+                continue
+            write_document(self._claim(path) / RECORD, _record(result, settings, self._finished))
+            if result.outcome is Outcome.ACCEPTED and result.calibration is not None:
+                save_calibration(result.calibration, path / ESTIMATE)
+
+    def retract(self) -> None:
+        """Leave nothing that calls the run accepted. Deleting works even on a full disk."""
+        for path in self._claimed:
+            for name in (ESTIMATE, RECORD):
+                (path / name).unlink(missing_ok=True)
+
+    def write_report(self, result: RunResult) -> None:
+        """Add the page for people. The result stands without it, so a failure is only logged."""
+        if not (paths := self._claimed.intersection(self.paths)):
             return
-        self._claim()
-        record = _record(result, settings)
-        write_atomic(self.path / RECORD, dump_yaml(record))
-        report = render_report(
+        page = render_report(
             result.calibration,
             result.samples,
             verdict=result.outcome.value,
             findings=result.findings,
             traces=result.traces,
-            facts={"Robot time": describe_time(result), "Finished": record["finished"]},
+            facts={"Robot time": describe_time(result), "Finished": self._finished},
         )
-        write_atomic(self.path / REPORT, report)
-        if result.outcome is Outcome.ACCEPTED and result.calibration is not None:
-            save_calibration(result.calibration, self.path / ESTIMATE)
+        for path in paths:
+            try:
+                write_atomic(path / REPORT, page)
+            except OSError as error:
+                logging.getLogger(__name__).warning("The report could not be written: %s", error)
 
-    def _present(self) -> list[str]:
-        return [name for name in FILES if (self.path / name).exists()]
+    def _claim(self, path: Path) -> Path:
+        if path not in self._claimed:
+            path.mkdir(parents=True, exist_ok=True)
+            if present := _present(path):
+                folders = (path / "earlier" / str(number) for number in count(1))
+                earlier = next(folder for folder in folders if not folder.exists())
+                earlier.mkdir(parents=True)
+                for name in present:
+                    (path / name).rename(earlier / name)
+            self._claimed.add(path)
+        return path
 
-    def _claim(self) -> None:
-        if self._claimed:
-            return
-        self.path.mkdir(parents=True, exist_ok=True)
-        if present := self._present():
-            folders = (self.path / "earlier" / str(number) for number in count(1))
-            earlier = next(folder for folder in folders if not folder.exists())
-            earlier.mkdir(parents=True)
-            for name in present:
-                (self.path / name).rename(earlier / name)
-        self._claimed = True
+
+def _present(path: Path) -> list[str]:
+    return [name for name in FILES if (path / name).exists()]
 
 
 def describe_time(result: RunResult) -> str:
@@ -83,14 +101,13 @@ def describe_time(result: RunResult) -> str:
     return f"{result.robot_time_s:.1f} s ({parts})" if parts else "none"
 
 
-def _record(result: RunResult, settings: Settings) -> dict[str, Any]:
+def _record(result: RunResult, settings: Settings, finished: str) -> dict[str, Any]:
     fit_options = (result.fit_options or settings.fit).as_mapping()
     return {
-        "format": 1,
         "outcome": result.outcome.value,
         "robot_time_s": round(result.robot_time_s, 3),
         "times_s": {name: round(seconds, 3) for name, seconds in result.times_s.items()},
-        "finished": datetime.now(UTC).isoformat(timespec="seconds"),
+        "finished": finished,
         "version": __version__,
         "moved": result.moved,
         "tared": result.tared,

@@ -9,7 +9,7 @@ from rclpy.task import Future
 from auto_calibrate.acceptance import Refusal, refused
 from auto_calibrate.routine import Outcome, Progress, RunResult
 from auto_calibrate.service import Goal, Recalibrator, Request, summary
-from ft_payload_estimator import InputError
+from ft_payload_estimator import PayloadError
 from ft_payload_estimator.io import calibration_to_yaml
 
 
@@ -61,7 +61,7 @@ class CalibrateServer:
                 raise Refusal("busy", "Another run has just begun.", "Wait until it has ended.")
             result: RunResult = await goal.done
             mode = goal.mode
-        except (InputError, Refusal) as error:
+        except PayloadError as error:
             result = refused(error)
         finally:
             self._goals.pop(key, None)

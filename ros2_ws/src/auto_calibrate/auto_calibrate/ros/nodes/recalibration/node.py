@@ -22,7 +22,7 @@ from auto_calibrate.service import (
     PermitOptions,
     Recalibrator,
     ServiceOptions,
-    SignalWatch,
+    StopOnSignal,
     Tool,
     Toolbox,
     load_toolbox,
@@ -35,7 +35,7 @@ _HANDOVER_S = 0.5  # for the result of an interrupted goal to reach its client
 
 
 @dataclass
-class MoveItRig:
+class SharedMoveItCell:
     """The service's `SharedCell`."""
 
     cell: MoveItCell
@@ -51,7 +51,7 @@ class MoveItRig:
 
 def serve() -> int:
     """Offer the service."""
-    launcher, signals = LauncherWatch(), SignalWatch()
+    launcher, signals = LauncherWatch(), StopOnSignal()
     ending = Supervisors(launcher, signals)
     node = Node("recalibration", automatically_declare_parameters_from_overrides=True)
     refuse_unknown_parameters(node, SERVICE_GROUPS)
@@ -63,7 +63,7 @@ def serve() -> int:
     permit = subscribe_permit(node, permit_options)
     node.get_logger().info("Looking for the robot and its sensor")
     with open_cell(node, cell_options, toolbox.common.settings) as cell:
-        service = Recalibrator(MoveItRig(cell), store, toolbox, options, permit)
+        service = Recalibrator(SharedMoveItCell(cell), store, toolbox, options, permit)
         Interface(node, service, ending)
         CalibrateServer(node, service)
         with signals, spinning(node):

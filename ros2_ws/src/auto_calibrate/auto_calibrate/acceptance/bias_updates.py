@@ -1,12 +1,10 @@
-"""From what a run of each mode measured to a calibration that is accepted or rejected."""
+"""A new bias for the active calibration, from a check's few poses or from one pose at rest."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from auto_calibrate.acceptance.gates import CHANGES, GateOptions, changes, quality, tool_change
-from auto_calibrate.routine import Outcome, RunResult
+from auto_calibrate.acceptance.gates import GateOptions, tool_change
 from auto_calibrate.store import Lineage, timestamp
 from ft_payload_estimator import Calibration, Finding, Samples
 from ft_payload_estimator.estimation import pose_means, rank
@@ -18,44 +16,26 @@ CHECK_FLOOR = np.array([0.5, 0.03])
 CHECK_RMS_ERRORS = 5.0
 
 
-def judge_full(
-    result: RunResult, earlier: Sequence[Calibration], gates: GateOptions, accept_change: bool
-) -> RunResult:
-    """Gate a fit, and hold it against ``earlier`` calibrations of the tool."""
-    calibration = result.calibration
-    if calibration is None or result.outcome is not Outcome.ACCEPTED:
-        return result
-    found = quality(calibration, gates)
-    for old in earlier:
-        found = found or changes(calibration, old, gates)
-    if accept_change:
-        found = list(waived(found))
-    calibration = replace(calibration, findings=(*calibration.findings, *found))
-    return _verdict(result, calibration, found)
-
-
-def judge_check(result: RunResult, active: Calibration, gates: GateOptions) -> RunResult:
+def from_check(
+    samples: Samples, active: Calibration, gates: GateOptions
+) -> tuple[Calibration, list[Finding]]:
     """Is it still this tool? Then the few poses also give the bias, however far it has moved."""
-    if result.samples is None or result.outcome is not Outcome.MEASURED:
-        return result
-    poses = pose_means(result.samples)
+    poses = pose_means(samples)
     lineage = replace(
         Lineage.of(active), bias_moved_N=0.0, bias_moved_Nm=0.0, checked_time=timestamp()
     )
     calibration = lineage.onto(active.rebiased(poses))
-    return _verdict(result, calibration, _disagreement(calibration, poses, gates))
+    return calibration, _disagreement(calibration, poses, gates)
 
 
-def judge_bias(
-    result: RunResult, active: Calibration, gates: GateOptions, accept_change: bool
-) -> RunResult:
+def from_rest(
+    samples: Samples, active: Calibration, gates: GateOptions, accept_change: bool
+) -> tuple[Calibration, list[Finding]]:
     """Take the bias from one pose. A touch looks the same, so the sum of updates is bounded."""
-    if result.samples is None or result.outcome is not Outcome.MEASURED:
-        return result
-    calibration, lineage = active.rebiased(result.samples), Lineage.of(active)
+    calibration, lineage = active.rebiased(samples), Lineage.of(active)
     if not active.bias_valid:  # there is nothing to compare with
-        return _verdict(result, calibration, [])
-    step_N, step_Nm = bias_step(active, result.samples)
+        return calibration, []
+    step_N, step_Nm = bias_step(active, samples)
     found = []
     if not within_bias_bound(active, (step_N, step_Nm), gates):
         message = (
@@ -70,7 +50,7 @@ def judge_bias(
         bias_moved_N=lineage.bias_moved_N + step_N,
         bias_moved_Nm=lineage.bias_moved_Nm + step_Nm,
     )
-    return _verdict(result, lineage.onto(calibration), found)
+    return lineage.onto(calibration), found
 
 
 def bias_step(calibration: Calibration, samples: Samples) -> tuple[float, float]:
@@ -89,22 +69,8 @@ def within_bias_bound(active: Calibration, step: tuple[float, float], gates: Gat
     )
 
 
-def waived(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    """``findings`` once an operator has accepted the change: it stays on record as a warning."""
-    return tuple(
-        replace(f, advice="An operator accepted this.", blocking=False) if f.code in CHANGES else f
-        for f in findings
-    )
-
-
-def _verdict(result: RunResult, calibration: Calibration, found: list[Finding]) -> RunResult:
-    findings = (*result.findings, *found)
-    accepted = calibration.accepted and not any(finding.blocking for finding in findings)
-    outcome = Outcome.ACCEPTED if accepted else Outcome.REJECTED
-    return replace(result, outcome=outcome, calibration=calibration, findings=findings)
-
-
 def _disagreement(calibration: Calibration, poses: Samples, gates: GateOptions) -> list[Finding]:
+    """Fit a rigid load to what ``calibration`` leaves at ``poses``: it is the tool's change."""
     gravity = calibration.affine().gravity(poses.orientation)
     if rank(gravity / calibration.conventions.gravity) < 10:
         message = "The check reached fewer than three distinct poses."
