@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from auto_calibrate.routine import Cell, Latest, distance
-from auto_calibrate.routine.guard import STILL_RAD
+from auto_calibrate.routine import Cell, Latest
 from ft_payload_estimator import Calibration
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.signals import MIN_SAMPLES, magnitudes, spread_and_change
+from ft_payload_estimator.signals import MIN_SAMPLES, JointRest, has_trend, magnitudes
 
 WINDOW_S = 2.0
 WINDOWS = 2  # in a row, so that a passing touch is no drift
@@ -22,7 +21,7 @@ class DriftMonitor:
 
     def __init__(self, force_N: float, torque_Nm: float) -> None:
         self._limits = np.array([force_N, torque_Nm])
-        self._anchor: Floats | None = None
+        self._rest = JointRest()
         self._began = 0.0
         self._rows: list[Floats] = []
         self._beyond = 0
@@ -35,16 +34,17 @@ class DriftMonitor:
 
     def reset(self) -> None:
         """The calibration has changed, or the sensor may have."""
-        self._anchor, self._beyond, self.offset = None, 0, None
+        self._rest.reset()
+        self._beyond, self.offset = 0, None
 
     def update(self, cell: Cell, calibration: Calibration | None) -> None:
         """Take what has arrived. Without a calibration to compare with, it is dropped."""
         now, wrench = cell.clock.now(), cell.wrench.drain().wrench
         joints, orientation = _fresh(cell.arm.joints()), _fresh(cell.orientation.latest())
         if calibration is None or joints is None or orientation is None:
-            self._anchor = None
-        elif self._anchor is None or distance(joints, self._anchor) > STILL_RAD:
-            self._anchor, self._began, self._rows = joints, now, []
+            self._rest.reset()
+        elif self._rest.moved(joints):
+            self._began, self._rows = now, []
         else:
             self._rows.append(wrench)
             if now - self._began >= WINDOW_S:
@@ -59,7 +59,7 @@ class DriftMonitor:
         ):
             return  # a dead sensor says nothing about its bias
         external = calibration.compensate(wrench, orientation)
-        if (magnitudes(spread_and_change(external)[1]) > self._limits / 2).any():
+        if has_trend(external, self._limits / 2):
             return
         offset = magnitudes(external.mean(axis=0))
         self.offset = float(offset[0]), float(offset[1])
