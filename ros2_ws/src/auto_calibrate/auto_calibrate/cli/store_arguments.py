@@ -8,6 +8,7 @@ from ft_payload_estimator.parameters import suggestion
 
 if TYPE_CHECKING:
     from auto_calibrate.store import Store
+    from ft_payload_estimator import Calibration
 
 
 def add_store_arguments(parser: argparse.ArgumentParser, tool_help: str = "") -> None:
@@ -37,3 +38,12 @@ def chosen_tool(store: "Store", name: str | None) -> str:
     if name is not None and name not in tools:
         raise InputError(f"has no tool {name!r}", where=where, advice=suggestion(name, tools))
     return name or tools[0]
+
+
+def print_active(tool: str, active: "Calibration") -> None:
+    """Say what a command has made active."""
+    from auto_calibrate.store import Lineage
+
+    print(f"Run {Lineage.of(active).run} of {tool} is active: {active.total_mass_kg:.4f} kg.")
+    if not active.bias_valid:
+        print("Its bias is invalid until a bias, check or full run has measured it.")

@@ -48,13 +48,10 @@ class ModeRunner:
         if trusted and (result := self._at_rest(tool, active)):
             return result
         result = self._run(tool, "check")
-        found = {finding.code for finding in result.findings}
         # With another tool on it, the arm moves no further unless someone watches.
-        if result.outcome is Outcome.REJECTED and (
-            request.supervised or "tool_changed" not in found
-        ):
-            return self._run(tool, "full")
-        return result
+        may_go_on = request.supervised or all(f.code != "tool_changed" for f in result.findings)
+        rejected = result.outcome is Outcome.REJECTED
+        return self._run(tool, "full") if rejected and may_go_on else result
 
     def _run(self, tool: Tool, mode: Mode) -> RunResult:
         self.mode = mode

@@ -49,11 +49,15 @@ class Listener(RunHooks):
     def changed(self) -> None:
         """The `Status` is different, and others should know at once."""
 
+    def taring(self) -> None:
+        """The store has marked the bias invalid. Controllers must hear that before it steps."""
+        self.changed()
+
     def ended(self, goal: Goal) -> None:
         """A run is over, whoever started it."""
 
 
-class Recalibrator(RunHooks):
+class Recalibrator:
     """One thread calls `step` over and over. Any other may call the rest."""
 
     def __init__(
@@ -163,10 +167,6 @@ class Recalibrator(RunHooks):
         while self._due_reports:  # only now, since the cell waits for ``idle`` to go back to work
             self._due_reports.pop(0)()
 
-    def taring(self) -> None:
-        """The store has marked the bias invalid. Controllers must hear that before it steps."""
-        self.listener.changed()
-
     def _require_no_run(self) -> None:
         """Waiting for the store's lock would hold up a stop that comes from the same thread."""
         if self._goal is not None:
@@ -192,7 +192,7 @@ class Recalibrator(RunHooks):
 
     def _perform(self, goal: Goal) -> tuple[RunResult, bool]:
         permits = [self._permit] if self._permit else []
-        hooks = Supervisors(goal, self, self.listener, GiveWay(self._shared, self._now), *permits)
+        hooks = Supervisors(goal, self.listener, GiveWay(self._shared, self._now), *permits)
         runner = ModeRunner(
             self._shared, self._store, self._options, goal.request, hooks, self._report
         )

@@ -1,19 +1,17 @@
 """A store's runs for people: a table, and plots of mass and bias over time."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from rich.console import Console
 
 from auto_calibrate.routine import Outcome
 from auto_calibrate.store.history import History
 from auto_calibrate.store.records import Lineage, Record
 from auto_calibrate.store.store import Store
-from ft_payload_estimator import Calibration, InputError
+from ft_payload_estimator import InputError
 
 _ROW = "{:1}{:>4}  {:16}  {:5}  {:10}  {:>8}  {:>23}  {}"
 _BARS = "▁▂▃▄▅▆▇█"
@@ -27,9 +25,7 @@ def print_history(store: Store, tools: Sequence[str]) -> None:
         lines.append("There are no runs yet.")
     if latch := store.latch():
         lines.append(f"LATCHED by {latch}. Look at the cell, then: auto-calibrate acknowledge")
-    console = Console()
-    text = "\n".join(lines).rstrip().encode(console.encoding, "replace").decode(console.encoding)
-    console.print(text, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    print("\n".join(lines).rstrip())
 
 
 def _tool_lines(history: History) -> list[str]:
@@ -81,54 +77,34 @@ def _trends(records: Sequence[Record]) -> list[str]:
 
 def plot_history(histories: Mapping[str, Sequence[Record]], path: Path) -> None:
     """Draw a column of plots for each tool. Raises InputError if there is nothing to draw."""
+    from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    points = {tool: found for tool, records in histories.items() if (found := _points(records))}
-    if not points:
+    tools = [tool for tool, records in histories.items() if any(r.calibration for r in records)]
+    if not tools:
         raise InputError("no run has a result to plot", where=str(path))
-    figure = Figure(figsize=(7 * len(points), 7.5), layout="constrained")
-    grid: Any = figure.subplots(3, len(points), sharex="col", squeeze=False)
-    for column, (tool, found) in zip(grid.T, points.items(), strict=True):
-        _draw_mass(column[0], [point for point in found if point[1].mode == "full"])
-        _draw_biases(column[1:], [point for point in found if point[1].outcome == Outcome.ACCEPTED])
-        column[0].set_title(tool)
-    figure.savefig(path, dpi=120)
+    with rc_context({"date.converter": "concise", "axes.grid": True, "grid.alpha": 0.3}):
+        figure = Figure(figsize=(7 * len(tools), 7.5), layout="constrained")
+        grid: Any = figure.subplots(3, len(tools), sharex="col", squeeze=False)
+        for column, tool in zip(grid.T, tools, strict=True):
+            _draw(column, histories[tool])
+            column[0].set(title=tool, ylabel="mass, kg")
+            column[1].set(ylabel="force bias, N")
+            column[2].set(ylabel="torque bias, N·m", xlabel="UTC")
+        figure.savefig(path, dpi=120)
 
 
-_Point = tuple[datetime, Record, Calibration]
-
-
-def _points(records: Sequence[Record]) -> list[_Point]:
-    points = []
-    for record in records:
-        with suppress(ValueError):
-            if record.calibration:
-                points.append((datetime.fromisoformat(record.time), record, record.calibration))
-    return points
-
-
-def _draw_mass(axes: Any, points: Sequence[_Point]) -> None:
+def _draw(column: Any, records: Sequence[Record]) -> None:
+    points = [(datetime.fromisoformat(r.time), r, r.calibration) for r in records if r.calibration]
     for accepted, style, label in ((True, "o-", "accepted, ±95%"), (False, "rx", "not accepted")):
-        if chosen := [(t, c) for t, r, c in points if (r.outcome == Outcome.ACCEPTED) == accepted]:
-            times, masses = [t for t, _ in chosen], [c.total_mass_kg for _, c in chosen]
-            widths = [c.ci95.mass_kg if c.ci95 and accepted else 0.0 for _, c in chosen]
-            axes.errorbar(times, masses, widths, fmt=style, label=label)
-            axes.legend()
-    axes.set_ylabel("mass, kg")
-    axes.grid(alpha=0.3)
-
-
-def _draw_biases(column: Any, points: Sequence[_Point]) -> None:
-    from matplotlib.dates import ConciseDateFormatter
-
-    kinds = (("force_bias_N", "force bias, N"), ("torque_bias_Nm", "torque bias, N·m"))
-    for axes, (name, label) in zip(column, kinds, strict=True):
-        for index, axis in enumerate("xyz"):
-            values = [getattr(calibration, name)[index] for _, _, calibration in points]
-            axes.plot([time for time, _, _ in points], values, ".-", label=axis)
-        axes.set_ylabel(label)
-        axes.grid(alpha=0.3)
-        axes.legend(ncols=3)
-    time_axis = column[-1].xaxis
-    time_axis.set_major_formatter(ConciseDateFormatter(time_axis.get_major_locator()))  # type: ignore[no-untyped-call]
-    column[-1].set_xlabel("UTC")
+        chosen = [(t, r, c) for t, r, c in points if (r.outcome == Outcome.ACCEPTED) == accepted]
+        if fits := [(t, c) for t, r, c in chosen if r.mode == "full"]:
+            times, masses = [t for t, _ in fits], [c.total_mass_kg for _, c in fits]
+            widths = [c.ci95.mass_kg if c.ci95 and accepted else 0.0 for _, c in fits]
+            column[0].errorbar(times, masses, widths, fmt=style, label=label)
+            column[0].legend()
+        if accepted and chosen:
+            for axes, name in zip(column[1:], ("force_bias_N", "torque_bias_Nm"), strict=True):
+                biases = [getattr(c, name) for _, _, c in chosen]
+                axes.plot([t for t, _, _ in chosen], biases, ".-", label=list("xyz"))
+                axes.legend(ncols=3)

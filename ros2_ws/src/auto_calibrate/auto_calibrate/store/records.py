@@ -1,6 +1,7 @@
 """What the store remembers of a run, and where a calibration came from."""
 
 from dataclasses import asdict, dataclass, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Self
 
@@ -74,12 +75,11 @@ class Record:
         if (values := read_document(path, findings=list, **kinds)) is None:
             return None
         try:
-            findings = tuple(
-                Finding(str(f["code"]), str(f["message"]), str(f["advice"]), bool(f["blocking"]))
-                for f in values["findings"]
-            )
-        except (TypeError, KeyError):
-            raise InputError("a finding is incomplete", where=str(path), advice=DAMAGED) from None
+            datetime.fromisoformat(values["time"])
+            findings = tuple(Finding(**finding) for finding in values["findings"])
+        except (TypeError, ValueError):
+            problem = "its time or a finding is incomplete"
+            raise InputError(problem, where=str(path), advice=DAMAGED) from None
         stored = values.get("calibration")
         calibration = None if stored is None else Calibration.from_mapping(stored, str(path))
         plain = {key: values[key] for key in kinds}
