@@ -1,5 +1,6 @@
 """The report is one self-contained file, and text from users stays text."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from html.parser import HTMLParser
@@ -8,7 +9,8 @@ import numpy as np
 import pytest
 
 from ft_payload_estimator import Finding, Samples, fit
-from ft_payload_estimator.report import render_report
+from ft_payload_estimator.report import figures, render_report, values
+from ft_payload_estimator.report.poses import Poses
 from ft_payload_estimator.signals import SettlingTrace
 from support.calibrations import rigid
 from support.sample_files import poses, swing
@@ -29,8 +31,10 @@ class Page(HTMLParser):
     def handle_data(self, data):
         self.text += data
 
-    def of_class(self, name):
-        return [attributes for _, attributes in self.elements if attributes.get("class") == name]
+
+@pytest.fixture
+def with_figures(monkeypatch):
+    monkeypatch.delenv("FT_PAYLOAD_FIGURES", raising=False)
 
 
 def trace(label, rows=500, settled_s=0.4):
@@ -38,48 +42,63 @@ def trace(label, rows=500, settled_s=0.4):
     return SettlingTrace(label, t, np.outer(np.exp(-5 * t) * np.sin(70 * t), np.ones(6)), settled_s)
 
 
-def test_it_shows_the_result_every_pose_and_each_trace():
+def marked(axes):
+    return {line.get_label(): line.get_xydata() for line in axes.lines}
+
+
+def test_it_shows_the_result_and_every_pose():
     samples = replace(poses(10), validation=np.arange(10) > 7)
     calibration = fit(samples)
     calibration = replace(calibration, diagnostics={**calibration.diagnostics, "left_out": [2]})
-    traces = [trace("pose 1"), trace("pose 2", 5000, None)]
-    page = Page(render_report(calibration, samples, verdict="accepted", traces=traces))
-    assert f"{calibration.mass_kg:.5f} ± {calibration.ci95.mass_kg:.5f}" in page.text
-    drawn = 1 + 6 * 3  # on the sphere, and in each plot of residuals
-    counts = [len(page.of_class(kind)) for kind in ("fitted", "validation", "left-out")]
-    assert counts == [n * drawn + 2 for n in (7, 2, 1)]  # and in two legends
-    assert (page.tags["polyline"], len(page.of_class("settled"))) == (6, 1)
-    assert "pose 2: never settled" in page.text
+    page = Page(render_report(calibration, samples, verdict="accepted", figures=False))
+    mass = values(calibration)[0]
+    assert f"{mass.numbers[0]} ± {mass.ci95[0]}" in page.text
+    assert page.text.count("left out") == 1
+    assert "svg" not in page.tags
+    shown = Poses.of(samples, calibration)
+    drawn = Counter()
+    for axes in figures.spheres(shown).axes:
+        drawn.update({k: np.isfinite(xy[:, 1]).sum() for k, xy in marked(axes).items()})
+    assert [drawn[kind] for kind in ("fitted", "validation", "left out")] == [7, 2, 1]
 
 
 def test_a_residual_is_drawn_where_it_belongs():
     samples = poses(6)
     samples.wrench[3, 1] += 2.0
-    page = Page(render_report(rigid(), samples, verdict="rejected"))
-    start = [a.get("aria-label") for _, a in page.elements].index("Fy, N against pose")
-    heights = [float(a["cy"]) for name, a in page.elements[start:] if name == "circle"][:6]
-    assert np.argmin(heights) == 3
-    assert np.ptp(np.delete(heights, 3)) < 2
+    against_pose = figures.residuals(Poses.of(samples, rigid())).axes[3]
+    assert against_pose.get_ylabel() == "Fy, N"
+    assert marked(against_pose)["fitted"][:, 1] == pytest.approx([0, 0, 0, 2, 0, 0], abs=0.1)
 
 
+def test_the_longest_waits_are_drawn_even_if_their_readings_are_broken():
+    broken = trace("broken", settled_s=0.9)
+    broken.wrench[10:] = np.nan
+    traces = [trace("quick", settled_s=0.1)] * 20 + [broken, trace("empty", 0, None)]
+    titles = [axes.get_title() for axes in figures.settling(traces).axes]
+    assert titles == ["quick: 0.10 s"] * 10 + ["broken: 0.90 s", "empty: never settled"]
+
+
+@pytest.mark.usefixtures("with_figures")
 def test_text_from_users_stays_text_and_nothing_is_fetched():
     finding = Finding(HOSTILE, HOSTILE, HOSTILE, True)
     diagnostics = {"model": HOSTILE}
     calibration = rigid(findings=(finding,), provenance={"tool": HOSTILE}, diagnostics=diagnostics)
+    labels = ["</svg><script>", r"$\nothing{$ 姿勢"]
     html = render_report(
         calibration,
         poses(),
         verdict=HOSTILE,
         findings=[finding],
-        traces=[trace(HOSTILE)],
+        traces=[trace(label) for label in (*labels, "\x1b\udc80")],
         facts={HOSTILE: [HOSTILE]},
     )
-    page = Page(html)
-    assert "<script" not in html
-    assert page.text.count(HOSTILE) == 10
+    page = Page(html.encode().decode())
+    assert page.tags["svg"] == 3
+    assert page.text.count(HOSTILE) == 9
+    assert all(f"{label}: 0.40 s" in page.text for label in labels)
     assert not {"script", "img", "link", "iframe"} & set(page.tags)
-    assert not any({"src", "href", "onerror"} & set(attributes) for _, attributes in page.elements)
-    assert "url(" not in html
+    assert not any({"src", "onerror"} & set(attributes) for _, attributes in page.elements)
+    assert not re.search(r'(url\(|href=")[^#]', html)
 
 
 NEVER_STILL = np.arange(1.1, 1.9, 0.01)
@@ -96,16 +115,14 @@ NEVER_STILL = np.arange(1.1, 1.9, 0.01)
     ids=["none", "empty", "one pose", "never still"],
 )
 @pytest.mark.parametrize("calibration", [None, rigid()], ids=["no result", "bare result"])
+@pytest.mark.usefixtures("with_figures")
 def test_a_run_that_ended_early_still_gets_one(calibration, samples):
-    broken = trace("broken")
-    broken.wrench[10:] = np.nan
-    traces = [trace("empty", 0, None), broken]
-    html = render_report(calibration, samples, verdict="stopped", traces=traces)
+    html = render_report(calibration, samples, verdict="stopped")
     assert "<h1>Stopped</h1>" in html
     assert "nan" not in html
 
 
 def test_very_many_poses_are_thinned():
     html = render_report(rigid(), poses(20_000), verdict="accepted")
-    assert "300 of 20000 poses are drawn" in html
+    assert "300 of 20000 poses are shown" in html
     assert len(html) < 1_000_000

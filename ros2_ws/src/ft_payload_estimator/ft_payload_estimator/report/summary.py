@@ -81,10 +81,10 @@ def print_findings(findings: Iterable[Finding], console: Console | None = None) 
     for finding in sorted(findings, key=lambda f: not f.blocking):
         kind, style = ("error", "bold red") if finding.blocking else ("warning", "yellow")
         line = Text.assemble(
-            (f"{kind} [{_safe(finding.code)}]", style), " ", _safe(finding.message)
+            (f"{kind} [{printable(finding.code)}]", style), " ", printable(finding.message)
         )
         if finding.advice:
-            line.append(f"\n  {_safe(finding.advice)}")
+            line.append(f"\n  {printable(finding.advice)}")
         (console or Console()).print(line, soft_wrap=True)
 
 
@@ -93,7 +93,7 @@ def print_calibration(calibration: Calibration, console: Console | None = None) 
     console = console or Console()
     console.print(calibration_table(calibration))
     for label, text in quality(calibration).items():
-        console.print(Text(f" {label}: {_safe(text)}"), soft_wrap=True)
+        console.print(Text(f" {label}: {printable(text)}"), soft_wrap=True)
     print_findings(calibration.findings, console)
 
 
@@ -132,6 +132,6 @@ def _text(numbers: float | Sequence[float] | None, scale: float, digits: float) 
     return [f"{n * scale:z.{digits}f}" if math.isfinite(n) else "unknown" for n in listed]
 
 
-def _safe(text: str) -> str:
-    """Without control characters, which a terminal would obey."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
+def printable(text: str) -> str:
+    """Without control characters, which a terminal would obey, or what UTF-8 cannot hold."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", text)
