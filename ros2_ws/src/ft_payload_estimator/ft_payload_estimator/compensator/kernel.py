@@ -9,7 +9,10 @@ from ft_payload_estimator.model import Affine, skew
 
 
 def wrench_transform(target_T_source: Floats) -> Floats:
-    """The (6, 6) matrix that moves a wrench to another frame's axes and origin."""
+    """The (6, 6) matrix that moves a wrench to another frame's axes and origin.
+
+    f′ = R f and τ′ = R τ + p × R f, with R and p those of ``target_T_source``.
+    """
     rotation, translation = target_T_source[:3, :3], target_T_source[:3, 3]
     matrix = np.zeros((6, 6))
     matrix[:3, :3] = matrix[3:, 3:] = rotation
@@ -20,6 +23,7 @@ def wrench_transform(target_T_source: Floats) -> Floats:
 class Kernel:
     """One matrix, applied to (wrench, gravity in the given frame, 1).
 
+    That is `Affine`'s external = scale · raw − load · g − bias, in N and N·m.
     With ``frame_axes`` the result is along the axes of the frame whose orientation is given,
     which differ from the sensor's by the calibration's mounting rotation.
     """
@@ -43,13 +47,14 @@ class Kernel:
             w = -w
         if affine.wrench_in_base:
             scaled = (affine.wrench_scale * wrench).tolist()
-            wrench = (*_turned(x, y, z, w, *scaled[:3]), *_turned(x, y, z, w, *scaled[3:]))
-        external: Floats = self._matrix.dot((*wrench, *_turned(x, y, z, w, *self._gravity), 1.0))
+            wrench = (*_rotated(x, y, z, w, *scaled[:3]), *_rotated(x, y, z, w, *scaled[3:]))
+        external: Floats = self._matrix.dot((*wrench, *_rotated(x, y, z, w, *self._gravity), 1.0))
         return external
 
 
-def _turned(
+def _rotated(
     x: float, y: float, z: float, w: float, a: float, b: float, c: float
 ) -> tuple[float, float, float]:
+    """v + w·p + u × p with p = 2 u × v, for the quaternion (u, w) and the vector v."""
     p, q, r = 2 * (y * c - z * b), 2 * (z * a - x * c), 2 * (x * b - y * a)
     return a + w * p + y * r - z * q, b + w * q + z * p - x * r, c + w * r + x * q - y * p

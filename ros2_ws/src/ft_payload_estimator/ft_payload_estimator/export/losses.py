@@ -42,8 +42,8 @@ def is_upright(calibration: Calibration) -> bool:
 def without_corrections(calibration: Calibration) -> str:
     """How far the rigid model is from the whole calibration, at worst."""
     plain = replace(calibration, conventions=Conventions(calibration.conventions.gravity_base))
-    turns = np.random.default_rng(0).normal(size=(ORIENTATIONS_TRIED, 4))
-    lost = plain.predict(turns) - replace(plain, corrections=None).predict(turns)
+    quaternions = np.random.default_rng(0).normal(size=(ORIENTATIONS_TRIED, 4))
+    lost = plain.predict(quaternions) - replace(plain, corrections=None).predict(quaternions)
     if not lost.any():
         return ""
     return (

@@ -4,7 +4,7 @@ import os
 import select
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -37,9 +37,7 @@ from ft_payload_estimator.report import print_calibration, print_validation, ren
 SAME_POSE_DEG = 2.0
 
 
-def estimate_by_hand(
-    capture: Capture, options: EstimatorOptions, fitting: FitOptions, provenance: Mapping[str, str]
-) -> ExitCode:
+def estimate_by_hand(capture: Capture, options: EstimatorOptions, fitting: FitOptions) -> ExitCode:
     """Ask for the poses, fit them, and write the calibration if it is accepted.
 
     The samples, saved pose by pose, and the report go beside it, named after the time.
@@ -71,8 +69,13 @@ def estimate_by_hand(
         raise PayloadError(problem, advice=f"To use them: ft-payload fit {samples_file}")
     samples = Samples.join(poses)
     calibration = fit(samples, fitting)
-    recorded = {**calibration.provenance, **provenance, "samples": samples_file.name}
-    calibration = replace(calibration, provenance=recorded)
+    provenance = calibration.provenance.copy()
+    if options.sensor_frame:
+        provenance["sensor_frame"] = options.sensor_frame
+    if options.base_frame:
+        provenance["base_frame"] = options.base_frame
+    provenance["samples"] = samples_file.name
+    calibration = replace(calibration, provenance=provenance)
     verdict = "accepted" if calibration.accepted else "rejected"
     print_calibration(calibration)
     write_atomic(f"{stem}.html", render_report(calibration, samples, verdict=verdict))

@@ -3,7 +3,7 @@
 from ft_payload_estimator.nodes.orientation import TfOrientation
 from ft_payload_estimator.nodes.parameters import declare
 from ft_payload_estimator.nodes.spin import run_node
-from ft_payload_estimator.nodes.topics import silence, subscribe
+from ft_payload_estimator.nodes.topics import LATCHED, silence, subscribe
 from ft_payload_estimator.nodes.wrench import WrenchInput
 
-__all__ = ["TfOrientation", "WrenchInput", "declare", "run_node", "silence", "subscribe"]
+__all__ = ["LATCHED", "TfOrientation", "WrenchInput", "declare", "run_node", "silence", "subscribe"]

@@ -12,7 +12,6 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from geometry_msgs.msg import WrenchStamped
 from rclpy.clock import Clock, ClockType
 from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
-from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
 
@@ -32,6 +31,7 @@ from ft_payload_estimator.nodes.orientation import TopicOrientation
 from ft_payload_estimator.nodes.parameters import declare
 from ft_payload_estimator.nodes.spin import run_node
 from ft_payload_estimator.nodes.stamped_tf import StampedTf
+from ft_payload_estimator.nodes.topics import LATCHED, subscribe
 from ft_payload_estimator.nodes.wrench import Wrench, WrenchInput
 from ft_payload_estimator.robot import pose_matrix
 from ft_payload_estimator.signals import magnitudes
@@ -71,8 +71,7 @@ class CompensatorNode:
             self._orientation = StampedTf(node, looked_up, self._release)
         self._input = WrenchInput(node, options.wrench_topic, on_wrench=self._receive)
         if options.calibration_topic:
-            latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-            node.create_subscription(String, options.calibration_topic, self._update, latched)
+            subscribe(node, String, options.calibration_topic, self._update, LATCHED)
         node.create_service(Trigger, "~/tare", self._tare)
         node.create_timer(HEARTBEAT_S, self._beat, clock=Clock(clock_type=ClockType.STEADY_TIME))
         self._choose_frames()

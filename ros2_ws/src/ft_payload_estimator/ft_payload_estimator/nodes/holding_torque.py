@@ -4,7 +4,6 @@ import time
 from typing import Any
 
 import rclpy
-from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
@@ -12,6 +11,7 @@ from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.io import load_calibration, read_text
 from ft_payload_estimator.nodes.parameters import declare
 from ft_payload_estimator.nodes.spin import run_node
+from ft_payload_estimator.nodes.topics import LATCHED, any_publisher, subscribe
 from ft_payload_estimator.robot import MAX_URDF_BYTES
 from ft_payload_estimator.robot.holding import HoldingModel, HoldingOptions, JointFollower
 
@@ -31,16 +31,12 @@ class HoldingTorque:
         if options.urdf_file:
             self._describe(read_text(options.urdf_file, MAX_URDF_BYTES), options.urdf_file)
         else:
-            latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
             topic = "robot_description"
-            node.create_subscription(
-                String, topic, lambda m: self._describe(m.data, topic), latched
-            )
+            subscribe(node, String, topic, lambda m: self._describe(m.data, topic), LATCHED)
         self._torque = node.create_publisher(JointState, "~/torque", 100)
         if options.gear_ratios:
             self._current = node.create_publisher(JointState, "~/current", 100)
-        any_publisher = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
-        node.create_subscription(JointState, "joint_states", self._follow, any_publisher)
+        subscribe(node, JointState, "joint_states", self._follow, any_publisher(100))
         node.create_timer(WARNING_PERIOD_S, self._explain_silence)
 
     def _describe(self, urdf: str, where: str) -> None:

@@ -23,7 +23,7 @@ from ft_payload_estimator.manual import (
     threshold_spellings,
     validate_by_hand,
 )
-from ft_payload_estimator.nodes.orientation import orientation_input
+from ft_payload_estimator.nodes.orientation import TfOrientation, TopicOrientation
 from ft_payload_estimator.nodes.parameters import declare
 from ft_payload_estimator.nodes.spin import run_node
 from ft_payload_estimator.nodes.wrench import WrenchInput
@@ -37,11 +37,8 @@ def estimate_payload(args: Sequence[str] | None = None) -> int:
         node = _node("mass_com_estimator")
         options, fitting = declare(node, EstimatorOptions), declare(node, FitOptions)
         _warn_of_unknown(node, [*options.declarations(), *fitting.declarations()])
-        frames = {"sensor_frame": options.sensor_frame, "base_frame": options.base_frame}
         with _capture(node, options) as capture:
-            return estimate_by_hand(
-                capture, options, fitting, {k: v for k, v in frames.items() if v}
-            )
+            return estimate_by_hand(capture, options, fitting)
 
     return run_node(main, args, own_signals=True)
 
@@ -97,11 +94,10 @@ def _warn_of_unknown(node: Any, known: list[str]) -> None:
 @contextmanager
 def _capture(node: Any, options: CaptureOptions) -> Iterator[Capture]:
     """The node's inputs, spun by a thread of their own while this one waits for the keyboard."""
-    orientation = orientation_input(
-        node,
-        topic=options.orientation_topic,
-        sensor_frame=options.sensor_frame,
-        base_frame=options.base_frame,
+    orientation = (
+        TfOrientation(node, options.sensor_frame, options.base_frame)
+        if options.sensor_frame
+        else TopicOrientation(node, options.orientation_topic)
     )
     capture = Capture(WrenchInput(node, options.wrench_topic), orientation, options)
     executor, done = SingleThreadedExecutor(), Event()

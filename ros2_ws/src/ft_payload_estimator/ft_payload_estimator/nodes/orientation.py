@@ -8,60 +8,42 @@ from typing import Any
 
 import numpy as np
 import yaml
-from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.time import Time
 from std_msgs.msg import Float64MultiArray
 
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.nodes.topics import silence, subscribe
+from ft_payload_estimator.nodes.topics import any_publisher, silence, subscribe
 
 NORM_TOLERANCE = 0.05
 _STAMPS_KEPT = 5000
+
+Quaternion = tuple[float, float, float, float]
 
 
 class TopicOrientation:
     """From a ``std_msgs/Float64MultiArray`` that holds ``[qx, qy, qz, qw]``."""
 
-    def __init__(
-        self,
-        node: Any,
-        topic: str,
-        *,
-        clock: Callable[[], float] = time.monotonic,
-        max_age_s: float = 0.5,
-    ) -> None:
-        self._node, self._clock, self._max_age_s = node, clock, max_age_s
+    def __init__(self, node: Any, topic: str) -> None:
+        self._node = node
         self._newest: tuple[Floats, float] | None = None
         self._fault = ""
-        qos = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
-        self._subscription = subscribe(node, Float64MultiArray, topic, self._receive, qos)
-        self.topic: str = self._subscription.topic_name
+        qos = any_publisher(1)
+        self.topic: str = subscribe(node, Float64MultiArray, topic, self._receive, qos).topic_name
 
     def latest(self) -> tuple[Floats, float] | None:
         """The newest valid unit quaternion and its age in seconds, or None before the first."""
         newest = self._newest
-        return None if newest is None else (newest[0], self._clock() - newest[1])
-
-    def at(self, stamps: Floats) -> Floats:
-        """(n, 4). The topic has no stamps, so each row is the newest value, or NaN if stale."""
-        latest = self.latest()
-        if latest is None or latest[1] > self._max_age_s:
-            return np.full((len(stamps), 4), math.nan)
-        return np.tile(latest[0], (len(stamps), 1))
+        return None if newest is None else (newest[0], time.monotonic() - newest[1])
 
     def why_silent(self) -> str:
         """Why there is no fresh orientation."""
         return self._fault or silence(self._node, self.topic, "std_msgs/msg/Float64MultiArray")
 
-    def close(self) -> None:
-        """Unsubscribe."""
-        self._node.destroy_subscription(self._subscription)
-
     def _receive(self, message: Any) -> None:
         values = message.data[:4]  # controllers append values of their own
         norm = math.hypot(*values)
         if len(values) == 4 and abs(norm - 1) < NORM_TOLERANCE:
-            self._newest, self._fault = (np.array(values) / norm, self._clock()), ""
+            self._newest, self._fault = (np.array(values) / norm, time.monotonic()), ""
         else:
             self._fault = f"{self.topic} holds {list(values)}, no unit quaternion [qx, qy, qz, qw]"
 
@@ -111,17 +93,17 @@ class TfOrientation:
         stamp = (transform.header.stamp.sec, transform.header.stamp.nanosec)
         if stamp == (0, 0):
             self._root = ""  # the moving part of the tree may be still to come
-            return np.array(_quaternion(transform)), 0.0
+            return np.array(quaternion_of(transform)), 0.0
         if stamp != self._newest[0]:
             self._newest = (stamp, self._arrivals.get(stamp, -math.inf))
-        return np.array(_quaternion(transform)), self._clock() - self._newest[1]
+        return np.array(quaternion_of(transform)), self._clock() - self._newest[1]
 
     def at(self, stamps: Floats) -> Floats:
         """(n, 4) at stamps in seconds, with NaN in the rows that tf does not know (yet)."""
         rows = np.full((len(stamps), 4), math.nan)
         for row, stamp in zip(rows, stamps, strict=True):
             if transform := self._lookup(Time(nanoseconds=max(1, round(stamp * 1e9)))):
-                row[:] = _quaternion(transform)
+                row[:] = quaternion_of(transform)
         return rows
 
     def parents(self) -> dict[str, str]:
@@ -129,7 +111,7 @@ class TfOrientation:
         frames = yaml.load(self.buffer.all_frames_as_yaml(), yaml.BaseLoader) or {}
         return {name: frame["parent"] for name, frame in frames.items()}
 
-    def reference_frame(self) -> str:
+    def _reference_frame(self) -> str:
         """``base_frame``, or else the root above the sensor frame: empty while tf has none."""
         if not self.base_frame and not self._root:
             parents, frame = self.parents(), self.sensor_frame
@@ -148,12 +130,8 @@ class TfOrientation:
                 return f"tf has no frame {frame!r}; it has {', '.join(known)}"
         return self._fault or f"tf no longer updates {self.sensor_frame!r}"
 
-    def close(self) -> None:
-        """Unsubscribe."""
-        self._listener.unregister()
-
     def _lookup(self, when: Any) -> Any:
-        if not (base := self.reference_frame()):
+        if not (base := self._reference_frame()):
             self._fault = f"{self.sensor_frame!r} has no parent on tf"
             return None
         try:
@@ -165,15 +143,8 @@ class TfOrientation:
         return transform
 
 
-def orientation_input(
-    node: Any, *, topic: str, sensor_frame: str, base_frame: str = ""
-) -> TfOrientation | TopicOrientation:
-    """tf2 when ``sensor_frame`` is set, and the orientation topic otherwise."""
-    if sensor_frame:
-        return TfOrientation(node, sensor_frame, base_frame)
-    return TopicOrientation(node, topic)
-
-
-def _quaternion(transform: Any) -> tuple[float, float, float, float]:
-    rotation = transform.transform.rotation
-    return rotation.x, rotation.y, rotation.z, rotation.w
+def quaternion_of(transform: Any) -> Quaternion:
+    """The unit quaternion of a ``geometry_msgs/TransformStamped``."""
+    q = transform.transform.rotation
+    norm = math.hypot(q.x, q.y, q.z, q.w)
+    return q.x / norm, q.y / norm, q.z / norm, q.w / norm

@@ -28,5 +28,5 @@ def declare(node: Any, group: type[P]) -> P:
                 default = list(default) or None  # ROS has no empty list
             node.declare_parameter(name, default, descriptor)
         if (value := node.get_parameter(name).value) is not None:
-            values[name] = value
+            values[name] = declaration.from_ros(value)
     return group.from_mapping(values, where="parameter")

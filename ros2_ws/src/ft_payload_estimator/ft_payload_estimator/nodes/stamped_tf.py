@@ -10,9 +10,8 @@ from scipy.spatial.transform import Rotation
 
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.compensator import wrench_transform
-from ft_payload_estimator.nodes.orientation import TfOrientation
+from ft_payload_estimator.nodes.orientation import Quaternion, TfOrientation, quaternion_of
 
-Quaternion = tuple[float, float, float, float]
 _LATEST = Time()
 
 
@@ -29,7 +28,7 @@ class StampedTf(TfOrientation):
         self.newest: float | None = None
         self._output_frame, self._problem = output_frame.lstrip("/"), ""
         self._fixed_move: Floats | None = None
-        self._newest_turn: tuple[float, Any] = (0.0, None)
+        self._newest_transform: tuple[float, Any] = (0.0, None)
         store = self._listener.callback
 
         def receive(message: Any) -> None:
@@ -51,7 +50,11 @@ class StampedTf(TfOrientation):
         # A stamp has lost its last nanoseconds as a float, and must not land beyond the newest.
         latest = self.newest == math.inf or stamp == self.newest
         when = _LATEST if latest else Time(nanoseconds=round(stamp * 1e9))
-        known = self._newest_turn[1] if latest and self._newest_turn[0] == self.newest else None
+        known = (
+            self._newest_transform[1]
+            if latest and self._newest_transform[0] == self.newest
+            else None
+        )
         if (transform := known or self._lookup(when)) is None:
             return None, None
         move = self._fixed_move
@@ -59,7 +62,7 @@ class StampedTf(TfOrientation):
             if (output := self._output(when)) is None:
                 return None, None
             move = _move(output)
-        return _quaternion(transform), move
+        return quaternion_of(transform), move
 
     def why_silent(self) -> str:
         """Why there is no orientation for the wrenches' stamps."""
@@ -72,7 +75,7 @@ class StampedTf(TfOrientation):
         if not self.sensor_frame or (transform := self._lookup(_LATEST)) is None:
             return
         newest = _stamp(transform)
-        self._newest_turn = newest, transform
+        self._newest_transform = newest, transform
         if newest == math.inf and not self.base_frame:
             # Until /tf arrives, the last moving link looks like the root.
             self._problem = f"nothing moves {self.sensor_frame!r}; if that is so, set base_frame"
@@ -99,14 +102,8 @@ def _stamp(transform: Any) -> float:
     return float(stamp.sec + 1e-9 * stamp.nanosec) or math.inf
 
 
-def _quaternion(transform: Any) -> Quaternion:
-    rotation = transform.transform.rotation
-    norm = math.hypot(rotation.x, rotation.y, rotation.z, rotation.w)
-    return rotation.x / norm, rotation.y / norm, rotation.z / norm, rotation.w / norm
-
-
 def _move(transform: Any) -> Floats:
     matrix, origin = np.eye(4), transform.transform.translation
-    matrix[:3, :3] = Rotation.from_quat(_quaternion(transform)).as_matrix()
+    matrix[:3, :3] = Rotation.from_quat(quaternion_of(transform)).as_matrix()
     matrix[:3, 3] = origin.x, origin.y, origin.z
     return wrench_transform(matrix)

@@ -4,8 +4,16 @@ from collections.abc import Callable
 from typing import Any
 
 from rclpy.exceptions import InvalidTopicNameException
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from ft_payload_estimator.errors import InputError
+
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+def any_publisher(depth: int) -> Any:
+    """The QoS of a subscription that hears reliable and best-effort publishers alike."""
+    return QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
 def subscribe(node: Any, kind: Any, topic: str, callback: Callable[[Any], None], qos: Any) -> Any:

@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 from geometry_msgs.msg import WrenchStamped
-from rclpy.qos import QoSProfile, ReliabilityPolicy
 
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.nodes.topics import silence, subscribe
+from ft_payload_estimator.nodes.topics import any_publisher, silence, subscribe
 
 QUEUE_LENGTH = 60_000  # a minute at 1 kHz; the oldest go first
 
@@ -29,7 +28,6 @@ class WrenchInput:
 
     Attributes:
         frame_id: That of the newest message, which may be empty.
-        unstamped: Whether the newest message lacked a usable stamp.
         last_arrival: When it came, or None before the first.
     """
 
@@ -42,13 +40,11 @@ class WrenchInput:
         on_wrench: Callable[[Any, float, Wrench], None] | None = None,
     ) -> None:
         self.frame_id = ""
-        self.unstamped = False
         self.last_arrival: float | None = None
         self._node, self._clock, self._on_wrench = node, clock, on_wrench
         self._queue: deque[tuple[float, ...]] = deque(maxlen=QUEUE_LENGTH)
-        qos = QoSProfile(depth=1000, reliability=ReliabilityPolicy.BEST_EFFORT)
-        self._subscription = subscribe(node, WrenchStamped, topic, self._receive, qos)
-        self.topic: str = self._subscription.topic_name
+        qos = any_publisher(1000)
+        self.topic: str = subscribe(node, WrenchStamped, topic, self._receive, qos).topic_name
 
     def drain(self) -> tuple[Floats, Floats, Floats]:
         """Arrival times (n,), stamps (n,) and wrenches (n, 6) since the last call, as received."""
@@ -59,15 +55,11 @@ class WrenchInput:
         """What the ROS graph says about a topic on which nothing arrives."""
         return silence(self._node, self.topic, "geometry_msgs/msg/WrenchStamped")
 
-    def close(self) -> None:
-        """Unsubscribe."""
-        self._node.destroy_subscription(self._subscription)
-
     def _receive(self, message: Any) -> None:
         header, force, torque = message.header, message.wrench.force, message.wrench.torque
         stamp = header.stamp.sec + 1e-9 * header.stamp.nanosec
-        self.frame_id, self.unstamped = header.frame_id.lstrip("/"), stamp <= 0
-        if self.unstamped:
+        self.frame_id = header.frame_id.lstrip("/")
+        if stamp <= 0:
             stamp = 1e-9 * self._node.get_clock().now().nanoseconds
         self.last_arrival = arrival = self._clock()
         wrench = (force.x, force.y, force.z, torque.x, torque.y, torque.z)
