@@ -24,7 +24,8 @@ def main():
     from auto_calibrate.sim.demo import JOINT_NAMES
     from ft_payload_estimator.io import save_calibration
     from support.calibrations import rigid
-    from support.live import Probe, node_command
+    from support.live import Probe
+    from support.ros import node_command
 
     with tempfile.TemporaryDirectory() as folder, Probe(Path(folder)) as probe:
         save_calibration(rigid(provenance={"sensor_frame": SENSOR_FRAME}), f"{folder}/cal.yaml")

@@ -6,13 +6,14 @@ import time
 import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticStatus
-from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Float64MultiArray, String
 from std_srvs.srv import Trigger
 
 from ft_payload_estimator.io import calibration_to_yaml, save_calibration
+from ft_payload_estimator.nodes import LATCHED
 from support.calibrations import BIAS, random_corrections, reading, rigid
-from support.live import CompensatorProbe, node_command, values, wrench_message
+from support.live import CompensatorProbe
+from support.ros import node_command, values, wrench_message
 
 FZ = np.array([0.0, 0.0, 1.0, 0.0, 0.0, 0.0])
 TILTED, TURNED = [0.8, 0.0, 0.0, 0.6], [0.0, 0.6, 0.0, 0.8]
@@ -23,8 +24,7 @@ class Cell(CompensatorProbe):
         super().__enter__()
         self.q, self.extra, self.oriented, self.truth, self.stamps = TILTED, 0.0, True, reading, []
         self._orientation = self.node.create_publisher(Float64MultiArray, "orientation", 10)
-        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-        self._active = self.node.create_publisher(String, "active_calibration", latched)
+        self._active = self.node.create_publisher(String, "active_calibration", LATCHED)
         return self
 
     def compensator(self, **parameters):

@@ -1,14 +1,15 @@
 """The holding-torque node over real rclpy."""
 
 import pytest
-from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
 from ft_payload_estimator.io import save_calibration
+from ft_payload_estimator.nodes import LATCHED
 from support.calibrations import rigid
-from support.live import Probe, node_command
+from support.live import Probe
 from support.pendulum import LIMIT_NM, URDF, by_hand
+from support.ros import node_command
 
 
 @pytest.mark.parametrize("source", [{}, {"urdf_file": "arm.urdf"}], ids=["topic", "file"])
@@ -17,10 +18,8 @@ def test_it_answers_each_state_within_the_limits_and_commands_nothing(tmp_path, 
     (tmp_path / "arm.urdf").write_text(URDF)
     with Probe(tmp_path) as probe:
         if not source:
-            latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-            probe.node.create_publisher(String, "robot_description", latched).publish(
-                String(data=URDF)
-            )
+            description = probe.node.create_publisher(String, "robot_description", LATCHED)
+            description.publish(String(data=URDF))
         motors = {"gear_ratios": [100], "torque_constants": [0.05]}
         probe.start(node_command("holding_torque", calibration_file="cal.yaml", **motors, **source))
         torques = probe.listen(JointState, "holding_torque/torque")

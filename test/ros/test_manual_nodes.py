@@ -12,7 +12,8 @@ from ft_payload_estimator import load_calibration, read_samples, save_calibratio
 from ft_payload_estimator.cli.main import main as ft_payload
 from ft_payload_estimator.manual import EstimatorOptions, ValidatorOptions
 from support.calibrations import BIAS, COM, MASS, rigid
-from support.manual_cell import POSES, WRENCH_TOPIC, Person, Robot, publishing, ros_node
+from support.manual_cell import POSES, WRENCH_TOPIC, Person, Robot, publishing
+from support.ros import ros_node
 
 CONFIG = Path(__file__).resolve().parents[2] / "ros2_ws/src/ft_payload_estimator/config"
 

@@ -24,7 +24,8 @@ from trajectory_msgs.msg import JointTrajectoryPoint
 from auto_calibrate.sim import SENSOR_FRAME, urdf_path
 from auto_calibrate.sim.demo import JOINT_NAMES, START_JOINTS
 from support.calibrations import BIAS, COM, MASS, reading
-from support.live import Probe, values
+from support.live import Probe
+from support.ros import values
 
 ROOT = Path(__file__).resolve().parents[2]
 RECIPE = (ROOT / "docs/using-the-result.md").read_text().partition("\n## Bias and gravity")[2]

@@ -4,28 +4,18 @@ import time
 
 import numpy as np
 import pytest
-from geometry_msgs.msg import TransformStamped
 from rclpy.time import Time
 from scipy.spatial.transform import Rotation
 from tf2_ros import StaticTransformBroadcaster, TransformBroadcaster
 
 from ft_payload_estimator.io import save_calibration
 from support.calibrations import reading, rigid
-from support.driver import stamp
-from support.live import CompensatorProbe, values, wrench_message
+from support.live import CompensatorProbe
+from support.ros import stamp, transform_message, values, wrench_message
 
 MOUNTING = Rotation.from_euler("xyz", [0.2, -0.3, 1.0])
 PUSH_N, TIP_M = np.array([2.0, 0.0, 0.0]), np.array([0.0, 0.0, 0.2])
 AT_SENSOR = np.concatenate([PUSH_N, np.cross(TIP_M, PUSH_N)])
-
-
-def link(parent, child, rotation, xyz=(0.0, 0.0, 0.0), seconds=0.0):
-    message = TransformStamped(child_frame_id=child)
-    message.header.frame_id, message.header.stamp = parent, stamp(seconds)
-    q, p = message.transform.rotation, message.transform.translation
-    q.x, q.y, q.z, q.w = rotation.as_quat().tolist()
-    p.x, p.y, p.z = map(float, xyz)
-    return message
 
 
 def flange(seconds):
@@ -43,7 +33,10 @@ class Arm(CompensatorProbe):
         self._moving = TransformBroadcaster(self.node)
         quarter = Rotation.from_euler("z", np.pi / 2)
         self._static.sendTransform(
-            [link("flange", "ft", MOUNTING), link("ft", "tcp", quarter, TIP_M)]
+            [
+                transform_message("flange", "ft", MOUNTING),
+                transform_message("ft", "tcp", quarter, TIP_M),
+            ]
         )
         return self
 
@@ -59,7 +52,9 @@ class Arm(CompensatorProbe):
         raw = reading((flange(self.now) * MOUNTING).as_quat()) + AT_SENSOR
         self.sensor.publish(wrench_message(raw, self.now, "ft"))
         if self.on_tf and self.count % 3 == 0:
-            self._moving.sendTransform(link("world", "flange", flange(self.now), seconds=self.now))
+            self._moving.sendTransform(
+                transform_message("world", "flange", flange(self.now), seconds=self.now)
+            )
 
     def outputs(self, count=50):
         self.wrenches.clear()

@@ -12,7 +12,8 @@ from std_msgs.msg import Float64MultiArray
 
 from ft_payload_estimator.export import export
 from support.calibrations import random_corrections, reading, rigid
-from support.live import Probe, values, wrench_message
+from support.live import Probe
+from support.ros import values, wrench_message
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "cpp_compensator"
 TURN = [0.48, 0.0, 0.64, 0.6]

@@ -1,13 +1,15 @@
 """The manual nodes with the orientation from real tf2, started as users start them."""
 
+import time
+
 import pytest
-from geometry_msgs.msg import TransformStamped
 from scipy.spatial.transform import Rotation
 from tf2_ros import StaticTransformBroadcaster, TransformBroadcaster
 
 from ft_payload_estimator import load_calibration
 from support.calibrations import COM, MASS
-from support.manual_cell import POSES, Person, Robot, publishing, ros_node
+from support.manual_cell import POSES, Person, Robot, publishing
+from support.ros import ros_node, transform_message
 
 MOUNTING = Rotation.from_euler("xyz", [10, -20, 60], degrees=True)
 
@@ -18,11 +20,7 @@ def robot():
     with ros_node() as node:
 
         def link(parent, child, rotation):
-            message = TransformStamped(child_frame_id=child)
-            message.header.frame_id, message.header.stamp = parent, node.get_clock().now().to_msg()
-            q = message.transform.rotation
-            q.x, q.y, q.z, q.w = rotation.as_quat().tolist()
-            return message
+            return transform_message(parent, child, rotation, seconds=time.time())
 
         base = Rotation.from_euler("x", 90, degrees=True)
         static, moving = StaticTransformBroadcaster(node), TransformBroadcaster(node)

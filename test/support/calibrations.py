@@ -23,8 +23,8 @@ def reading(quaternions, mass=MASS, com=COM, bias=BIAS, gravity=GRAVITY):
 
 
 def random_quaternions(rng, count):
-    turns = rng.normal(size=(count, 4))
-    return turns / np.linalg.norm(turns, axis=1, keepdims=True)
+    quaternions = rng.normal(size=(count, 4))
+    return quaternions / np.linalg.norm(quaternions, axis=1, keepdims=True)
 
 
 def random_corrections(rng):

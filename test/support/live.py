@@ -6,41 +6,19 @@ Tests send and then wait for the answer, so that a slow machine makes them slow 
 import os
 import signal
 import subprocess
-import sys
 import time
 from collections import defaultdict
 from contextlib import ExitStack, suppress
 
 import numpy as np
-import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import WrenchStamped
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import Bool
 
-from support.driver import stamp
-
-PATIENCE_S = 90.0
-
-
-def node_command(module, **parameters):
-    code = f"import sys; from ft_payload_estimator.nodes.{module} import main; sys.exit(main())"
-    settings = [word for k, v in parameters.items() for word in ("-p", f"{k}:={v}")]
-    return [sys.executable, "-c", code, "--ros-args", *settings]
-
-
-def values(message):
-    force, torque = message.wrench.force, message.wrench.torque
-    return np.array([force.x, force.y, force.z, torque.x, torque.y, torque.z])
-
-
-def wrench_message(wrench, seconds, frame_id=""):
-    message = WrenchStamped()
-    message.header.stamp, message.header.frame_id = stamp(seconds), frame_id
-    force, torque = message.wrench.force, message.wrench.torque
-    force.x, force.y, force.z, torque.x, torque.y, torque.z = map(float, wrench)
-    return message
+from support.ros import environment, ros_node, values
+from support.waiting import wait_until
 
 
 class Probe(ExitStack):
@@ -51,24 +29,19 @@ class Probe(ExitStack):
         self.folder, self.heard, self._logs = folder, defaultdict(list), []
 
     def __enter__(self):
-        context = rclpy.Context()
-        context.init()
-        self.callback(context.try_shutdown)
-        self.node = rclpy.create_node("probe", context=context)
-        self.callback(self.node.destroy_node)
-        self._executor = SingleThreadedExecutor(context=context)
+        self.node = self.enter_context(ros_node("probe"))
+        self._executor = SingleThreadedExecutor(context=self.node.context)
         self._executor.add_node(self.node)
         return self
 
     def start(self, command):
         """A process, which ends with the probe. Its children do too."""
         self._logs.append(self.folder / f"process-{len(self._logs)}.log")
-        path = os.pathsep.join(map(os.path.abspath, sys.path))
         with self._logs[-1].open("w") as log:
             process = subprocess.Popen(
                 list(map(str, command)),
                 cwd=self.folder,
-                env=os.environ | {"PYTHONPATH": path, "ROS_HOME": str(self.folder / "ros_home")},
+                env=environment(ROS_HOME=str(self.folder / "ros_home")),
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=subprocess.STDOUT,
@@ -87,9 +60,8 @@ class Probe(ExitStack):
 
     def until(self, condition, doing=lambda: None):
         """Call ``doing`` about 100 times a second until ``condition`` holds."""
-        deadline = time.monotonic() + PATIENCE_S
-        while not (result := condition()):
-            assert time.monotonic() < deadline, f"it never happened:\n{self.output}"
+
+        def step():
             doing()
             pause = time.monotonic() + 0.01
             for _ in range(1000):  # until nothing more has come
@@ -97,7 +69,8 @@ class Probe(ExitStack):
                 self._executor.spin_once(max(0.0, pause - time.monotonic()))
                 if time.monotonic() > pause and count == sum(map(len, self.heard.values())):
                     break
-        return result
+
+        return wait_until(condition, step, explain=lambda: self.output)
 
     def during(self, seconds, doing=lambda: None):
         end = time.monotonic() + seconds

@@ -1,21 +1,20 @@
 """A sensor and an arm that publish over real rclpy, and a person at the keyboard of a node."""
 
-import os
 import queue
 import subprocess
-import sys
 import threading
 import time
 from contextlib import contextmanager
 
 import numpy as np
-import rclpy
 from geometry_msgs.msg import WrenchStamped
 from rclpy.qos import qos_profile_sensor_data
 from scipy.spatial.transform import Rotation
 from std_msgs.msg import Float64MultiArray
 
 from support.calibrations import reading
+from support.ros import environment, node_command, wrench_message
+from support.waiting import wait_until
 
 WRENCH_TOPIC = "/bus0/ft_sensor0/ft_sensor_readings/wrench"
 ORIENTATION_TOPIC = "/gravity_compensation/data_impedance"
@@ -45,36 +44,18 @@ class Robot:
 
     def wait_for_listener(self):
         """On a busy computer, DDS may take longer to connect than a test's short timeout_s."""
-        deadline = time.monotonic() + 60
-        while not self._wrench.get_subscription_count():
-            assert time.monotonic() < deadline, "nobody subscribes to the wrench"
-            time.sleep(0.05)
+        wait_until(self._wrench.get_subscription_count)
 
     def publish(self):
         if self.turning:
             self.angles = (self.angles[0] + 0.2, self.angles[1])
         q = quaternion(*self.angles)
         noise = self._rng.normal(0, np.repeat([0.01, 0.0002], 3))
-        values = (self.sign * reading(q) + self.extra + noise).tolist()
-        message = WrenchStamped()
-        force, torque = message.wrench.force, message.wrench.torque
-        force.x, force.y, force.z, torque.x, torque.y, torque.z = values
+        message = wrench_message(self.sign * reading(q) + self.extra + noise)
         if self.orientation_on:
             self._publish_orientation(q)
         if self.sensor_on:
             self._wrench.publish(message)
-
-
-@contextmanager
-def ros_node():
-    context = rclpy.Context()
-    rclpy.init(context=context)
-    node = rclpy.create_node("robot", context=context)
-    try:
-        yield node
-    finally:
-        node.destroy_node()
-        rclpy.shutdown(context=context)
 
 
 @contextmanager
@@ -98,14 +79,11 @@ class Person:
     """Runs a manual node in ``folder``, reads what it says and types the answers."""
 
     def __init__(self, entry, folder, *ros_args, command=None, **parameters):
-        code = (
-            f"import sys; from ft_payload_estimator.nodes.manual import {entry} as m; sys.exit(m())"
-        )
-        settings = [word for k, v in parameters.items() for word in ("-p", f"{k}:={v}")]
+        words = node_command("manual", *ros_args, entry=entry, **parameters)
         self.process = subprocess.Popen(
-            [*(command or [sys.executable, "-c", code]), "--ros-args", *ros_args, *settings],
+            [*command, *words[words.index("--ros-args") :]] if command else words,
             cwd=folder,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            env=environment(),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
