@@ -39,7 +39,7 @@ def ours(scenario, seed, changes=None, pose_set=None):
     simulation = build_cell(scenario, seed)
     result = run(simulation.cell, settings_for(scenario, changes), Job(pose_set=pose_set))
     errors = np.inf, np.inf
-    if result.outcome == "accepted":
+    if result.calibration and result.calibration.accepted:
         errors = simulation.truth.error(result.calibration, TILT_DEG)
     return Score(*(result.times_s.get(p, 0.0) for p in ("moving", "settling", "sampling")), *errors)
 
@@ -75,13 +75,13 @@ def _joints(tilt, azimuth):
     poses = list(map(Pose, *roll_pitch_deg(unit)))
     cell = build_cell().cell
     arm = cell.arm
-    lattice = StateGraph(
+    graph = StateGraph(
         BoundedIK(TourOptions(), arm.chain, arm.joints().value, cell.gravity_base), arm.is_free
     )
-    home = place_reference(lattice, None)
-    states = [lattice.states(pose)[0] for pose in place_poses(lattice, poses, home)]
-    tour = Ordering(lattice, arm.travel_time).quickest_states(np.array([home, *states, home]))
-    return lattice.joints[tour[:-1]]
+    home = place_reference(graph, None)
+    states = [graph.states(pose)[0] for pose in place_poses(graph, poses, home)]
+    tour = Ordering(graph, arm.travel_time).quickest_states(np.array([home, *states, home]))
+    return graph.joints[tour[:-1]]
 
 
 def _fixed_recipe(simulation, stops, wait_s, sample_s):

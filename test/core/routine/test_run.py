@@ -25,6 +25,10 @@ def codes(result):
     return [finding.code for finding in result.findings]
 
 
+def accepted(result):
+    return result.outcome is Outcome.MEASURED and result.calibration.accepted
+
+
 def joints(sim):
     return sim.cell.arm.joints().value.copy()
 
@@ -52,7 +56,7 @@ def first():
 
 def test_a_run_calibrates_returns_and_accounts_for_all_its_time(first):
     sim, start, result = first
-    assert result.outcome is Outcome.ACCEPTED
+    assert accepted(result)
     assert result.calibration.mass_kg == pytest.approx(sim.truth.mass_kg, rel=0.05)
     np.testing.assert_allclose(joints(sim), start, atol=2e-3)
     assert result.robot_time_s == pytest.approx(sim.cell.clock.now(), abs=0.1)
@@ -78,8 +82,8 @@ def test_a_tare_is_announced_first_and_is_no_contact():
         def taring(self):
             seen.append(np.linalg.norm(sim.truth.force_bias_N))
 
-    result = run(sim.cell, FEW, supervisor=Witness())
-    assert result.outcome is Outcome.ACCEPTED
+    result = run(sim.cell, FEW, hooks=Witness())
+    assert accepted(result)
     assert len(seen) == 1 and seen[0] > 20
     assert np.abs(result.samples.wrench[result.samples.pose == 1].mean(axis=0)).max() < 0.3
 
@@ -112,8 +116,8 @@ def test_a_dead_sensor_is_refused_before_anything_moves():
 
 def test_a_generated_pose_that_never_settles_is_replaced():
     sim = cell()
-    result = run(sim.cell, FEW, supervisor=Shaker(sim))
-    assert result.outcome is Outcome.ACCEPTED
+    result = run(sim.cell, FEW, hooks=Shaker(sim))
+    assert accepted(result)
     assert "pose_replaced" in codes(result)
     assert len(set(result.samples.pose)) == 7
 
@@ -127,7 +131,7 @@ def test_a_written_pose_that_never_settles_fails_the_run_and_the_arm_returns():
     np.testing.assert_allclose(joints(sim), start, atol=2e-3)
 
 
-@pytest.mark.parametrize(("failures", "outcome"), [(2, Outcome.ACCEPTED), (999, Outcome.REFUSED)])
+@pytest.mark.parametrize(("failures", "outcome"), [(2, Outcome.MEASURED), (999, Outcome.REFUSED)])
 def test_planning_is_retried_a_bounded_number_of_times(failures, outcome):
     sim = cell(Fault("planning_failure", count=failures))
     assert run(sim.cell, FEW, Job(pose_set=WRITTEN)).outcome is outcome
@@ -143,15 +147,15 @@ def test_no_move_starts_without_its_go_ahead():
         def sampled(self, samples):
             assert samples.pose[0] == 1 or sim.cell.clock.now() > 20
 
-    result = run(sim.cell, FEW, supervisor=Cautious())
-    assert result.outcome is Outcome.ACCEPTED
+    result = run(sim.cell, FEW, hooks=Cautious())
+    assert accepted(result)
     assert result.times_s["waiting"] > 18
 
 
 def test_a_recorded_route_is_replayed_without_planning(first):
     route = Route.from_mapping(first[2].route.to_mapping())
     sim = cell(Fault("planning_failure", count=999))
-    assert run(sim.cell, FEW, Job(route=route)).outcome is Outcome.ACCEPTED
+    assert accepted(run(sim.cell, FEW, Job(route=route)))
     check = run(sim.cell, FEW, Job(mode="check", route=route.shortened(3)))
     assert (check.outcome, len(set(check.samples.pose))) == (Outcome.MEASURED, 4)
     np.testing.assert_allclose(joints(sim), first[1], atol=2e-3)
@@ -207,6 +211,6 @@ def test_a_slow_sensor_needs_no_setting(rate_hz):
             return Readings(all_.t[keep], all_.stamp[keep], all_.wrench[keep])
 
     result = run(replace(sim.cell, wrench=Thinned()), Settings())
-    assert result.outcome is Outcome.ACCEPTED, result.findings
+    assert accepted(result), result.findings
     assert result.checks["wrench_rate_hz"] == pytest.approx(rate_hz, rel=0.05)
     assert sim.truth.error(result.calibration, 60.0)[0] < 0.1

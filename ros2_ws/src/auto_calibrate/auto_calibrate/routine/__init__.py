@@ -1,6 +1,6 @@
-"""One run: move, settle, collect, guard and judge. It stores nothing."""
+"""One run: move, settle, collect, guard and fit. It stores nothing and gives no verdict."""
 
-from auto_calibrate.routine.job import Job, Mode, Progress, RunHooks, Supervisors
+from auto_calibrate.routine.job import CombinedHooks, Job, Mode, Progress, RunHooks, Supervisors
 from auto_calibrate.routine.motion import distance
 from auto_calibrate.routine.protocols import (
     ArmStatus,
@@ -15,13 +15,14 @@ from auto_calibrate.routine.result import Outcome, RunResult
 from auto_calibrate.routine.route import Route
 from auto_calibrate.routine.run import run
 from auto_calibrate.routine.settings import GuardOptions, RunOptions, Settings
-from auto_calibrate.routine.stops import Stop, finding_for
+from auto_calibrate.routine.stops import RunError, Stop, finding_for
 from auto_calibrate.routine.trajectory import Trajectory
 
 __all__ = [
     "ArmStatus",
     "Cell",
     "CellError",
+    "CombinedHooks",
     "GuardOptions",
     "Job",
     "Latest",
@@ -32,6 +33,7 @@ __all__ = [
     "Progress",
     "Readings",
     "Route",
+    "RunError",
     "RunHooks",
     "RunOptions",
     "RunResult",

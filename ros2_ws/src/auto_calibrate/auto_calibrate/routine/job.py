@@ -1,4 +1,4 @@
-"""What a run is asked to do, and how its caller watches over it."""
+"""What a run is asked to do, and the hooks through which its caller follows it."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -69,8 +69,8 @@ class RunHooks:
         """One pose has been measured."""
 
 
-class Supervisors(RunHooks):
-    """Several supervisors as one. Any of them can stop the run or hold a move back."""
+class CombinedHooks(RunHooks):
+    """Several hooks as one. Any of them can stop the run or hold a move back."""
 
     def __init__(self, *members: RunHooks) -> None:
         self._members = members
@@ -96,3 +96,6 @@ class Supervisors(RunHooks):
     def sampled(self, samples: Samples) -> None:
         for member in self._members:
             member.sampled(samples)
+
+
+Supervisors = CombinedHooks

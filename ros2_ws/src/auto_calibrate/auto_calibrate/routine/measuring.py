@@ -1,47 +1,45 @@
 """The baseline, and one pose's samples."""
 
-import numpy as np
-
 from auto_calibrate.routine.guard import GuardedLoop
 from auto_calibrate.routine.protocols import Readings
 from auto_calibrate.routine.settings import Settings
 from auto_calibrate.routine.stops import RunError, Stopped
 from ft_payload_estimator import Finding, Samples
-from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.signals import (
     MIN_SAMPLES,
     NoiseFloor,
     Settling,
     SettlingTrace,
-    spread_and_change,
+    is_quiet,
+    rotation_deg,
 )
 
 ORIENTATION_WAIT_S = 0.2
-SAME_ORIENTATION = np.cos(np.radians(0.5) / 2)  # the dot product of two such quaternions
+SAME_ORIENTATION_DEG = 0.5
 TARE_S = 0.5  # a tare shows in the readings within this time
 
 
-def learn_noise(watch: GuardedLoop, settings: Settings) -> NoiseFloor:
+def learn_noise(loop: GuardedLoop, settings: Settings) -> NoiseFloor:
     """Wait until the arm rests and the wrench is steady, and return its noise floor."""
     options = settings.run
-    while not len(watch.at_rest().t) or watch.cell.orientation.latest() is None:
-        watch.tick("waiting")
-        if watch.now - watch.started > options.settle_timeout_s + 10:
+    while not len(loop.at_rest()) or loop.cell.orientation.latest() is None:
+        loop.tick("waiting")
+        if loop.now - loop.started > options.settle_timeout_s + 10:
             break
     needed_s = 2 * options.sample_time_s
-    deadline = watch.now + options.settle_timeout_s + needed_s
-    while watch.now < deadline:
-        watch.tick("settling")
-        rest = watch.at_rest(needed_s * 1.25)
-        if len(rest.t) < 2 * MIN_SAMPLES and watch.now - watch.still_since < 3 * needed_s:
+    deadline = loop.now + options.settle_timeout_s + needed_s
+    while loop.now < deadline:
+        loop.tick("settling")
+        rest = loop.at_rest(needed_s * 1.25)
+        if len(rest) < 2 * MIN_SAMPLES and loop.now - loop.still_since < 3 * needed_s:
             continue
-        if len(rest.t) < 2 * MIN_SAMPLES:
+        if len(rest) < 2 * MIN_SAMPLES:
             needed_s *= 1.5
         elif rest.t[-1] - rest.t[0] >= needed_s:
             noise = NoiseFloor.measure(rest.t, rest.wrench, options.sample_time_s)
             if 1.5 * noise.window_s > needed_s:
                 needed_s = 2 * noise.window_s
-            elif _is_steady(rest, settings):
+            elif is_quiet(rest.wrench, settings.guard.contact_limits):
                 return noise
     raise RunError(
         Finding(
@@ -53,48 +51,39 @@ def learn_noise(watch: GuardedLoop, settings: Settings) -> NoiseFloor:
     )
 
 
-def _is_steady(rest: Readings, settings: Settings) -> bool:
-    """With no floor to go by: is nothing dying away, and is all far below a contact?"""
-    early, late = (spread_and_change(half)[0] for half in np.array_split(rest.wrench, 2))
-    spread, change = spread_and_change(rest.wrench)
-    contact = np.repeat([settings.guard.contact_force_N, settings.guard.contact_torque_Nm], 3)
-    fading = early[:3].sum() > 1.4 * late[:3].sum()
-    return not fading and bool((spread < contact / 3).all() and (abs(change) < contact / 4).all())
-
-
-def tare(watch: GuardedLoop) -> None:
+def tare(loop: GuardedLoop) -> None:
     """Zero the sensor, and let the guard take a new baseline."""
-    assert watch.cell.tare is not None
-    watch.supervisor.taring()
-    watch.cell.tare()
-    watch.account("settling")
-    until = watch.now + TARE_S
-    watch.guard.explanation.rebase(until)
-    while watch.now < until:
-        watch.tick("settling")
-    watch.forget()
+    assert loop.cell.tare is not None
+    loop.hooks.taring()
+    loop.cell.tare()
+    loop.account("settling")
+    until = loop.now + TARE_S
+    loop.guard.contact_model.rebase(until)
+    while loop.now < until:
+        loop.tick("settling")
+    loop.forget()
 
 
 def sample(
-    watch: GuardedLoop, noise: NoiseFloor, settings: Settings, label: str
+    loop: GuardedLoop, noise: NoiseFloor, settings: Settings, label: str
 ) -> tuple[Samples | None, SettlingTrace]:
     """Wait for stillness. The window that proves it is the samples; None if it never comes."""
     options = settings.run
     settling = Settling(noise, options.settle_force_std_N, options.settle_torque_std_Nm)
-    began = watch.now
+    began = loop.now
     deadline = began + options.settle_timeout_s + noise.window_s
     samples, unmatched = None, False
-    readings = watch.at_rest(2 * noise.window_s)  # not empty if the arm did not have to move
-    while samples is None and watch.now < deadline:
+    readings = loop.at_rest(2 * noise.window_s)  # not empty if the arm did not have to move
+    while samples is None and loop.now < deadline:
         if (
-            len(readings.t)
+            len(readings)
             and settling.update(readings.t, readings.wrench)
-            and settling.t[0] >= watch.still_since
+            and settling.t[0] >= loop.still_since
         ):
-            samples = _with_orientation(watch, watch.at_rest(settling.t[-1] - settling.t[0]))
+            samples = _with_orientation(loop, loop.at_rest(settling.t[-1] - settling.t[0]))
             unmatched = samples is None
         if samples is None:
-            readings = watch.tick("settling")
+            readings = loop.tick("settling")
     if samples is None and unmatched:
         raise Stopped(
             "stale_orientation",
@@ -102,32 +91,27 @@ def sample(
             "sensor's clock and the robot's differ.",
         )
     if samples is not None:
-        sampling_s = min(noise.window_s, watch.times_s["settling"])
-        watch.times_s["settling"] -= sampling_s
-        watch.times_s["sampling"] += sampling_s
-    rest = watch.at_rest(watch.now - began + noise.window_s)
-    zero = min(began, rest.t[0]) if len(rest.t) else began
+        sampling_s = min(noise.window_s, loop.times_s["settling"])
+        loop.times_s["settling"] -= sampling_s
+        loop.times_s["sampling"] += sampling_s
+    rest = loop.at_rest(loop.now - began + noise.window_s)
+    zero = min(began, rest.t[0]) if len(rest) else began
     settled_s = None if samples is None else max(float(settling.t[0] - zero), 0.0)
     return samples, SettlingTrace(label, rest.t - zero, rest.wrench, settled_s)
 
 
-def _with_orientation(watch: GuardedLoop, window: Readings) -> Samples | None:
+def _with_orientation(loop: GuardedLoop, window: Readings) -> Samples | None:
     """Pair readings with the orientation at their own stamps, which may arrive a little later."""
-    orientation = watch.cell.orientation
-    deadline = watch.now + ORIENTATION_WAIT_S
-    while len(window.t):
+    orientation = loop.cell.orientation
+    deadline = loop.now + ORIENTATION_WAIT_S
+    while len(window):
         quaternions, latest = orientation.at(window.stamp), orientation.latest()
         assert latest is not None
-        known = np.abs(_unit(quaternions) @ _unit(latest.value)) > SAME_ORIENTATION
+        known = rotation_deg(quaternions, latest.value) < SAME_ORIENTATION_DEG
         if known.mean() >= 0.5:
-            t = window.t[known] - watch.started
+            t = window.t[known] - loop.started
             return Samples(window.wrench[known], quaternions[known], t=t)
-        if watch.now >= deadline:
+        if loop.now >= deadline:
             break
-        watch.tick("settling")
+        loop.tick("settling")
     return None
-
-
-def _unit(quaternions: Floats) -> Floats:
-    unit: Floats = quaternions / np.linalg.norm(quaternions, axis=-1, keepdims=True)
-    return unit

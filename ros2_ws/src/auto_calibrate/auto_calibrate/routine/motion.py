@@ -1,4 +1,4 @@
-"""One move, watched from its start to its goal."""
+"""One move, guarded from its start to its goal."""
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -15,15 +15,15 @@ SLOWEST = 20  # times the planned duration: a pendant's speed slider may be down
 STEP_S = 0.1
 
 
-def follow(watch: GuardedLoop, trajectory: Trajectory, settings: Settings) -> None:
+def follow(loop: GuardedLoop, trajectory: Trajectory, settings: Settings) -> None:
     """Move along ``trajectory`` and return at its goal. Raises Stopped, with the arm stopped."""
-    arm = watch.cell.arm
-    watch.guard.explanation.acceleration = peak_acceleration(arm.chain, trajectory)
-    watch.account("computing")
-    watch.forget()
+    arm = loop.cell.arm
+    loop.guard.contact_model.acceleration = peak_acceleration(arm.chain, trajectory)
+    loop.account("computing")
+    loop.forget()
     try:
         arm.start(trajectory)
-        _await_goal(watch, trajectory, settings)
+        _await_goal(loop, trajectory, settings)
     except BaseException as error:
         arm.stop()
         status = arm.status()
@@ -31,22 +31,22 @@ def follow(watch: GuardedLoop, trajectory: Trajectory, settings: Settings) -> No
             message = f"{error.stop.message} The stop was not confirmed: {status.reason}."
             raise Stopped("controller_fault", message) from None
         raise
-    watch.forget()
+    loop.forget()
 
 
-def _await_goal(watch: GuardedLoop, trajectory: Trajectory, settings: Settings) -> None:
+def _await_goal(loop: GuardedLoop, trajectory: Trajectory, settings: Settings) -> None:
     stall_s = settings.guard.stall_timeout_s
-    deadline = watch.now + SLOWEST * trajectory.duration_s + stall_s
+    deadline = loop.now + SLOWEST * trajectory.duration_s + stall_s
     while True:
-        watch.tick("moving")
-        status = watch.cell.arm.status()
+        loop.tick("moving")
+        status = loop.cell.arm.status()
         if status.motion in (Motion.FAILED, Motion.IDLE):
             reason = status.reason.rstrip(".") or "something else stopped it"
             raise Stopped("controller_fault", f"The move did not finish: {reason}.")
-        miss = distance(watch.joints, trajectory.positions[-1])
+        miss = distance(loop.joints, trajectory.positions[-1])
         if status.motion is Motion.DONE and miss <= settings.run.joint_tolerance_rad:
             return
-        if watch.now - watch.still_since > stall_s or watch.now > deadline:
+        if loop.now - loop.still_since > stall_s or loop.now > deadline:
             raise Stopped("controller_fault", f"The arm stalled {miss:.3f} rad from its goal.")
 
 
@@ -56,12 +56,16 @@ def distance(a: Floats, b: Floats) -> float:
 
 
 def peak_acceleration(chain: Chain, trajectory: Trajectory) -> float:
-    """A bound, in m/s², on the acceleration of a tool's centre of mass during the move."""
+    """A bound, in m/s², on the acceleration of a tool's centre of mass during the move.
+
+    It is the largest |a| + r·(|α| + |ω|²), by finite differences, for the sensor's acceleration a,
+    its angular velocity ω and acceleration α, and a centre r = `LONGEST_LEVER_M` away.
+    """
     step = min(STEP_S, trajectory.duration_s / 6)
     times = np.arange(-step, trajectory.duration_s + 2 * step, step)
     poses = chain.base_T_sensor(trajectory.at(times))
     linear = np.linalg.norm(np.diff(poses[:, :3, 3], n=2, axis=0), axis=1)
-    turns = Rotation.from_matrix(poses[1:, :3, :3] @ poses[:-1, :3, :3].transpose(0, 2, 1))
-    steps = turns.as_rotvec()
+    rotations = Rotation.from_matrix(poses[1:, :3, :3] @ poses[:-1, :3, :3].transpose(0, 2, 1))
+    steps = rotations.as_rotvec()
     angular = np.linalg.norm(np.diff(steps, axis=0), axis=1) + (steps[1:] ** 2).sum(axis=1)
     return float((linear + LONGEST_LEVER_M * angular).max() / step**2)

@@ -1,6 +1,6 @@
 """What the routine needs from a cell. `sim` and `ros` each implement all of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Protocol
@@ -11,6 +11,7 @@ from auto_calibrate.planner import Chain
 from auto_calibrate.routine.trajectory import Trajectory
 from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.errors import PayloadError
+from ft_payload_estimator.model import Conventions, Provenance
 
 
 class PlanningError(PayloadError):
@@ -44,6 +45,19 @@ class Readings:
     t: Floats
     stamp: Floats
     wrench: Floats
+
+    @classmethod
+    def join(cls, parts: Iterable["Readings"]) -> "Readings":
+        """All of ``parts``, which may be none."""
+        empty = np.empty(0), np.empty(0), np.empty((0, 6))
+        columns = zip(empty, *((part.t, part.stamp, part.wrench) for part in parts), strict=True)
+        return cls(*map(np.concatenate, columns))
+
+    def __len__(self) -> int:
+        return len(self.t)
+
+    def __getitem__(self, rows: slice) -> "Readings":
+        return Readings(self.t[rows], self.stamp[rows], self.wrench[rows])
 
 
 class WrenchStream(Protocol):
@@ -124,14 +138,13 @@ class Cell:
     Attributes:
         gravity_base: Gravity in the base frame, m/s².
         tare: Zeroes the sensor, within a timeout of its own, or raises CellError.
-        provenance: Plain values to record with a result, such as ``sensor_frame``,
-            ``base_frame``, ``flange_frame`` and ``flange_T_sensor``.
+        provenance: The frames and topics to record with a result.
     """
 
     arm: Arm
     wrench: WrenchStream
     orientation: Orientation
     clock: Clock
-    gravity_base: Floats = field(default_factory=lambda: np.array([0.0, 0.0, -9.80665]))
+    gravity_base: Floats = field(default_factory=lambda: np.array(Conventions().gravity_base))
     tare: Callable[[], None] | None = None
-    provenance: dict[str, object] = field(default_factory=dict)
+    provenance: Provenance = field(default_factory=Provenance)

@@ -15,7 +15,7 @@ class Outcome(StrEnum):
     """How a run ended."""
 
     ACCEPTED = "accepted"
-    MEASURED = "measured"  # a check or bias run got its samples
+    MEASURED = "measured"  # the run got its samples; `acceptance` gives the verdict
     READY = "ready"  # a dry run passed every check
     REJECTED = "rejected"  # the result is not fit for use
     FAILED = "failed"  # the run could not finish

@@ -1,4 +1,4 @@
-"""One run, from the first check to the verdict."""
+"""One run, from the first check to the fit."""
 
 from dataclasses import replace
 
@@ -31,10 +31,10 @@ NOT_READY = (
 
 
 def run(
-    cell: Cell, settings: Settings, job: Job | None = None, supervisor: RunHooks | None = None
+    cell: Cell, settings: Settings, job: Job | None = None, hooks: RunHooks | None = None
 ) -> RunResult:
     """Do one job on a cell. Whatever the cell does, this returns, with the arm at rest."""
-    this = _Run(cell, settings, job or Job(), supervisor or RunHooks())
+    this = _Run(cell, settings, job or Job(), hooks or RunHooks())
     try:
         return this.result(this.perform())
     except Stopped as stopped:
@@ -49,9 +49,9 @@ def run(
 class _Run:
     """The steps of a run, and what they have gathered so far."""
 
-    def __init__(self, cell: Cell, settings: Settings, job: Job, supervisor: RunHooks) -> None:
-        self.cell, self.settings, self.job, self.supervisor = cell, settings, job, supervisor
-        self.watch = GuardedLoop(cell, settings.guard, job.previous, supervisor)
+    def __init__(self, cell: Cell, settings: Settings, job: Job, hooks: RunHooks) -> None:
+        self.cell, self.settings, self.job, self.hooks = cell, settings, job, hooks
+        self.loop = GuardedLoop(cell, settings.guard, job.previous, hooks)
         self.options = replace(settings.fit, gravity_base=tuple(cell.gravity_base.tolist()))
         self.tour: Tour | None = None
         self.itinerary: Itinerary | None = None
@@ -64,7 +64,7 @@ class _Run:
 
     def perform(self) -> Outcome:
         self.report("checking")
-        noise = learn_noise(self.watch, self.settings)
+        noise = learn_noise(self.loop, self.settings)
         self.checks |= {
             "wrench_rate_hz": round(noise.rate_hz, 1),
             "force_noise_N": float(noise.spread[0]),
@@ -80,16 +80,18 @@ class _Run:
         moving_s = sum(leg.trajectory.duration_s for leg in route.legs)
         resting_s = route.poses * (TYPICAL_SETTLING_S + noise.window_s)
         self.checks["expected_duration_s"] = round(moving_s + resting_s, 1)
-        self.supervisor.planned(route)
-        self.watch.account("computing")
+        self.hooks.planned(route)
+        self.loop.account("computing")
         if self.job.dry_run:
             self.route = route
             return Outcome.READY
         self.travel(self.itinerary, noise)
-        return self.judge() if self.job.mode == "full" else Outcome.MEASURED
+        if self.job.mode == "full":
+            self.calibrate()
+        return Outcome.MEASURED
 
     def prepare(self) -> Itinerary:
-        arm, job, start = self.cell.arm, self.job, self.watch.joints.copy()
+        arm, job, start = self.cell.arm, self.job, self.loop.joints.copy()
         if job.route is not None:
             return Replayed(arm, job.route, start, self.settings.run)
         if not arm.is_free(start[None])[0]:
@@ -134,57 +136,54 @@ class _Run:
         self.route = Route(self.cell.arm.chain.joint_names, tuple(made))
 
     def move(self, leg: Leg) -> None:
-        watch = self.watch
-        watch.account("computing")
+        loop = self.loop
+        loop.account("computing")
         if not leg.trajectory.moves:
             return
         self.report("returning" if leg.role == "transit" else "moving", leg.label)
-        if not self.supervisor.may_move(leg.label):
-            while not self.supervisor.may_move(leg.label):
-                watch.tick("waiting")
+        if not self.hooks.may_move(leg.label):
+            while not self.hooks.may_move(leg.label):
+                loop.tick("waiting")
             require_clear(self.cell.arm, leg)  # the scene may have changed meanwhile
-        watch.tick("moving")  # the guard's word must be fresh, however long planning took
-        away = distance(watch.joints, leg.trajectory.positions[0])
+        loop.tick("moving")  # the guard's word must be fresh, however long planning took
+        away = distance(loop.joints, leg.trajectory.positions[0])
         if away > self.settings.run.joint_tolerance_rad:
             raise Stopped("controller_fault", f"Something else moved the arm by {away:.3f} rad.")
         self.moved = True
-        follow(watch, leg.trajectory, self.settings)
+        follow(loop, leg.trajectory, self.settings)
 
     def measure(self, noise: NoiseFloor, label: str, validation: bool) -> bool:
         self.report("settling", label)
-        samples, trace = sample(self.watch, noise, self.settings, label)
+        samples, trace = sample(self.loop, noise, self.settings, label)
         if samples is not None and self.cell.tare and self.job.mode == "full" and not self.tared:
             self.tared = True
-            tare(self.watch)
-            samples, trace = sample(self.watch, noise, self.settings, label)
+            tare(self.loop)
+            samples, trace = sample(self.loop, noise, self.settings, label)
         self.traces.append(trace)
         if samples is None:
             return False
         number = len(self.poses) + 1  # as the progress counts them
         pose, role = np.full(len(samples), number), np.full(len(samples), validation)
         self.poses.append(replace(samples, pose=pose, validation=role))
-        self.supervisor.sampled(self.poses[-1])
+        self.hooks.sampled(self.poses[-1])
         return True
 
     def require_measurement(self, noise: NoiseFloor, label: str) -> None:
         if not self.measure(noise, label, validation=False):
             raise RunError(_never_settled(label))
 
-    def judge(self) -> Outcome:
+    def calibrate(self) -> None:
         self.report("fitting")
         calibration = fit(Samples.join(self.poses), self.options)
-        provenance = {**calibration.provenance, **self.cell.provenance}
+        provenance = calibration.provenance | self.cell.provenance
         findings = (*calibration.findings, *(self.tour.findings(calibration) if self.tour else ()))
-        self.calibration = calibration = replace(
-            calibration, provenance=provenance, findings=findings
-        )
-        self.watch.account("computing")
-        return Outcome.ACCEPTED if calibration.accepted else Outcome.REJECTED
+        self.calibration = replace(calibration, provenance=provenance, findings=findings)
+        self.loop.account("computing")
 
     def report(self, phase: Phase, text: str = "") -> None:
         done = len(self.poses)
         total = done + (self.itinerary.poses_left() if self.itinerary else 0)
-        self.supervisor.progress(Progress(phase, done, total, text))
+        self.hooks.progress(Progress(phase, done, total, text))
 
     def result(
         self, outcome: Outcome, finding: Finding | None = None, stop: Stop | None = None
@@ -201,7 +200,7 @@ class _Run:
             stop=stop,
             route=self.route,
             traces=tuple(self.traces),
-            times_s=self.watch.times_s,
+            times_s=self.loop.times_s,
             checks=self.checks,
             moved=self.moved,
             tared=self.tared,

@@ -14,10 +14,10 @@ FIRST_MESSAGE_S = 5.0
 
 
 class Guard:
-    """Watches the wrench, the orientation and the joint states of one run."""
+    """Checks the wrench, the orientation and the joint states of one run."""
 
-    def __init__(self, options: GuardOptions, explanation: ContactModel, now: float) -> None:
-        self._options, self.explanation = options, explanation
+    def __init__(self, options: GuardOptions, contact_model: ContactModel, now: float) -> None:
+        self._options, self.contact_model = options, contact_model
         self._started = now
         self._heard: float | None = None
         self._changed = now
@@ -31,17 +31,17 @@ class Guard:
         Raises:
             Stopped: The arm must stop.
         """
-        if len(readings.t):
+        if len(readings):
             self._check_values(readings.t, readings.wrench)
         self._check_sensor_alive(now)
         self._check_fresh(now, joints, "stale_joints", "joint state")
         self._check_fresh(now, orientation, "stale_orientation", "orientation of the sensor")
         if (
-            len(readings.t)
+            len(readings)
             and orientation is not None
-            and self.explanation.is_contact(readings.t, readings.wrench, orientation.value)
+            and self.contact_model.is_contact(readings.t, readings.wrench, orientation.value)
         ):
-            force, torque = self.explanation.unexplained
+            force, torque = self.contact_model.unexplained
             raise Stopped(
                 "contact",
                 f"The wrench changed by {force:.1f} N and {torque:.2f} N·m, which is more than "

@@ -12,9 +12,9 @@ from auto_calibrate.routine.settings import GuardOptions
 from auto_calibrate.routine.stops import Stopped
 from ft_payload_estimator import Calibration
 from ft_payload_estimator.arrays import Floats
+from ft_payload_estimator.signals import JointRest
 
 TICK_S = 0.02
-STILL_RAD = 2e-3
 KEPT_TICKS = 5000
 PHASES = ("moving", "settling", "sampling", "computing", "waiting")
 
@@ -29,18 +29,14 @@ class GuardedLoop:
     """
 
     def __init__(
-        self,
-        cell: Cell,
-        options: GuardOptions,
-        previous: Calibration | None,
-        supervisor: RunHooks,
+        self, cell: Cell, options: GuardOptions, previous: Calibration | None, hooks: RunHooks
     ) -> None:
-        self.cell, self.supervisor = cell, supervisor
+        self.cell, self.hooks = cell, hooks
         self.started = self.now = self.still_since = cell.clock.now()
         self.guard = Guard(options, ContactModel(options, previous, cell.gravity_base), self.now)
         self.times_s = dict.fromkeys(PHASES, 0.0)
         self.joints: Floats = np.empty(0)
-        self._anchor: Floats | None = None
+        self._joint_rest = JointRest()
         self._rest: deque[Readings] = deque(maxlen=KEPT_TICKS)
         cell.wrench.drain()  # readings from before the run
 
@@ -51,14 +47,13 @@ class GuardedLoop:
         readings, joints = cell.wrench.drain(), cell.arm.joints()
         self.account(phase)
         self.guard.check(self.now, readings, cell.orientation.latest(), joints)
-        if stop := self.supervisor.interrupt():
+        if stop := self.hooks.interrupt():
             raise Stopped(stop.cause, stop.message)
         if joints is not None:
             self.joints = joints.value
-            if self._anchor is None or np.abs(joints.value - self._anchor).max() > STILL_RAD:
-                self._anchor = joints.value
+            if self._joint_rest.moved(joints.value):
                 self.forget()
-            elif len(readings.t):
+            elif len(readings):
                 self._rest.append(readings)
         return readings
 
@@ -74,12 +69,5 @@ class GuardedLoop:
 
     def at_rest(self, seconds: float = np.inf) -> Readings:
         """The readings since the joints last moved, or their last ``seconds``."""
-        if not self._rest:
-            return Readings(np.empty(0), np.empty(0), np.empty((0, 6)))
-        t = np.concatenate([part.t for part in self._rest])
-        first = np.searchsorted(t, t[-1] - seconds)
-        return Readings(
-            t[first:],
-            np.concatenate([part.stamp for part in self._rest])[first:],
-            np.concatenate([part.wrench for part in self._rest])[first:],
-        )
+        rest = Readings.join(self._rest)
+        return rest[np.searchsorted(rest.t, rest.t[-1] - seconds) :] if len(rest) else rest
