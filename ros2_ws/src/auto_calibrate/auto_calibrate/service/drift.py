@@ -52,7 +52,11 @@ class DriftMonitor:
                 self._began, self._rows = now, []
 
     def _judge(self, wrench: Floats, orientation: Floats, calibration: Calibration) -> None:
-        if len(wrench) < MIN_SAMPLES or not 0 < np.ptp(wrench, axis=0).sum() < np.inf:
+        if (
+            len(wrench) < MIN_SAMPLES
+            or not np.isfinite(wrench).all()
+            or (wrench == wrench[0]).all()
+        ):
             return  # a dead sensor says nothing about its bias
         external = calibration.compensate(wrench, orientation)
         if has_trend(external, self._limits / 2):
