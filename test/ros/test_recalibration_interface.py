@@ -12,20 +12,18 @@ from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
 
 from auto_calibrate.cli.main import main
-from auto_calibrate.ros.graph import LATCHED, Graph, spinning, wait_for
+from auto_calibrate.ros.graph import Graph, spinning
 from auto_calibrate.ros.nodes.hooks import subscribe_permit
 from auto_calibrate.ros.nodes.recalibration.interface import Interface
 from auto_calibrate.service import PermitOptions
 from ft_payload_estimator.io import calibration_from_yaml
+from ft_payload_estimator.nodes import LATCHED
 from support.service_site import Site, codes
+from support.waiting import wait_until
 
 PATIENCE_S = 30.0
 IN_FLIGHT_S = 2.0
 _cells = count()
-
-
-def wait(probe):
-    assert wait_for(probe, PATIENCE_S)
 
 
 class Controller:
@@ -41,12 +39,12 @@ class Controller:
     def call(self, name):
         graph = Graph(self.node, PATIENCE_S)
         with graph.client(Trigger, f"recalibration/{name}") as client:
-            wait(client.service_is_ready)
+            wait_until(client.service_is_ready)
             return client.call(Trigger.Request(), timeout_sec=PATIENCE_S)
 
     def publisher(self, kind, topic, qos=10):
         publisher = self.node.create_publisher(kind, topic, qos)
-        wait(publisher.get_subscription_count)
+        wait_until(publisher.get_subscription_count)
         return publisher
 
     def _state(self, message):
@@ -88,7 +86,7 @@ def nodes():
 def controller(site, nodes):
     Interface(nodes[0], site.start())
     controller = Controller(nodes[1])
-    wait(lambda: controller.states and controller.calibrations and controller.diagnoses)
+    wait_until(lambda: controller.states and controller.calibrations and controller.diagnoses)
     return controller
 
 
@@ -103,11 +101,13 @@ def test_a_late_joiner_gets_the_calibration_the_state_and_diagnostics(site, cont
 
 def test_a_tare_is_announced_at_once_and_the_result_when_it_is_accepted(site, controller):
     def meanwhile():
-        wait(lambda: controller.states[-1] == "busy" and not controller.calibrations[-1].bias_valid)
+        wait_until(
+            lambda: controller.states[-1] == "busy" and not controller.calibrations[-1].bias_valid
+        )
 
     site.later(4.0, meanwhile)
     assert site.ask("full").result.outcome == "accepted"
-    wait(lambda: controller.states[-1] == "idle" and controller.calibrations[-1].bias_valid)
+    wait_until(lambda: controller.states[-1] == "idle" and controller.calibrations[-1].bias_valid)
     assert [c.provenance["history"]["run"] for c in controller.calibrations] == [1, 1, 2]
 
 
@@ -121,45 +121,45 @@ def test_stop_ends_a_run_that_cannot_be_acknowledged_meanwhile(site, controller)
 def test_a_contact_shows_as_latched_until_acknowledged(site, controller):
     site.fault("contact", IN_FLIGHT_S)
     site.ask("check")
-    wait(lambda: controller.states[-1] == "latched")
-    wait(lambda: controller.diagnoses[-1].level == DiagnosticStatus.ERROR)
+    wait_until(lambda: controller.states[-1] == "latched")
+    wait_until(lambda: controller.diagnoses[-1].level == DiagnosticStatus.ERROR)
     assert "contact" in controller.diagnoses[-1].message
     answer = controller.call("acknowledge")
     assert answer.success
     assert "contact" in answer.message
-    wait(lambda: controller.states[-1] == "idle")
+    wait_until(lambda: controller.states[-1] == "idle")
 
 
 def test_a_changed_tool_is_published_only_once_it_is_accepted(site, controller):
     assert not controller.call("accept_change").success
     site.fault("tool_swap", mass_kg=2.0)
     assert codes(site.ask("full", supervised=True).result) == ["tool_changed"]
-    wait(lambda: "change waits" in controller.diagnoses[-1].message)
+    wait_until(lambda: "change waits" in controller.diagnoses[-1].message)
     assert controller.calibrations[-1].mass_kg == pytest.approx(1.2, abs=0.01)
     assert controller.call("accept_change").success
-    wait(lambda: abs(controller.calibrations[-1].mass_kg - 2.0) < 0.01)
+    wait_until(lambda: abs(controller.calibrations[-1].mass_kg - 2.0) < 0.01)
 
 
 def test_a_rollback_from_the_command_line_reaches_the_topic(site, controller):
     site.ask("bias", accept_change=True)
     assert main(["rollback", "--store", str(site.store.path)]) == 0
-    wait(lambda: not controller.calibrations[-1].bias_valid)
+    wait_until(lambda: not controller.calibrations[-1].bias_valid)
     assert controller.calibrations[-1].provenance["history"]["run"] == 1
 
 
 def test_the_topic_selects_the_tool(controller):
     tool = controller.publisher(String, "mounted_tool")
     tool.publish(String(data="drill"))
-    wait(lambda: controller.calibrations[-1] == "")
+    wait_until(lambda: controller.calibrations[-1] == "")
     tool.publish(String(data="default"))
-    wait(lambda: controller.calibrations[-1] != "")
+    wait_until(lambda: controller.calibrations[-1] != "")
     assert not controller.calibrations[-1].bias_valid
 
 
 def test_a_tool_that_was_latched_before_the_start_is_heard(site, nodes):
     nodes[1].create_publisher(String, "mounted_tool", LATCHED).publish(String(data="drill"))
     Interface(nodes[0], site.start())
-    wait(lambda: site.service.status().tool == "drill")
+    wait_until(lambda: site.service.status().tool == "drill")
 
 
 def test_the_permit_is_a_heartbeat_and_an_old_latched_true_is_none(site, nodes):
@@ -168,12 +168,12 @@ def test_the_permit_is_a_heartbeat_and_an_old_latched_true_is_none(site, nodes):
     site.granted = None  # the topic takes the place of the site's own heartbeat
     site.permit = subscribe_permit(nodes[0], PermitOptions("permit", permit_timeout_s=5.0))
     site.start()
-    wait(heartbeat.get_subscription_count)
+    wait_until(heartbeat.get_subscription_count)
     assert not site.permit.wait(0.5)
     assert codes(site.ask("check").result) == ["no_permit"]
     withdrawn = threading.Event()
     nodes[1].create_timer(0.05, lambda: heartbeat.publish(Bool(data=not withdrawn.is_set())))
     assert site.permit.wait(PATIENCE_S)
-    site.later(IN_FLIGHT_S, lambda: (withdrawn.set(), wait(site.permit.missing)))
+    site.later(IN_FLIGHT_S, lambda: (withdrawn.set(), wait_until(site.permit.missing)))
     result = site.ask("check").result
     assert (result.stop.cause, result.moved) == ("permit_withdrawn", True)

@@ -11,12 +11,12 @@ from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
 from trajectory_msgs.msg import JointTrajectoryPoint
 
-from auto_calibrate.ros.graph import LATCHED
 from auto_calibrate.ros.launch import demo_config
 from auto_calibrate.sim.demo import JOINT_NAMES, START_JOINTS
 from auto_calibrate.store import Store
 from ft_payload_estimator.io import calibration_from_yaml
-from support.live import values
+from ft_payload_estimator.nodes import LATCHED
+from support.ros import values
 from support.stack import FAST, LENIENT, PATIENCE_S, Stack
 
 LAUNCH = ("auto_calibrate", "recalibration.launch.py")

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from auto_calibrate.routine import Job
-from auto_calibrate.routine.stops import RunError
+from auto_calibrate.routine import Job, RunError
 from auto_calibrate.store import History, Latch, Store
 from ft_payload_estimator import Finding
 

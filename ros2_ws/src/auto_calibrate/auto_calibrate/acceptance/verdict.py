@@ -23,7 +23,7 @@ def judge(
         earlier: Calibrations of the tool to hold the result against, the active one first.
         accept_change: The operator knows that the tool or the bias has changed.
     """
-    if result.outcome.exit_code or result.samples is None:
+    if result.outcome is not Outcome.MEASURED or result.samples is None:
         return result
     if calibration := result.calibration:
         found = gates.apply(calibration, earlier, limits) if calibration.accepted else []

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from auto_calibrate.acceptance import Refusal, accept_change, refused, require_unlatched
-from auto_calibrate.routine import Outcome, RunHooks, RunResult, Stop, Supervisors
+from auto_calibrate.routine import CombinedHooks, Outcome, RunHooks, RunResult, Stop
 from auto_calibrate.service.drift import DriftMonitor
 from auto_calibrate.service.modes import ModeRunner
 from auto_calibrate.service.mounted_tool import MountedTool
@@ -192,7 +192,7 @@ class Recalibrator:
 
     def _perform(self, goal: Goal) -> tuple[RunResult, bool]:
         permits = [self._permit] if self._permit else []
-        hooks = Supervisors(goal, self.listener, GiveWay(self._shared, self._now), *permits)
+        hooks = CombinedHooks(goal, self.listener, GiveWay(self._shared, self._now), *permits)
         runner = ModeRunner(
             self._shared, self._store, self._options, goal.request, hooks, self._report
         )

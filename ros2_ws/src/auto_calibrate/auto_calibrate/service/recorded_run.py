@@ -11,12 +11,12 @@ from pathlib import Path
 from auto_calibrate.acceptance import CHANGES, GateOptions, admit, failed, judge, refused
 from auto_calibrate.routine import (
     Cell,
+    CombinedHooks,
     Job,
     Outcome,
     RunHooks,
     RunResult,
     Settings,
-    Supervisors,
     run,
 )
 from auto_calibrate.store import DEFAULT_TOOL, Change, History, Lineage, Record, RunFolder, Store
@@ -94,7 +94,7 @@ class _Run:
     supervised: bool
 
     def without_store(self, job: Job) -> RunResult:
-        result = run(self.cell, self.settings, job, Supervisors(self.folder, self.hooks))
+        result = run(self.cell, self.settings, job, CombinedHooks(self.folder, self.hooks))
         earlier = [job.previous] if job.previous else []
         result = judge(result, job.mode, earlier, self.gates, self.accept_change)
         try:
@@ -110,7 +110,7 @@ class _Run:
         moves = job.mode != "bias"
         if moves:
             store.latch_file.arm()
-        hooks = Supervisors(_TareNotice(store), self.folder, self.hooks)
+        hooks = CombinedHooks(_TareNotice(store), self.folder, self.hooks)
         result = run(self.cell, self.settings, job, hooks)
         try:
             if moves or result.stop:

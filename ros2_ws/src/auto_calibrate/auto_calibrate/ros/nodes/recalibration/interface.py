@@ -11,11 +11,11 @@ from rclpy.qos import QoSProfile
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
-from auto_calibrate.ros.graph import LATCHED
 from auto_calibrate.routine import RunHooks, Stop
 from auto_calibrate.service import Goal, Listener, Recalibrator, Status
 from ft_payload_estimator import Calibration, PayloadError
 from ft_payload_estimator.io import calibration_to_yaml
+from ft_payload_estimator.nodes import LATCHED
 
 LOOK_S = 0.1  # for what other processes do to the store
 REPEAT_S = 1.0

@@ -17,7 +17,7 @@ from auto_calibrate.ros.nodes.hooks import LauncherWatch, subscribe_permit
 from auto_calibrate.ros.nodes.recalibration.action import CalibrateServer
 from auto_calibrate.ros.nodes.recalibration.interface import Interface
 from auto_calibrate.ros.options import SERVICE_GROUPS, CellOptions, parse_tool_shape
-from auto_calibrate.routine import Supervisors
+from auto_calibrate.routine import CombinedHooks
 from auto_calibrate.service import (
     PermitOptions,
     Recalibrator,
@@ -52,7 +52,7 @@ class SharedMoveItCell:
 def serve() -> int:
     """Offer the service."""
     launcher, signals = LauncherWatch(), StopOnSignal()
-    ending = Supervisors(launcher, signals)
+    ending = CombinedHooks(launcher, signals)
     node = Node("recalibration", automatically_declare_parameters_from_overrides=True)
     refuse_unknown_parameters(node, SERVICE_GROUPS)
     options, cell_options = declare(node, ServiceOptions), declare(node, CellOptions)
