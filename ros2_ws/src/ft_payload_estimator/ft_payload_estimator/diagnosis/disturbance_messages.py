@@ -1,10 +1,10 @@
-"""What the events of a run mean: which poses to leave out, and what to tell the user."""
+"""The disturbances of a run in words."""
 
 import numpy as np
 
-from ft_payload_estimator.arrays import Bools, Floats, Ints
-from ft_payload_estimator.diagnosis.disturbances import Event
-from ft_payload_estimator.diagnosis.saturation import saturation_findings
+from ft_payload_estimator.arrays import Floats, Ints
+from ft_payload_estimator.diagnosis.channels import saturation_findings
+from ft_payload_estimator.diagnosis.disturbances import Disturbance, Disturbances, spoiled
 from ft_payload_estimator.estimation import Model, named, pose_numbers
 from ft_payload_estimator.model import Finding, Samples, angle_deg, lengths
 
@@ -13,32 +13,20 @@ _TARE = "Tare only before the first pose, keep the sensor powered, and record ag
 _CABLE = "Give the cables slack at every pose, and keep the tool clear."
 
 
-def spoiled(events: tuple[Event, ...], count: int) -> Bools:
-    """(count,) the poses to leave out."""
-    return np.asarray(np.any([np.zeros(count, bool), *(e.poses for e in events if passes(e))], 0))
-
-
-def passes(event: Event) -> bool:
-    """Is it over after a few poses, leaving the others as they were?"""
-    if event.kind == "pull":
-        return bool(event.poses.mean() <= 1 / 3 and not event.poses[[0, -1]].any())
-    return bool(event.kind in ("touch", "clip") and event.poses.sum() == 1)
-
-
-def event_findings(
-    events: tuple[Event, ...], model: Model, poses: Samples, *, left_out: bool
+def disturbance_findings(
+    disturbances: Disturbances, model: Model, poses: Samples, *, left_out: bool
 ) -> list[Finding]:
-    """A finding for each event that matters. ``model`` has the terms of all of them."""
+    """A finding for each disturbance that matters. ``model`` has the terms of all of them."""
     numbers = pose_numbers(poses)
-    findings = saturation_findings(events, model, poses)
-    for event in events:
-        effect = model.effect(*event.names)
-        if event.kind != "clip" and not passes(event):
-            findings.append(_lasting(event, effect, numbers, blocking=model.matters(effect)))
-    errors = model.effect(*(name for event in events if passes(event) for name in event.names))
-    bad = spoiled(events, len(poses))
+    findings = saturation_findings(disturbances, model, poses)
+    for disturbance in disturbances:
+        effect = model.effect(*disturbance.names)
+        if disturbance.kind != "clip" and not disturbance.is_brief:
+            findings.append(_lasting(disturbance, effect, numbers, blocking=model.matters(effect)))
+    errors = model.effect(*(name for d in disturbances if d.is_brief for name in d.names))
+    bad = spoiled(disturbances, len(poses))
     for end in (0, -1):
-        if bad[end] and model.matters(errors[end]) and _unsettles(end, model, poses):
+        if bad[end] and model.matters(errors[end]) and _end_may_be_right(end, model, poses):
             findings.append(_at_the_end(end, errors[[end]], numbers))
             bad[end] = False
     if bad.any():
@@ -53,13 +41,15 @@ def _size(effect: Floats) -> str:
     return f"{'up to ' * (len(effect) > 1)}{force:.2f} N and {torque:.3f} N·m"
 
 
-def _lasting(event: Event, effect: Floats, numbers: Ints, *, blocking: bool) -> Finding:
-    if event.kind == "pull":
-        message = f"Something pulls on the tool at {named(numbers[event.poses])}: {_size(effect)}."
+def _lasting(disturbance: Disturbance, effect: Floats, numbers: Ints, *, blocking: bool) -> Finding:
+    if disturbance.kind == "pull":
+        message = (
+            f"Something pulls on the tool at {named(numbers[disturbance.poses])}: {_size(effect)}."
+        )
         return Finding("cable_drag", message, _CABLE, blocking)
-    first = int(event.poses.sum())
+    first = int(disturbance.poses.sum())
     when = f"between poses {numbers[first - 1]} and {numbers[first]}"
-    if event.kind == "load":
+    if disturbance.kind == "load":
         message = f"The tool's weight changes by {_size(effect[:1])} {when}."
         advice = "Look for a part that fell or shifted, or a cable that hangs on the tool."
         return Finding("payload_changed", message, advice, blocking)
@@ -70,7 +60,7 @@ def _lasting(event: Event, effect: Floats, numbers: Ints, *, blocking: bool) -> 
     return Finding("drift", f"{message}. The bias is that of the run's end.", advice)
 
 
-def _unsettles(end: int, model: Model, poses: Samples) -> bool:
+def _end_may_be_right(end: int, model: Model, poses: Samples) -> bool:
     """Might a lone first or last pose be right, and all the others be wrong for the run's end?"""
     gravity = model.readings.gravity
     returns = angle_deg(gravity[0], gravity[-2:]).min() < _SAME_POSE_DEG

@@ -1,6 +1,7 @@
 """Things that happen to some poses of a run: a touch, a tare, a lost part, a cable, clipping.
 
-Each is a set of extra terms. The search adds them one at a time while the evidence rises.
+Each is a set of extra terms. The search adds them one at a time while the evidence rises: the
+log marginal likelihood of the model, less the log odds against each disturbance in it.
 """
 
 from collections.abc import Iterator
@@ -19,9 +20,9 @@ Kind = Literal["touch", "step", "load", "pull", "clip"]
 _AGAINST = {"touch": 4.0, "step": 6.0, "load": 6.0, "pull": 7.0, "clip": 3.0}
 _SIZES = (Prior(3.0, 1.6, 0.05), Prior(0.1, 1.8, 0.1))  # N and N·m
 _FEWEST_POSES = 5
-_MOST_EVENTS = 12
+_MOST_DISTURBANCES = 12
 _MOST_POSES_FOR_WINDOWS = 20
-# One event can hide behind another, so the search goes on while the evidence falls by less.
+# One disturbance can hide behind another, so the search goes on while the evidence falls by less.
 _PATIENCE = 5.0
 _TRIED_OTHERS = 3
 # A steady sideways pull moves the force as a tilt does, but has a lever of its own.
@@ -30,7 +31,7 @@ _TIES = (0.001, 0.02)  # of a channel's range: readings this close to its extrem
 
 
 @dataclass(frozen=True, eq=False)
-class Event:
+class Disturbance:
     """What happened, and the poses (n,) that it affects.
 
     A step or a changed load affects the poses *before* it, so that the model describes the end.
@@ -38,8 +39,15 @@ class Event:
 
     kind: Kind
     poses: Bools
-    against: float
+    log_odds_against: float
     channel: int = 0  # of a clip
+
+    @property
+    def is_brief(self) -> bool:
+        """Is it over after a few poses, leaving the others as they were?"""
+        if self.kind == "pull":
+            return bool(self.poses.mean() <= 1 / 3 and not self.poses[[0, -1]].any())
+        return bool(self.kind in ("touch", "clip") and self.poses.sum() == 1)
 
     @property
     def names(self) -> tuple[str, str]:
@@ -57,62 +65,69 @@ class Event:
         return [Group(name, shape * self.poses[:, None, None], size) for name, shape, size in parts]
 
 
-def with_events(
-    readings: Readings, used: Bools, events: tuple[Event, ...], like: Model | None = None
+Disturbances = tuple[Disturbance, ...]
+
+
+def fit_disturbed(
+    readings: Readings, used: Bools, disturbances: Disturbances, like: Model | None = None
 ) -> Model:
-    """The model with the terms of ``events``."""
-    return fit_model(readings, used, [g for e in events for g in e.groups(readings)], like)
+    """The model with the terms of ``disturbances``."""
+    return fit_model(readings, used, [g for d in disturbances for g in d.groups(readings)], like)
 
 
-def find_events(readings: Readings) -> tuple[tuple[Event, ...], Model]:
-    """The events that the readings support, and the model that includes them."""
+def spoiled(disturbances: Disturbances, count: int) -> Bools:
+    """(count,) the poses to leave out: those of the brief disturbances."""
+    return sum((d.poses for d in disturbances if d.is_brief), np.zeros(count, bool))
+
+
+def find_disturbances(readings: Readings) -> tuple[Disturbances, Model]:
+    """The disturbances that the readings support, and the model that includes them."""
     used = np.ones(len(readings), bool)
-    events: tuple[Event, ...] = ()
+    found: Disturbances = ()
     model = fit_model(readings, used)
-    best = events, model
+    best = found, model
     if len(readings) < _FEWEST_POSES:
         return best
-    for _ in range(min(1 + len(readings) // 5, _MOST_EVENTS)):
+    for _ in range(min(1 + len(readings) // 5, _MOST_DISTURBANCES)):
         # A touch is always tried: one along a single axis passes for that axis's noise, and so
         # promises little. A part lost on the way to the last pose looks like that.
-        (_, touch), *others = _offers(model, events)
-        others = sorted(others, key=lambda offer: -offer[0])[:_TRIED_OTHERS]
+        (_, touch), *others = _proposals(model, found)
+        others = sorted(others, key=lambda proposal: -proposal[0])[:_TRIED_OTHERS]
         trials = [
-            ((*events, event), with_events(readings, used, (*events, event), model))
-            for event in (touch, *(event for promise, event in others if promise > -_PATIENCE))
+            ((*found, new), fit_disturbed(readings, used, (*found, new), model))
+            for new in (touch, *(d for gain, d in others if gain > -_PATIENCE))
         ]
-        trials = [trial for trial in trials if _is_notable(trial[0][-1], trial[1])]
-        events, model = max(trials, key=_score)
-        if _score((events, model)) > _score(best):
-            best = events, model
-        elif _score((events, model)) < _score(best) - 2 * _PATIENCE:
+        found, model = max((trial for trial in trials if _is_notable(*trial)), key=_score)
+        if _score((found, model)) > _score(best):
+            best = found, model
+        elif _score((found, model)) < _score(best) - 2 * _PATIENCE:
             break
     return best
 
 
-def _is_notable(event: Event, model: Model) -> bool:
-    """Real sensors have small quirks that some event would fit. They stay part of the scatter."""
-    return event.kind == "touch" or model.matters(2.0 * model.effect(*event.names))
+def _is_notable(found: Disturbances, model: Model) -> bool:
+    """Is the last one more than a quirk of a real sensor, which stays part of the scatter?"""
+    return found[-1].kind == "touch" or model.matters(2.0 * model.effect(*found[-1].names))
 
 
-def _score(found: tuple[tuple[Event, ...], Model]) -> float:
-    return found[1].posterior.evidence - sum(event.against for event in found[0])
+def _score(trial: tuple[Disturbances, Model]) -> float:
+    return trial[1].posterior.evidence - sum(d.log_odds_against for d in trial[0])
 
 
 def _shapes(kind: Kind, readings: Readings) -> tuple[Floats, Floats]:
     """The force and the torque terms (n, 6, k) at every pose, in N and N·m."""
-    count, turns = len(readings), readings.sensor_R_base
+    count, sensor_R_base = len(readings), readings.sensor_R_base
     if kind == "load":
         weight = (RIGID_LOADS @ readings.gravity.T).T / readings.g
         return weight[:, :, :1], weight[:, :, 1:]
-    if kind == "pull" and turns is not None:  # a force fixed in the base, at a point on the tool
-        torque = np.einsum("kij,njl->nikl", skew(np.eye(3)), turns).reshape(count, 3, 9)
-        return FORCE @ turns, TORQUE @ torque
+    if kind == "pull" and sensor_R_base is not None:  # fixed in the base, at a point on the tool
+        torque = np.einsum("kij,njl->nikl", skew(np.eye(3)), sensor_R_base).reshape(count, 3, 9)
+        return FORCE @ sensor_R_base, TORQUE @ torque
     return np.broadcast_to(FORCE, (count, 6, 3)), np.broadcast_to(TORQUE, (count, 6, 3))
 
 
 def _places(kind: Kind, count: int) -> Bools:
-    """(k, n) the sets of poses that an event of this kind can affect."""
+    """(k, n) the sets of poses that a disturbance of this kind can affect."""
     index = np.arange(count)
     if kind == "touch":
         return np.eye(count, dtype=bool)
@@ -126,34 +141,42 @@ def _places(kind: Kind, count: int) -> Bools:
     return windows[last - first < count - 2]
 
 
-def _offers(model: Model, found: tuple[Event, ...]) -> Iterator[tuple[float, Event]]:
-    """The most promising event of each kind, a touch first, with a rough estimate of its gain."""
+def _proposals(model: Model, found: Disturbances) -> Iterator[tuple[float, Disturbance]]:
+    """The most promising of each kind, a touch first, with its expected gain in evidence."""
     readings = model.readings
     kinds: tuple[Kind, ...] = ("touch", "step", "load", "pull")
     for kind in kinds[: 3 if readings.sensor_R_base is None else 4]:
         places = _places(kind, len(readings))
         if kind == "pull" and np.linalg.norm(model.point.tilt) > _SUSPECT_TILT:
             places = np.vstack([places, np.ones(len(readings), bool)])
-        against = _AGAINST[kind] + float(np.log(len(places)))
-        promise = sum(
-            _promise(model, shape, places, part)
+        log_odds_against = _AGAINST[kind] + float(np.log(len(places)))
+        gain = sum(
+            _expected_gain(model, shape, places, part)
             for part, shape in enumerate(_shapes(kind, readings))
         )
-        for event in found:
-            promise = np.where((places == event.poses).all(axis=1), -np.inf, promise)
-        yield float(np.max(promise)) - against, Event(kind, places[np.argmax(promise)], against)
+        for disturbance in found:
+            gain = np.where((places == disturbance.poses).all(axis=1), -np.inf, gain)
+        yield (
+            float(np.max(gain)) - log_odds_against,
+            Disturbance(kind, places[np.argmax(gain)], log_odds_against),
+        )
     everywhere = np.ones((1, len(readings)), bool)
     clips = [
-        (float(_promise(model, e.groups(readings)[0].terms, everywhere, e.channel // 3)[0]), e)
-        for e in _clips(model)
-        if not any(e.names == other.names for other in found)
+        (
+            float(
+                _expected_gain(model, d.groups(readings)[0].terms, everywhere, d.channel // 3)[0]
+            ),
+            d,
+        )
+        for d in _clips(model)
+        if not any(d.names == other.names for other in found)
     ]
     if clips:
-        most, clip = max(clips, key=lambda offer: offer[0])
-        yield most - clip.against, clip
+        most, clip = max(clips, key=lambda proposal: proposal[0])
+        yield most - clip.log_odds_against, clip
 
 
-def _clips(model: Model) -> Iterator[Event]:
+def _clips(model: Model) -> Iterator[Disturbance]:
     """Poses that share a channel's extreme reading and lie short of the model there."""
     for channel, values in enumerate(model.readings.wrench.T):
         for side in (1.0, -1.0):
@@ -163,11 +186,16 @@ def _clips(model: Model) -> Iterator[Event]:
                 short = -side * model.residuals[poses, channel]
                 if len(short) < len(values) - 1 and short.max() > 0:
                     lone = _AGAINST["touch"] if len(short) == 1 else 0.0
-                    yield Event("clip", poses, _AGAINST["clip"] + lone, channel)
+                    yield Disturbance("clip", poses, _AGAINST["clip"] + lone, channel)
 
 
-def _promise(model: Model, shape: Floats, places: Bools, part: int) -> Floats:
-    """(k,) log Bayes factors of ``shape`` at ``places``, as the noise falls but all else stays."""
+def _expected_gain(model: Model, shape: Floats, places: Bools, part: int) -> Floats:
+    """(k,) log Bayes factors of ``shape`` at ``places``, as the noise falls but all else stays.
+
+    With λ the eigenvalues of the information on the new terms that the model's own leave, z the
+    residuals' projections on them and ν the degrees of freedom, a prior variance s gives
+    −½ [ν log(1 − Σ s z² / (1 + s λ) / ν) + Σ log(1 + s λ)]. The best s of a grid is taken.
+    """
     posterior, (count, _, width) = model.posterior, shape.shape
     weighted = (shape / posterior.scales.noise[:, None]).swapaxes(1, 2)
 
@@ -179,11 +207,11 @@ def _promise(model: Model, shape: Floats, places: Bools, part: int) -> Floats:
 
     overlap = summed(model.regression.design)
     information = summed(shape) - overlap @ posterior.covariance @ overlap.swapaxes(1, 2)
-    sharpness, axes = np.linalg.eigh(information)
-    lean = (axes * summed(model.residuals[:, :, None])).sum(axis=1)
+    eigenvalues, axes = np.linalg.eigh(information)
+    projections = (axes * summed(model.residuals[:, :, None])).sum(axis=1)
     variances = (_SIZES[part].typical * np.logspace(-2.0, 1.5, 8))[:, None, None] ** 2
-    stretch = 1.0 + variances * np.maximum(sharpness, 0.0)
+    stretch = 1.0 + variances * np.maximum(eigenvalues, 0.0)
     freedom = 3 * count - (4, 6)[part]
-    explained = np.minimum((variances * lean**2 / stretch).sum(axis=2) / freedom, 0.999)
+    explained = np.minimum((variances * projections**2 / stretch).sum(axis=2) / freedom, 0.999)
     factors = -0.5 * (freedom * np.log1p(-explained) + np.log(stretch).sum(axis=2))
     return np.asarray(np.maximum(factors.max(axis=0), 0.0) - 1.5)

@@ -34,15 +34,16 @@ _AGAINST = {
 }
 _AGAINST_ONE_CHANNEL = 2.0
 _AGAINST_ANY = 5.0
+_NO_PRESET = FitOptions()
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
-    """Conventions that differ from the stated ones, and how well the rigid model then fits.
+class Hypothesis:
+    """A set-up, and the rigid fit under it.
 
     Attributes:
-        changes: By name; the rotations as a matrix on top of the stated one, and a vector.
-        misfit: RMS of force and torque.
+        changes: The conventions that differ from the stated ones, by name.
+        misfit: (2,) RMS of force and torque.
     """
 
     changes: dict[str, Any]
@@ -51,19 +52,10 @@ class Candidate:
     misfit: Floats
 
     @property
-    def against(self) -> float:
-        """The logarithm of the odds against it before the data is seen."""
+    def log_odds_against(self) -> float:
+        """Before the data is seen."""
         odds = sum(_AGAINST[name] for name in self.changes) + _AGAINST_ANY * bool(self.changes)
         return odds + _AGAINST_ONE_CHANNEL * (self.changes.get("mirrored_axis") in CHANNELS)
-
-    def applied_to(self, stated: Conventions) -> Conventions:
-        """The whole set-up."""
-        changes = dict(self.changes)
-        if "mounting_rpy_deg" in changes:
-            changes["mounting_rpy_deg"] = rpy_deg(
-                stated.frame_R_sensor @ changes["mounting_rpy_deg"]
-            )
-        return replace(stated, **changes)
 
 
 def rpy_deg(matrix: Floats) -> tuple[float, ...]:
@@ -78,32 +70,32 @@ def rotation_deg(matrix: Floats) -> float:
     return float(np.degrees(np.arccos(np.clip((np.trace(matrix) - 1.0) / 2.0, -1.0, 1.0))))
 
 
-def candidates(poses: Samples, stated: Conventions, options: FitOptions) -> Iterator[Candidate]:
+def hypotheses(poses: Samples, stated: Conventions, options: FitOptions) -> Iterator[Hypothesis]:
     """The stated set-up first, then each mistake and the likelier combinations."""
+
+    def fitted(changes: dict[str, Any], gravity: Floats, wrench: Floats) -> Hypothesis:
+        rigid = fit_rigid(gravity, wrench)
+        misfit = np.array(rms(wrench - rigid.wrench(gravity)))
+        mass, moment = rigid.mass + options.preset_mass_kg, float(np.linalg.norm(rigid.moment))
+        return Hypothesis(changes, mass, moment, misfit)
+
     for reading in _orientation_readings(poses, stated):
         conventions = replace(stated, **reading)
-        readings = Readings.of(poses, conventions, _RAW)
-        for sign in (1.0, -1.0):
-            changes = {
-                **reading,
-                **({"reaction_sign": not stated.reaction_sign} if sign < 0 else {}),
-            }
+        readings = Readings.of(poses, conventions, _NO_PRESET)
+        for sign, negated in ((1.0, {}), (-1.0, {"reaction_sign": not stated.reaction_sign})):
             wrench = sign * readings.wrench
-            yield _judged(changes, readings.gravity, wrench, options)
+            yield fitted(reading | negated, readings.gravity, wrench)
             # The difference that a compensated sensor sees may be negative.
             for side in (1.0, -1.0) if options.preset_mass_kg else (1.0,):
-                for turns, gravity in _rotations(readings, side * wrench[:, :3], conventions):
+                for rotated, gravity in _rotations(readings, side * wrench[:, :3], conventions):
                     # The other sign with the opposite gravity is the same model, and simpler.
-                    down = turns.get("gravity_base", stated.gravity_base)
+                    down = rotated.get("gravity_base", stated.gravity_base)
                     if sign > 0 or np.dot(down, stated.gravity_base) > 0:
-                        yield _judged({**changes, **turns}, gravity, wrench, options)
+                        yield fitted(reading | negated | rotated, gravity, wrench)
     for axis in ("", "x", "y", "z", *CHANNELS):
         if axis != stated.mirrored_axis:
-            readings = Readings.of(poses, replace(stated, mirrored_axis=axis), _RAW)
-            yield _judged({"mirrored_axis": axis}, readings.gravity, readings.wrench, options)
-
-
-_RAW = FitOptions()
+            readings = Readings.of(poses, replace(stated, mirrored_axis=axis), _NO_PRESET)
+            yield fitted({"mirrored_axis": axis}, readings.gravity, readings.wrench)
 
 
 def _orientation_readings(poses: Samples, stated: Conventions) -> list[dict[str, Any]]:
@@ -120,30 +112,25 @@ def _orientation_readings(poses: Samples, stated: Conventions) -> list[dict[str,
     ]
 
 
-def _judged(
-    changes: dict[str, Any], gravity: Floats, wrench: Floats, options: FitOptions
-) -> Candidate:
-    rigid = fit_rigid(gravity, wrench)
-    misfit = np.array(rms(wrench - rigid.wrench(gravity)))
-    mass, moment = rigid.mass + options.preset_mass_kg, float(np.linalg.norm(rigid.moment))
-    return Candidate(changes, mass, moment, misfit)
-
-
 def _rotations(
     readings: Readings, force: Floats, conventions: Conventions
 ) -> Iterator[tuple[dict[str, Any], Floats]]:
     """A large mounting rotation, a large tilt, and both; each with gravity in the sensor frame."""
     force = force - force.mean(axis=0)
-    # A wrench in the base frame turns with the mounting, which then has no effect.
-    may_turn = not conventions.wrench_in_base_frame
+
+    def mounted(rotation: Floats) -> dict[str, Any]:
+        return {"mounting_rpy_deg": rpy_deg(conventions.frame_R_sensor @ rotation)}
+
+    # A wrench in the base frame rotates with the mounting, which then has no effect.
+    mounting_matters = not conventions.wrench_in_base_frame
     if (
-        may_turn
-        and rotation_deg(turn := _procrustes(readings.gravity, force)) >= LARGE_ROTATION_DEG
+        mounting_matters
+        and rotation_deg(mounting := _procrustes(readings.gravity, force)) >= LARGE_ROTATION_DEG
     ):
-        yield {"mounting_rpy_deg": turn}, readings.gravity @ turn
-    if (turns := readings.sensor_R_base) is None:
+        yield mounted(mounting), readings.gravity @ mounting
+    if (sensor_R_base := readings.sensor_R_base) is None:
         return
-    centred = (turns - turns.mean(axis=0)).reshape(-1, 3)
+    centred = (sensor_R_base - sensor_R_base.mean(axis=0)).reshape(-1, 3)
     inverse = np.linalg.pinv(centred, 1e-6)
 
     def down(forces: Floats) -> Floats:
@@ -153,23 +140,23 @@ def _rotations(
         return bool(angle_deg(gravity_base, readings.gravity_base) >= LARGE_ROTATION_DEG)
 
     if is_large(gravity_base := down(force)):
-        yield {"gravity_base": tuple(gravity_base.tolist())}, turns @ gravity_base
-    if not may_turn or len(force) < 5:
+        yield {"gravity_base": tuple(gravity_base.tolist())}, sensor_R_base @ gravity_base
+    if not mounting_matters or len(force) < 5:
         return
-    # Turned forces must lie in the span of the orientations: the smallest singular vector.
+    # Rotated forces must lie in the span of the orientations: the smallest singular vector.
     spread = np.einsum("ik,nj->nikj", np.eye(3), force).reshape(-1, 9)
     outside = spread - centred @ (inverse @ spread)
     near = np.linalg.eigh(outside.T @ outside)[1][:, 0].reshape(3, 3)
-    turn = _nearest_rotation(near * (-1.0 if np.linalg.det(near) < 0 else 1.0))
+    mounting = _nearest_rotation(near * (-1.0 if np.linalg.det(near) < 0 else 1.0))
     for _ in range(4):
-        turn = _procrustes(turns @ (gravity_base := down(force @ turn.T)), force)
-    if is_large(gravity_base) and rotation_deg(turn) >= LARGE_ROTATION_DEG:
-        both = {"gravity_base": tuple(gravity_base.tolist()), "mounting_rpy_deg": turn}
-        yield both, turns @ gravity_base @ turn
+        mounting = _procrustes(sensor_R_base @ (gravity_base := down(force @ mounting.T)), force)
+    if is_large(gravity_base) and rotation_deg(mounting) >= LARGE_ROTATION_DEG:
+        both = {"gravity_base": tuple(gravity_base.tolist()), **mounted(mounting)}
+        yield both, sensor_R_base @ gravity_base @ mounting
 
 
 def _procrustes(gravity: Floats, centred_force: Floats) -> Floats:
-    """The rotation that best turns the forces onto gravity."""
+    """The R that maximises Σ gᵢ · R fᵢ: the orthogonal Procrustes problem, solved by an SVD."""
     return _nearest_rotation(gravity.T @ centred_force)
 
 

@@ -4,23 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from ft_payload_estimator.diagnosis.payload import NEAR_ZERO, NEAR_ZERO_KG, STATE_PRESET
 from ft_payload_estimator.diagnosis.setup_hypotheses import rotation_deg, rpy_deg
-from ft_payload_estimator.diagnosis.setup_search import Diagnosis
 from ft_payload_estimator.estimation import FitOptions
 from ft_payload_estimator.model import Conventions, Finding, angle_deg
 
 MOST_CAUSES = 3
-STATE_PRESET = (
-    "State the payload that is set on the robot with preset_mass_kg and preset_com_m "
-    "(--preset-mass-kg, --preset-com-m)."
-)
-NEAR_ZERO_KG = 0.05
-NEAR_ZERO = Finding(
-    "precompensated_sensor",
-    "The sensor sees almost no weight. If a tool is mounted, the driver already subtracts a "
-    "payload, as a UR's does, and this fit is only the difference.",
-    STATE_PRESET,
-)
 _HALF_TURNS = {"x": (180.0, 0.0, 0.0), "y": (0.0, 180.0, 0.0), "z": (0.0, 0.0, 180.0)}
 # The code, what is wrong, and how to mend it at the source.
 _SWITCHES = {
@@ -52,17 +41,17 @@ _SWITCHES = {
 }
 
 
-def setup_findings(found: Diagnosis, options: FitOptions) -> list[Finding]:
+def setup_findings(setups: list[Conventions], mass_kg: float, options: FitOptions) -> list[Finding]:
     """What differs from the stated set-up, likeliest first; blocking unless it is being fixed."""
     stated = options.conventions
-    likeliest = _differences(found.conventions, stated)
+    likeliest, *rivals = (_differences(setup, stated) for setup in setups)
     if not likeliest:
         return []
     named = {finding.code: finding for finding in likeliest}
-    if found.model.point.rigid.mass < NEAR_ZERO_KG and not options.preset_mass_kg:
+    if mass_kg < NEAR_ZERO_KG and not options.preset_mass_kg:
         # What a compensated sensor leaves is mostly gain error, which can look like any mistake.
         named = {NEAR_ZERO.code: replace(NEAR_ZERO, blocking=True), **named}
-    for others in [*(_differences(r, stated) for r in found.rivals), *_twins(found, options)]:
+    for others in rivals + _equivalents(setups[0], mass_kg, options):
         for other in others:
             if len(named) < MOST_CAUSES and other.code not in named:
                 also = [f.code for f in others if f is not other]
@@ -101,12 +90,11 @@ def mounting_advice(found: Conventions) -> str:
 
 
 def _differences(found: Conventions, stated: Conventions) -> list[Finding]:
-    findings = []
-    for name in Conventions.declarations():
-        value = getattr(found, name)
-        if value != getattr(stated, name):
-            findings.append(Finding(*_words(name, found, stated), blocking=True))
-    return findings
+    return [
+        Finding(*_words(name, found, stated), blocking=True)
+        for name in Conventions.declarations()
+        if getattr(found, name) != getattr(stated, name)
+    ]
 
 
 def _words(name: str, found: Conventions, stated: Conventions) -> tuple[str, str, str]:
@@ -132,27 +120,29 @@ def _words(name: str, found: Conventions, stated: Conventions) -> tuple[str, str
     return code, f"{problem}.", f"{source}, or {stating(name, value)}.{units}"
 
 
-def _twins(found: Diagnosis, options: FitOptions) -> list[list[Finding]]:
+def _equivalents(best: Conventions, mass_kg: float, options: FitOptions) -> list[list[Finding]]:
     """Causes that give exactly the same readings as the likeliest, so no data can decide."""
-    best, stated = found.conventions, options.conventions
-    twins = []
+    stated = options.conventions
+    equivalents = []
     if best.reaction_sign != stated.reaction_sign:
         ceiling = tuple(0.0 - value for value in best.gravity_base)
-        twin = replace(best, reaction_sign=stated.reaction_sign, gravity_base=ceiling)
-        twins.append(_differences(twin, stated))
+        equivalent = replace(best, reaction_sign=stated.reaction_sign, gravity_base=ceiling)
+        equivalents.append(_differences(equivalent, stated))
         if not options.preset_mass_kg:
             message = (
                 "The sensor is already compensated, like a UR's, for a payload "
-                f"{found.model.point.rigid.mass:.3f} kg heavier than the tool."
+                f"{mass_kg:.3f} kg heavier than the tool."
             )
-            twins.append([Finding("precompensated_sensor", message, STATE_PRESET, blocking=True)])
+            equivalents.append(
+                [Finding("precompensated_sensor", message, STATE_PRESET, blocking=True)]
+            )
     elif best.mirrored_axis in _HALF_TURNS and not stated.mirrored_axis:
         half = Conventions(mounting_rpy_deg=_HALF_TURNS[best.mirrored_axis]).frame_R_sensor
-        twin = replace(
+        equivalent = replace(
             best,
             mirrored_axis="",
             reaction_sign=not best.reaction_sign,
             mounting_rpy_deg=rpy_deg(best.frame_R_sensor @ half),
         )
-        twins.append(_differences(twin, stated))
-    return twins
+        equivalents.append(_differences(equivalent, stated))
+    return equivalents

@@ -8,31 +8,23 @@ from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.diagnosis import (
     Diagnosis,
     diagnose,
-    event_findings,
+    input_findings,
     model_findings,
-    passes,
-    poor_fit,
     pose_findings,
-    setup_findings,
-    spoiled,
-    with_events,
 )
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.estimation import (
-    DRIFTS,
-    REQUIRED_RANK,
     FitOptions,
     Readings,
     judged,
     pose_means,
     pose_numbers,
-    rank,
 )
 from ft_payload_estimator.fitting.to_calibration import described, held_out, plain
 from ft_payload_estimator.model import Calibration, Finding, Samples, fit_rigid
 
 MOST_POSES = 500
-_LARGEST_READING, _LEAST_NOISE = 1e9, 1e-10
+_LARGEST_READING = 1e9
 
 
 def fit(samples: Samples, options: FitOptions | None = None) -> Calibration:
@@ -54,30 +46,13 @@ def fit(samples: Samples, options: FitOptions | None = None) -> Calibration:
     fitted = np.ones(len(poses), bool) if poses.validation is None else ~poses.validation
 
     readings = Readings.of(poses, options, options)
-    directions = readings.gravity[fitted] / readings.g
-    poor = pose_findings(directions)
-    if not fitted.any():
-        message, advice = "Every row has the role validation.", "Give most poses the role fit."
-        poor = [Finding("poor_poses", message, advice, blocking=True)]
-    if rank(directions) < REQUIRED_RANK:
-        return _refused(readings, fitted, options, poor)
-    if not np.ptp(poses.wrench, axis=0).max() > _LEAST_NOISE:
-        message = "The wrench is exactly the same at every pose. Even a bare sensor has noise."
-        frozen = Finding("sensor_frozen", message, "Check the sensor and its driver.", True)
-        return _refused(readings, fitted, options, [frozen])
-
+    if unusable := input_findings(poses, fitted, options):
+        return _refused(readings, fitted, options, unusable)
     found = diagnose(poses, fitted, options)
-    setup = setup_findings(found, options)
-    # Poses that are too much alike name no cause, unless a wrong one made them look alike.
-    if _blocks(poor) and _blocks(pose_findings(found.model.readings.gravity[fitted] / readings.g)):
-        return _refused(readings, fitted, options, poor)
-    auto = options.model == "auto"
-    incidents = event_findings(found.events, found.model, poses, left_out=auto)
-    if _blocks(setup):
-        others = [f for f in (*incidents, *poor_fit(found.model)) if f.blocking]
-        return _refused(readings, fitted, options, setup + others)
+    if found.refusal:
+        return _refused(readings, fitted, options, list(found.refusal))
     calibration = _validated(found, poses, fitted, options)
-    findings = sorted((*setup, *incidents, *calibration.findings), key=lambda f: not f.blocking)
+    findings = sorted((*found.findings, *calibration.findings), key=lambda f: not f.blocking)
     return replace(calibration, findings=tuple(findings))
 
 
@@ -115,18 +90,12 @@ def _calibration(
     found: Diagnosis, poses: Samples, offered: Bools, options: FitOptions
 ) -> tuple[Calibration, Floats]:
     """From the poses ``offered``, less the spoiled ones; and the residuals at all poses."""
-    readings, model = found.model.readings, found.model
-    used, events = offered, found.events
-    if options.model == "auto":
-        used = offered & ~spoiled(events, len(poses))
-        events = tuple(event for event in events if not passes(event))
+    readings, used = found.model.readings, found.usable(offered)
     poor = pose_findings(readings.gravity[used] / readings.g)
     if _blocks(poor):
         refused = _refused(readings, used, replace(options, **vars(found.conventions)), poor)
         return refused, refused.compensate(poses.wrench, poses.orientation)
-    if not used.all():
-        model = with_events(readings, used, events)
-    passing = model.effect(*DRIFTS, *(name for event in events for name in event.names))
+    model, passing = found.refit(offered)
     calibration, residuals = described(model, passing, found.conventions, options)
     diagnostics = {
         **calibration.diagnostics,

@@ -1,22 +1,39 @@
-"""Channels that stop at a limit."""
+"""Faults of single channels: a limit that they stop at, or a gain unlike the others."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from ft_payload_estimator.arrays import Bools
-from ft_payload_estimator.diagnosis.disturbances import Event
+from ft_payload_estimator.diagnosis.disturbances import Disturbances
+from ft_payload_estimator.diagnosis.payload import NEAR_ZERO_KG, STATE_PRESET
 from ft_payload_estimator.estimation import Model, named, pose_numbers
 from ft_payload_estimator.model import CHANNELS, Finding, Samples
 
 _SAME = 1e-9
 _FINEST = np.array([1e-3, 2e-5])  # N and N·m: scatter below this is that of made-up data
 _COINCIDENCE = 7.0  # log odds against a tie, beyond which it is none
+_WORST_GAIN = 0.3
 
 
-def saturation_findings(events: tuple[Event, ...], model: Model, poses: Samples) -> list[Finding]:
-    """`saturation`, for the clips among ``events`` and for extremes that repeat exactly."""
-    clips = [(event.channel, event.poses) for event in events if event.kind == "clip"]
+def unequal_gains(model: Model) -> list[Finding]:
+    """`poor_fit`, if the singular values of force per gravity are far from the mass."""
+    mass = model.point.rigid.mass
+    gains = np.linalg.svd(model.load[:3], compute_uv=False)
+    if mass > NEAR_ZERO_KG and np.abs(gains / mass - 1.0).max() > _WORST_GAIN:
+        weakest = CHANNELS[int(np.linalg.norm(model.load[:3], axis=1).argmin())]
+        message = (
+            f"The tool seems to weigh {gains.min():.3f} kg along one axis (nearest {weakest}) and "
+            f"{gains.max():.3f} kg along another."
+        )
+        advice = f"Look for a dead channel. Is the sensor already compensated? {STATE_PRESET}"
+        return [Finding("poor_fit", message, advice, blocking=True)]
+    return []
+
+
+def saturation_findings(disturbances: Disturbances, model: Model, poses: Samples) -> list[Finding]:
+    """`saturation`, for the clips among ``disturbances`` and for extremes that repeat exactly."""
+    clips = [(d.channel, d.poses) for d in disturbances if d.kind == "clip"]
     clips += [tie for tie in _ties(model, poses) if tie[0] not in dict(clips)]
     if not clips:
         return []

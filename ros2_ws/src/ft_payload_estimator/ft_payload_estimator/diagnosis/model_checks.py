@@ -1,0 +1,92 @@
+"""What the model had to correct, and what it could not explain."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ft_payload_estimator.diagnosis.channels import unequal_gains
+from ft_payload_estimator.diagnosis.setup_hypotheses import rpy_deg
+from ft_payload_estimator.diagnosis.setup_messages import mounting_advice, stating
+from ft_payload_estimator.estimation import DRIFTS, FitOptions, Model, least_tolerance
+from ft_payload_estimator.model import CHANNELS, Conventions, Finding, lengths
+
+_NOTABLE_DEG = 1.0
+_NOTABLE_DRIFT = np.array([0.2, 0.01])  # N and N·m
+_SIGMAS = 3.0
+
+
+def model_findings(model: Model, conventions: Conventions, options: FitOptions) -> list[Finding]:
+    """Scatter, small rotations, gains and drift."""
+    if (poor := poor_fit(model)) and poor[0].blocking:
+        return poor
+    fate = "That is corrected." if options.model == "auto" else "The rigid model ignores that."
+    findings = poor + _drift(model, options)
+    if angle := _notable_deg(model, "mounting"):
+        mounting = (
+            conventions.frame_R_sensor @ Rotation.from_rotvec(model.point.mounting).as_matrix()
+        )
+        advice = mounting_advice(replace(conventions, mounting_rpy_deg=rpy_deg(mounting)))
+        message = f"The sensor's axes are turned {angle:.1f}° from its frame. {fate}"
+        findings.append(Finding("mounting_rotation", message, advice))
+    if angle := _notable_deg(model, "tilt"):
+        advice = (
+            f"Level the base, or {stating('gravity_base', tuple(model.gravity_base.tolist()))}."
+        )
+        message = f"The base is tilted by {angle:.1f}°, or a cable pulls sideways. {fate}"
+        findings.append(Finding("base_tilt", message, advice))
+    if 0 < 1.5 * options.gain_tolerance < (least := least_tolerance(model)):
+        message = (
+            f"The force axes' gains differ by {2 * least:.1%}, which gain_tolerance does not "
+            f"allow. {fate} The intervals assume ±{least:.1%}."
+        )
+        findings.append(Finding("gain_error", message, "State the sensor's real gain_tolerance."))
+    return findings
+
+
+def poor_fit(model: Model) -> list[Finding]:
+    """`poor_fit`, if the readings are not those of a rigid tool on a working sensor.
+
+    The scatter between poses may be 0.6 N and 0.04 N·m, plus 7% of the tool's weight and torque.
+    """
+    if unequal := unequal_gains(model):
+        return unequal
+    scatter = model.scatter
+    limit = np.array([0.6, 0.04]) + 0.07 * model.weights
+    advice = (
+        "Check that each wrench belongs to its orientation, that the arm was still, that no cable "
+        "pulls and nothing is loose. Wrenches estimated from joint torques are not supported."
+    )
+    if (scatter < 0.4 * limit).all():
+        return []
+    message = (
+        f"No model explains {scatter[0]:.2f} N and {scatter[1]:.3f} N·m RMS between poses. The "
+        f"limits for this tool are {limit[0]:.2f} N and {limit[1]:.3f} N·m."
+    )
+    return [Finding("poor_fit", message, advice, blocking=bool((scatter > limit).any()))]
+
+
+def _drift(model: Model, options: FitOptions) -> list[Finding]:
+    drift = model.effect(*DRIFTS)[model.used]
+    size = lengths(drift).max(axis=0)
+    if not (size > np.maximum(_NOTABLE_DRIFT, _SIGMAS * model.scatter)).any():
+        return []
+    channel = CHANNELS[int((np.abs(drift).max(axis=0) / np.repeat(_NOTABLE_DRIFT, 3)).argmax())]
+    fate = (
+        "That is removed, and the bias is that of the run's end."
+        if options.model == "auto"
+        else "The rigid model takes some of that for weight."
+    )
+    message = f"The bias drifts by {size[0]:.2f} N and {size[1]:.3f} N·m, most in {channel}. {fate}"
+    advice = "Let the sensor warm up, and measure the bias again before fine work."
+    return [Finding("drift", message, advice)]
+
+
+def _notable_deg(model: Model, name: str) -> float:
+    """The angle of a rotation that is both certain and large enough to mention, else 0."""
+    if (at := model.posterior.columns.get(name)) is None:
+        return 0.0
+    vector = model.posterior[name]
+    angle = float(np.degrees(np.linalg.norm(vector)))
+    certainty = vector @ np.linalg.solve(model.posterior.covariance[at, at], vector)
+    return angle if angle > _NOTABLE_DEG and certainty > _SIGMAS**2 else 0.0
