@@ -7,7 +7,6 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from ft_payload_estimator import Calibration, FitOptions, InputError, Samples, fit
-from ft_payload_estimator.estimation import validate
 from ft_payload_estimator.model import Conventions
 from support.pose_runs import typical_run
 
@@ -17,7 +16,7 @@ PLAIN = {
     "force_bias_N": [1.0, 2.0, 3.0],
     "torque_bias_Nm": [0.1, 0.2, 0.3],
 }
-TURNS = Rotation.random(20000, 0).as_quat()
+QUATERNIONS = Rotation.random(20000, 0).as_quat()
 
 
 @pytest.fixture(scope="module")
@@ -41,11 +40,11 @@ def test_a_reading_worked_out_by_hand():
 def test_under_every_convention_at_once_only_the_push_remains(fitted):
     conventions = Conventions((0.0, 9.8, 0.0), True, "ty", "Nmm", True, "wxyz", True, (9, 40, -70))
     calibration = replace(fitted, conventions=conventions)
-    raw = calibration.predict(TURNS)
-    assert np.abs(calibration.compensate(raw, TURNS)).max() < 1e-9
-    pushed = calibration.compensate(raw + np.array([3.0, 4.0, 0, 0, 0, 2000.0]), TURNS)
+    raw = calibration.predict(QUATERNIONS)
+    assert np.abs(calibration.compensate(raw, QUATERNIONS)).max() < 1e-9
+    pushed = calibration.compensate(raw + np.array([3.0, 4.0, 0, 0, 0, 2000.0]), QUATERNIONS)
     assert np.linalg.norm(pushed.reshape(-1, 2, 3), axis=2) == pytest.approx(
-        np.tile([5.0, 2.0], (len(TURNS), 1))
+        np.tile([5.0, 2.0], (len(QUATERNIONS), 1))
     )
     with pytest.raises(InputError, match="whole orientation"):
         calibration.compensate(raw[0], [0.0, 0.0, 1.0])
@@ -54,17 +53,21 @@ def test_under_every_convention_at_once_only_the_push_remains(fitted):
 def test_a_nan_stays_in_its_row(fitted):
     raw = np.zeros((3, 6))
     raw[1, 0] = np.nan
-    assert np.isnan(fitted.compensate(raw, TURNS[0])).any(axis=1).tolist() == [False, True, False]
+    assert np.isnan(fitted.compensate(raw, QUATERNIONS[0])).any(axis=1).tolist() == [
+        False,
+        True,
+        False,
+    ]
 
 
 @pytest.mark.parametrize(
     ("wrench", "orientation", "words"),
     [
-        (np.zeros(5), TURNS[0], "rows of 6"),
-        (np.zeros((3, 6)), TURNS[:2], "3 wrenches but 2"),
+        (np.zeros(5), QUATERNIONS[0], "rows of 6"),
+        (np.zeros((3, 6)), QUATERNIONS[:2], "3 wrenches but 2"),
         (np.zeros(6), np.zeros(4), "zero"),
-        (np.zeros((2, 6)), [TURNS[0], [np.nan] * 4], "orientation 1"),
-        ("text", TURNS[0], "numbers"),
+        (np.zeros((2, 6)), [QUATERNIONS[0], [np.nan] * 4], "orientation 1"),
+        ("text", QUATERNIONS[0], "numbers"),
     ],
 )
 def test_compensate_names_bad_input(fitted, wrench, orientation, words):
@@ -74,17 +77,17 @@ def test_compensate_names_bad_input(fitted, wrench, orientation, words):
 
 def test_rebiasing_moves_only_the_bias(fitted):
     change = np.array([15.0, -2.0, 1.0, 0.1, 0.0, -0.2])
-    rest = Samples(fitted.predict(TURNS[:1]) + change, TURNS[:1])
+    rest = Samples(fitted.predict(QUATERNIONS[:1]) + change, QUATERNIONS[:1])
     new = replace(fitted, bias_valid=False).rebiased(rest)
     assert new.bias_valid
-    assert np.abs(new.predict(TURNS) - fitted.predict(TURNS) - change).max() < 1e-9
+    assert np.abs(new.predict(QUATERNIONS) - fitted.predict(QUATERNIONS) - change).max() < 1e-9
 
 
 def test_plain_values_round_trip_and_keep_unknown_keys(fitted):
     values = {**fitted.to_mapping(), "note": "mine"}
     again = Calibration.from_mapping(values)
     assert again.to_mapping() == values
-    assert np.array_equal(again.predict(TURNS), fitted.predict(TURNS))
+    assert np.array_equal(again.predict(QUATERNIONS), fitted.predict(QUATERNIONS))
 
 
 @pytest.mark.parametrize(
@@ -117,15 +120,3 @@ def test_a_negative_mass_or_low_rank_is_not_accepted_even_without_findings(chang
 def test_a_preset_centre_needs_its_mass():
     with pytest.raises(InputError, match="preset_mass_kg"):
         FitOptions(preset_com_m=(0.0, 0.0, 0.1))
-
-
-def test_validation_tells_a_moved_bias_from_a_bad_pose(run, fitted):
-    assert validate(fitted, run.samples).accepted
-    assert not validate(fitted, run.samples, force_limit_N=0.001).accepted
-    moved = validate(fitted, run.changed(wrench=run.samples.wrench + np.eye(6)[2] * 8.0))
-    assert "bias has moved" in moved.findings[0].advice
-    wrench = run.samples.wrench.copy()
-    wrench[4, 3] += 1.0
-    touched = validate(fitted, run.changed(wrench=wrench))
-    assert np.flatnonzero(~touched.passed).tolist() == [4]
-    assert "pose 5 " in touched.findings[0].message

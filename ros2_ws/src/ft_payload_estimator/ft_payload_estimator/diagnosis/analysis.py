@@ -20,7 +20,14 @@ from ft_payload_estimator.diagnosis.setup_search import (
     refined_setup,
     with_torque_unit,
 )
-from ft_payload_estimator.estimation import DRIFTS, REQUIRED_RANK, FitOptions, Model, Readings, rank
+from ft_payload_estimator.estimation import (
+    DRIFTS,
+    REQUIRED_RANK,
+    FitOptions,
+    PoseReadings,
+    SensorModel,
+    rank,
+)
 from ft_payload_estimator.model import Conventions, Finding, Samples
 
 _LEAST_NOISE = 1e-10
@@ -38,7 +45,7 @@ class Diagnosis:
 
     conventions: Conventions
     disturbances: Disturbances
-    model: Model
+    model: SensorModel
     findings: tuple[Finding, ...]
     refusal: tuple[Finding, ...]
     leaves_out: bool
@@ -47,7 +54,7 @@ class Diagnosis:
         """The poses ``offered``, less those to leave out."""
         return offered & ~spoiled(self.disturbances, len(offered)) if self.leaves_out else offered
 
-    def refit(self, offered: Bools) -> tuple[Model, Floats]:
+    def refit(self, offered: Bools) -> tuple[SensorModel, Floats]:
         """The model of the usable poses, and the part (n, 6) of each reading that does not last."""
         used, model = self.usable(offered), self.model
         kept = tuple(d for d in self.disturbances if not (d.is_brief and self.leaves_out))
@@ -61,7 +68,7 @@ def input_findings(poses: Samples, fitted: Bools, options: FitOptions) -> list[F
     if not fitted.any():
         message, advice = "Every row has the role validation.", "Give most poses the role fit."
         return [Finding("poor_poses", message, advice, blocking=True)]
-    directions = _directions(Readings.of(poses, options, options), fitted)
+    directions = _directions(PoseReadings.of(poses, options, options), fitted)
     if rank(directions) < REQUIRED_RANK:
         return pose_findings(directions)
     if not np.ptp(poses.wrench, axis=0).max() > _LEAST_NOISE:
@@ -76,7 +83,7 @@ def diagnose(poses: Samples, fitted: Bools, options: FitOptions) -> Diagnosis:
     auto = options.model == "auto"
     setup = setup_findings(setups, model.point.rigid.mass, options)
     disturbed = disturbance_findings(disturbances, model, poses, left_out=auto)
-    poor = _blocking(pose_findings(_directions(Readings.of(poses, options, options), fitted)))
+    poor = _blocking(pose_findings(_directions(PoseReadings.of(poses, options, options), fitted)))
     refusal = []
     # Poses that are too much alike name no cause, unless a wrong one made them look alike.
     if poor and _blocking(pose_findings(_directions(model.readings, fitted))):
@@ -88,19 +95,19 @@ def diagnose(poses: Samples, fitted: Bools, options: FitOptions) -> Diagnosis:
 
 def _search(
     poses: Samples, fitted: Bools, options: FitOptions
-) -> tuple[list[Conventions], Disturbances, Model]:
+) -> tuple[list[Conventions], Disturbances, SensorModel]:
     """The set-ups that fit, likeliest first, and the disturbances and the model under the first."""
     stated = with_torque_unit(poses[fitted], options.conventions)
     best, *rivals = ranked_setups(poses[fitted], stated, options)
-    disturbances, model = find_disturbances(Readings.of(poses, best, options))
+    disturbances, model = find_disturbances(PoseReadings.of(poses, best, options))
     # Disturbances may have swayed the choice.
     if disturbances and (clean := fitted & _undisturbed(disturbances)).sum() >= 4:
         first = best
         best, *rivals = ranked_setups(poses[clean], stated, options)
         if best != first:
-            disturbances, model = find_disturbances(Readings.of(poses, best, options))
+            disturbances, model = find_disturbances(PoseReadings.of(poses, best, options))
     if (refined := refined_setup(best, model, stated)) != best:
-        model = fit_disturbed(Readings.of(poses, refined, options), model.used, disturbances)
+        model = fit_disturbed(PoseReadings.of(poses, refined, options), model.used, disturbances)
     return [refined, *rivals], disturbances, model
 
 
@@ -113,7 +120,7 @@ def _undisturbed(disturbances: Disturbances) -> Bools:
     return np.asarray(np.all(sides, axis=0))
 
 
-def _directions(readings: Readings, rows: Bools) -> Floats:
+def _directions(readings: PoseReadings, rows: Bools) -> Floats:
     return readings.gravity[rows] / readings.g
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from ft_payload_estimator.arrays import Bools
 from ft_payload_estimator.diagnosis.disturbances import Disturbances
 from ft_payload_estimator.diagnosis.payload import NEAR_ZERO_KG, STATE_PRESET
-from ft_payload_estimator.estimation import Model, named, pose_numbers
+from ft_payload_estimator.estimation import SensorModel, named, pose_numbers
 from ft_payload_estimator.model import CHANNELS, Finding, Samples
 
 _SAME = 1e-9
@@ -16,7 +16,7 @@ _COINCIDENCE = 7.0  # log odds against a tie, beyond which it is none
 _WORST_GAIN = 0.3
 
 
-def unequal_gains(model: Model) -> list[Finding]:
+def unequal_gains(model: SensorModel) -> list[Finding]:
     """`poor_fit`, if the singular values of force per gravity are far from the mass."""
     mass = model.point.rigid.mass
     gains = np.linalg.svd(model.load[:3], compute_uv=False)
@@ -31,7 +31,9 @@ def unequal_gains(model: Model) -> list[Finding]:
     return []
 
 
-def saturation_findings(disturbances: Disturbances, model: Model, poses: Samples) -> list[Finding]:
+def saturation_findings(
+    disturbances: Disturbances, model: SensorModel, poses: Samples
+) -> list[Finding]:
     """`saturation`, for the clips among ``disturbances`` and for extremes that repeat exactly."""
     clips = [(d.channel, d.poses) for d in disturbances if d.kind == "clip"]
     clips += [tie for tie in _ties(model, poses) if tie[0] not in dict(clips)]
@@ -49,7 +51,7 @@ def saturation_findings(disturbances: Disturbances, model: Model, poses: Samples
     return [Finding("saturation", message, advice, blocking=certain)]
 
 
-def _ties(model: Model, poses: Samples) -> Iterator[tuple[int, Bools]]:
+def _ties(model: SensorModel, poses: Samples) -> Iterator[tuple[int, Bools]]:
     """Clipping a ring of poses fits as a gain error, but leaves readings with no scatter."""
     gaps = np.diff(np.sort(poses.wrench, axis=0), axis=0)
     finest = np.where(gaps > _SAME, gaps, np.inf).min(axis=0).reshape(2, 3).min(axis=1)

@@ -5,7 +5,7 @@ import numpy as np
 from ft_payload_estimator.arrays import Floats, Ints
 from ft_payload_estimator.diagnosis.channels import saturation_findings
 from ft_payload_estimator.diagnosis.disturbances import Disturbance, Disturbances, spoiled
-from ft_payload_estimator.estimation import Model, named, pose_numbers
+from ft_payload_estimator.estimation import SensorModel, named, pose_numbers
 from ft_payload_estimator.model import Finding, Samples, angle_deg, lengths
 
 _SAME_POSE_DEG = 2.0
@@ -14,7 +14,7 @@ _CABLE = "Give the cables slack at every pose, and keep the tool clear."
 
 
 def disturbance_findings(
-    disturbances: Disturbances, model: Model, poses: Samples, *, left_out: bool
+    disturbances: Disturbances, model: SensorModel, poses: Samples, *, left_out: bool
 ) -> list[Finding]:
     """A finding for each disturbance that matters. ``model`` has the terms of all of them."""
     numbers = pose_numbers(poses)
@@ -60,7 +60,7 @@ def _lasting(disturbance: Disturbance, effect: Floats, numbers: Ints, *, blockin
     return Finding("drift", f"{message}. The bias is that of the run's end.", advice)
 
 
-def _end_may_be_right(end: int, model: Model, poses: Samples) -> bool:
+def _end_may_be_right(end: int, model: SensorModel, poses: Samples) -> bool:
     """Might a lone first or last pose be right, and all the others be wrong for the run's end?"""
     gravity = model.readings.gravity
     returns = angle_deg(gravity[0], gravity[-2:]).min() < _SAME_POSE_DEG
@@ -71,7 +71,7 @@ def _end_may_be_right(end: int, model: Model, poses: Samples) -> bool:
     return _tared(model, -1 if end else 1) and not _tared(model, -2 if end else 0)
 
 
-def _tared(model: Model, pose: int) -> bool:
+def _tared(model: SensorModel, pose: int) -> bool:
     """Is the bias at this pose minus the tool's wrench in some orientation, as after a tare?"""
     readings, load = model.readings, model.load
     bias = readings.wrench[pose] - load @ readings.gravity[pose]

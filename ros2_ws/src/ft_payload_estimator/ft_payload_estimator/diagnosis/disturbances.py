@@ -11,7 +11,15 @@ from typing import Literal
 import numpy as np
 
 from ft_payload_estimator.arrays import Bools, Floats
-from ft_payload_estimator.estimation import FORCE, TORQUE, Group, Model, Prior, Readings, fit_model
+from ft_payload_estimator.estimation import (
+    FORCE,
+    TORQUE,
+    PoseReadings,
+    Prior,
+    SensorModel,
+    TermGroup,
+    fit_model,
+)
 from ft_payload_estimator.model import RIGID_LOADS, skew
 
 Kind = Literal["touch", "step", "load", "pull", "clip"]
@@ -55,22 +63,24 @@ class Disturbance:
         name = f"{self.kind} {self.channel} {np.flatnonzero(self.poses).tolist()}"
         return f"{name} force", f"{name} torque"
 
-    def groups(self, readings: Readings) -> list[Group]:
+    def groups(self, readings: PoseReadings) -> list[TermGroup]:
         """Its terms."""
         if self.kind == "clip":
             part = self.channel // 3
             single = np.eye(len(readings))[:, None, self.poses] * np.eye(6)[self.channel, :, None]
-            return [Group(self.names[part], single, _SIZES[part])]
+            return [TermGroup(self.names[part], single, _SIZES[part])]
         parts = zip(self.names, _shapes(self.kind, readings), _SIZES, strict=True)
-        return [Group(name, shape * self.poses[:, None, None], size) for name, shape, size in parts]
+        return [
+            TermGroup(name, shape * self.poses[:, None, None], size) for name, shape, size in parts
+        ]
 
 
 Disturbances = tuple[Disturbance, ...]
 
 
 def fit_disturbed(
-    readings: Readings, used: Bools, disturbances: Disturbances, like: Model | None = None
-) -> Model:
+    readings: PoseReadings, used: Bools, disturbances: Disturbances, like: SensorModel | None = None
+) -> SensorModel:
     """The model with the terms of ``disturbances``."""
     return fit_model(readings, used, [g for d in disturbances for g in d.groups(readings)], like)
 
@@ -80,7 +90,7 @@ def spoiled(disturbances: Disturbances, count: int) -> Bools:
     return sum((d.poses for d in disturbances if d.is_brief), np.zeros(count, bool))
 
 
-def find_disturbances(readings: Readings) -> tuple[Disturbances, Model]:
+def find_disturbances(readings: PoseReadings) -> tuple[Disturbances, SensorModel]:
     """The disturbances that the readings support, and the model that includes them."""
     used = np.ones(len(readings), bool)
     found: Disturbances = ()
@@ -105,16 +115,16 @@ def find_disturbances(readings: Readings) -> tuple[Disturbances, Model]:
     return best
 
 
-def _is_notable(found: Disturbances, model: Model) -> bool:
+def _is_notable(found: Disturbances, model: SensorModel) -> bool:
     """Is the last one more than a quirk of a real sensor, which stays part of the scatter?"""
     return found[-1].kind == "touch" or model.matters(2.0 * model.effect(*found[-1].names))
 
 
-def _score(trial: tuple[Disturbances, Model]) -> float:
+def _score(trial: tuple[Disturbances, SensorModel]) -> float:
     return trial[1].posterior.evidence - sum(d.log_odds_against for d in trial[0])
 
 
-def _shapes(kind: Kind, readings: Readings) -> tuple[Floats, Floats]:
+def _shapes(kind: Kind, readings: PoseReadings) -> tuple[Floats, Floats]:
     """The force and the torque terms (n, 6, k) at every pose, in N and N·m."""
     count, sensor_R_base = len(readings), readings.sensor_R_base
     if kind == "load":
@@ -141,7 +151,7 @@ def _places(kind: Kind, count: int) -> Bools:
     return windows[last - first < count - 2]
 
 
-def _proposals(model: Model, found: Disturbances) -> Iterator[tuple[float, Disturbance]]:
+def _proposals(model: SensorModel, found: Disturbances) -> Iterator[tuple[float, Disturbance]]:
     """The most promising of each kind, a touch first, with its expected gain in evidence."""
     readings = model.readings
     kinds: tuple[Kind, ...] = ("touch", "step", "load", "pull")
@@ -176,7 +186,7 @@ def _proposals(model: Model, found: Disturbances) -> Iterator[tuple[float, Distu
         yield most - clip.log_odds_against, clip
 
 
-def _clips(model: Model) -> Iterator[Disturbance]:
+def _clips(model: SensorModel) -> Iterator[Disturbance]:
     """Poses that share a channel's extreme reading and lie short of the model there."""
     for channel, values in enumerate(model.readings.wrench.T):
         for side in (1.0, -1.0):
@@ -189,7 +199,7 @@ def _clips(model: Model) -> Iterator[Disturbance]:
                     yield Disturbance("clip", poses, _AGAINST["clip"] + lone, channel)
 
 
-def _expected_gain(model: Model, shape: Floats, places: Bools, part: int) -> Floats:
+def _expected_gain(model: SensorModel, shape: Floats, places: Bools, part: int) -> Floats:
     """(k,) log Bayes factors of ``shape`` at ``places``, as the noise falls but all else stays.
 
     With λ the eigenvalues of the information on the new terms that the model's own leave, z the

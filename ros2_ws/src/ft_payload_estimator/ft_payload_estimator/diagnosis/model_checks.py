@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 from ft_payload_estimator.diagnosis.channels import unequal_gains
 from ft_payload_estimator.diagnosis.setup_hypotheses import rpy_deg
 from ft_payload_estimator.diagnosis.setup_messages import mounting_advice, stating
-from ft_payload_estimator.estimation import DRIFTS, FitOptions, Model, least_tolerance
+from ft_payload_estimator.estimation import DRIFTS, FitOptions, SensorModel, least_tolerance
 from ft_payload_estimator.model import CHANNELS, Conventions, Finding, lengths
 
 _NOTABLE_DEG = 1.0
@@ -16,7 +16,9 @@ _NOTABLE_DRIFT = np.array([0.2, 0.01])  # N and N·m
 _SIGMAS = 3.0
 
 
-def model_findings(model: Model, conventions: Conventions, options: FitOptions) -> list[Finding]:
+def model_findings(
+    model: SensorModel, conventions: Conventions, options: FitOptions
+) -> list[Finding]:
     """Scatter, small rotations, gains and drift."""
     if (poor := poor_fit(model)) and poor[0].blocking:
         return poor
@@ -44,7 +46,7 @@ def model_findings(model: Model, conventions: Conventions, options: FitOptions) 
     return findings
 
 
-def poor_fit(model: Model) -> list[Finding]:
+def poor_fit(model: SensorModel) -> list[Finding]:
     """`poor_fit`, if the readings are not those of a rigid tool on a working sensor.
 
     The scatter between poses may be 0.6 N and 0.04 N·m, plus 7% of the tool's weight and torque.
@@ -66,7 +68,7 @@ def poor_fit(model: Model) -> list[Finding]:
     return [Finding("poor_fit", message, advice, blocking=bool((scatter > limit).any()))]
 
 
-def _drift(model: Model, options: FitOptions) -> list[Finding]:
+def _drift(model: SensorModel, options: FitOptions) -> list[Finding]:
     drift = model.effect(*DRIFTS)[model.used]
     size = lengths(drift).max(axis=0)
     if not (size > np.maximum(_NOTABLE_DRIFT, _SIGMAS * model.scatter)).any():
@@ -82,7 +84,7 @@ def _drift(model: Model, options: FitOptions) -> list[Finding]:
     return [Finding("drift", message, advice)]
 
 
-def _notable_deg(model: Model, name: str) -> float:
+def _notable_deg(model: SensorModel, name: str) -> float:
     """The angle of a rotation that is both certain and large enough to mention, else 0."""
     if (at := model.posterior.columns.get(name)) is None:
         return 0.0

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.estimation import FitOptions, Readings
+from ft_payload_estimator.estimation import FitOptions, PoseReadings
 from ft_payload_estimator.model import (
     CHANNELS,
     Conventions,
@@ -81,7 +81,7 @@ def hypotheses(poses: Samples, stated: Conventions, options: FitOptions) -> Iter
 
     for reading in _orientation_readings(poses, stated):
         conventions = replace(stated, **reading)
-        readings = Readings.of(poses, conventions, _NO_PRESET)
+        readings = PoseReadings.of(poses, conventions, _NO_PRESET)
         for sign, negated in ((1.0, {}), (-1.0, {"reaction_sign": not stated.reaction_sign})):
             wrench = sign * readings.wrench
             yield fitted(reading | negated, readings.gravity, wrench)
@@ -94,7 +94,7 @@ def hypotheses(poses: Samples, stated: Conventions, options: FitOptions) -> Iter
                         yield fitted(reading | negated | rotated, gravity, wrench)
     for axis in ("", "x", "y", "z", *CHANNELS):
         if axis != stated.mirrored_axis:
-            readings = Readings.of(poses, replace(stated, mirrored_axis=axis), _NO_PRESET)
+            readings = PoseReadings.of(poses, replace(stated, mirrored_axis=axis), _NO_PRESET)
             yield fitted({"mirrored_axis": axis}, readings.gravity, readings.wrench)
 
 
@@ -113,7 +113,7 @@ def _orientation_readings(poses: Samples, stated: Conventions) -> list[dict[str,
 
 
 def _rotations(
-    readings: Readings, force: Floats, conventions: Conventions
+    readings: PoseReadings, force: Floats, conventions: Conventions
 ) -> Iterator[tuple[dict[str, Any], Floats]]:
     """A large mounting rotation, a large tilt, and both; each with gravity in the sensor frame."""
     force = force - force.mean(axis=0)

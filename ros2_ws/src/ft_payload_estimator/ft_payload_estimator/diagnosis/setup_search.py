@@ -14,7 +14,13 @@ from ft_payload_estimator.diagnosis.setup_hypotheses import (
     rotation_deg,
     rpy_deg,
 )
-from ft_payload_estimator.estimation import FitOptions, Model, Readings, Scales, rigid_point
+from ft_payload_estimator.estimation import (
+    FitOptions,
+    PoseReadings,
+    Scales,
+    SensorModel,
+    rigid_point,
+)
 from ft_payload_estimator.model import Conventions, Samples, angle_deg, rms
 
 # A set-up is judged as if on a poor sensor, so that no gain error can pass for a mistake.
@@ -78,22 +84,22 @@ def _log_posterior(
     poses: Samples, hypothesis: Hypothesis, stated: Conventions, options: FitOptions
 ) -> float:
     """log p(poses | set-up) + log P(mass > 0 | poses, set-up) + log p(set-up)."""
-    readings = Readings.of(poses, replace(stated, **hypothesis.changes), options)
+    readings = PoseReadings.of(poses, replace(stated, **hypothesis.changes), options)
     used, sizes = np.ones(len(poses), bool), dict(_POOR_SENSOR)
     for change, group in (("mounting_rpy_deg", "mounting"), ("gravity_base", "tilt")):
         if change in hypothesis.changes:
             sizes[group] = _ANY_ROTATION
     start = Scales(np.zeros(6), {name: size**2 for name, size in sizes.items()})
-    model = Model(readings, used, rigid_point(readings, used)).solve(start, adapt=False)
+    model = SensorModel(readings, used, rigid_point(readings, used)).solve(start, adapt=False)
     if not model.converged:
-        model = Model(readings, used, model.point).solve(model.posterior.start, adapt=False)
+        model = SensorModel(readings, used, model.point).solve(model.posterior.start, adapt=False)
     posterior, at = model.posterior, model.posterior.columns["tool"].start
     sigma = np.sqrt(posterior.covariance[at, at] + _NO_MASS_KG**2)
     positive = stdtr(max(posterior.freedom[:3].sum(), 3.0), model.point.rigid.mass / sigma)
     return posterior.evidence + float(np.log(positive + 1e-300)) - hypothesis.log_odds_against
 
 
-def refined_setup(conventions: Conventions, model: Model, stated: Conventions) -> Conventions:
+def refined_setup(conventions: Conventions, model: SensorModel, stated: Conventions) -> Conventions:
     """With the model's rotations: in the conventions if large in sum, else out of them."""
     mounting = conventions.frame_R_sensor @ Rotation.from_rotvec(model.point.mounting).as_matrix()
     rotated = rotation_deg(stated.frame_R_sensor.T @ mounting) >= LARGE_ROTATION_DEG

@@ -1,7 +1,7 @@
 """The fit of the sensor model, its intervals, its validation, and what poses can tell."""
 
 from ft_payload_estimator.estimation.averaging import named, pose_means, pose_numbers
-from ft_payload_estimator.estimation.bayesian_regression import Group, Prior, Scales
+from ft_payload_estimator.estimation.bayesian_regression import Prior, Scales, TermGroup
 from ft_payload_estimator.estimation.information import (
     FORCE_SCATTER_N,
     REQUIRED_RANK,
@@ -16,10 +16,16 @@ from ft_payload_estimator.estimation.information import (
 )
 from ft_payload_estimator.estimation.intervals import UNKNOWN_COM_M, intervals, least_tolerance
 from ft_payload_estimator.estimation.options import FitOptions
-from ft_payload_estimator.estimation.readings import Readings, preset_load
+from ft_payload_estimator.estimation.readings import PoseReadings, preset_load
 from ft_payload_estimator.estimation.sensor_errors import DRIFTS, FORCE, TORQUE
-from ft_payload_estimator.estimation.sensor_model import Model, fit_model, rigid_point
-from ft_payload_estimator.estimation.validation import Validation, judged, validate
+from ft_payload_estimator.estimation.sensor_model import SensorModel, fit_model, rigid_point
+from ft_payload_estimator.estimation.validation import (
+    Validation,
+    held_out,
+    judge,
+    leave_one_out,
+    validate,
+)
 
 __all__ = [
     "DRIFTS",
@@ -30,11 +36,11 @@ __all__ = [
     "TORQUE_SCATTER_NM",
     "UNKNOWN_COM_M",
     "FitOptions",
-    "Group",
-    "Model",
+    "PoseReadings",
     "Prior",
-    "Readings",
     "Scales",
+    "SensorModel",
+    "TermGroup",
     "Validation",
     "best_d_criterion",
     "best_next_direction",
@@ -42,9 +48,11 @@ __all__ = [
     "d_criterion",
     "expected_accuracy",
     "fit_model",
+    "held_out",
     "intervals",
-    "judged",
+    "judge",
     "least_tolerance",
+    "leave_one_out",
     "named",
     "pose_means",
     "pose_numbers",

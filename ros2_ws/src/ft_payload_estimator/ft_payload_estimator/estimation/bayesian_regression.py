@@ -1,9 +1,11 @@
 """Linear regression in which the data decides how far each group of terms is shrunk to zero.
 
-The coefficients of a group are normal with one unknown scale. Given the other groups, the marginal
-likelihood of that scale has a closed form, so its posterior is summed on a grid, and the group gets
-the one scale that shrinks it as the posterior does on average. Groups and noise are updated in
-turn. Averaging, unlike maximising, stays sound with a handful of poses.
+    y = Σₖ Xₖ βₖ + ε,    βₖ ~ N(0, sₖ² I),    ε ~ N(0, one variance for each channel)
+
+This is automatic relevance determination (MacKay's evidence framework), by groups. Given the other
+groups, the marginal likelihood of a scale sₖ has a closed form, so its posterior is summed on a
+grid, and the group gets the one scale that shrinks it as the posterior does on average. Groups and
+noise are updated in turn. Averaging, unlike maximising, stays sound with a handful of poses.
 """
 
 from collections.abc import Mapping, Sequence
@@ -50,7 +52,7 @@ class Prior:
 
 
 @dataclass(frozen=True, eq=False)
-class Group:
+class TermGroup:
     """Terms (n, 6, k) that share a `Prior`. Without one they are not shrunk."""
 
     name: str
@@ -92,7 +94,7 @@ class Posterior:
 class Regression:
     """(n, 6) readings as a sum of groups, of which only the rows ``used`` are fitted."""
 
-    def __init__(self, groups: Sequence[Group], readings: Floats, used: Bools) -> None:
+    def __init__(self, groups: Sequence[TermGroup], readings: Floats, used: Bools) -> None:
         ends = np.cumsum([group.terms.shape[2] for group in groups])
         self.columns = {
             g.name: slice(int(end) - g.terms.shape[2], int(end))
@@ -141,7 +143,7 @@ class Regression:
         return replace(posterior, evidence=posterior.evidence + averaging)
 
     def given(self, scales: Scales) -> Posterior:
-        """The posterior for known scales."""
+        """The posterior for known scales: Σ = (Xᵀ W X + diag s⁻²)⁻¹, and the mean Σ Xᵀ W y."""
         information, pull = self._weighted(scales.noise)
         precision = self._precision(scales.groups)
         root = _covariance_root(information, precision)

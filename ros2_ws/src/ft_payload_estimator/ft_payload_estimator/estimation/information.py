@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.model import STANDARD_GRAVITY, direction, skew, sphere
+from ft_payload_estimator.model import STANDARD_GRAVITY, direction, rigid_design, sphere
 
 REQUIRED_RANK = 10
 # Typical differences between a real sensor's poses, which no averaging removes.
@@ -20,7 +20,7 @@ TORQUE_SCATTER_NM = 0.0015
 _SAME_DIRECTION = np.radians(0.1)  # RMS spread that is an arm's jitter, not another pose
 
 
-def scatter(directions: Floats) -> Floats:
+def _scatter(directions: Floats) -> Floats:
     """C (..., 3, 3) for sets of directions (..., n, 3)."""
     centred = directions - directions.mean(axis=-2, keepdims=True)
     return np.asarray(centred.swapaxes(-1, -2) @ centred)
@@ -28,7 +28,7 @@ def scatter(directions: Floats) -> Floats:
 
 def moment_information(directions: Floats) -> Floats:
     """tr C·I − C, (..., 3, 3)."""
-    c = scatter(directions)
+    c = _scatter(directions)
     return np.asarray(np.trace(c, axis1=-2, axis2=-1)[..., None, None] * np.eye(3) - c)
 
 
@@ -36,7 +36,7 @@ def rank(directions: Floats) -> int:
     """The design matrix's rank: 6 from one direction, 9 from two, and 10 from three or more."""
     if not len(directions):
         return 0
-    spread = np.linalg.eigvalsh(scatter(directions)) / len(directions)
+    spread = np.linalg.eigvalsh(_scatter(directions)) / len(directions)
     return (6, 9, 10, 10)[int((spread > _SAME_DIRECTION**2).sum())]
 
 
@@ -44,11 +44,7 @@ def condition_number(directions: Floats, gravity: float = STANDARD_GRAVITY) -> f
     """That of the design matrix in SI units; infinite below full rank."""
     if rank(directions) < REQUIRED_RANK:
         return float("inf")
-    mean, second = gravity * directions.mean(axis=0), directions.T @ directions / len(directions)
-    force = np.block([[np.array([[gravity**2]]), mean[None]], [mean[:, None], np.eye(3)]])
-    torque = np.block([[gravity**2 * (np.eye(3) - second), skew(mean)], [-skew(mean), np.eye(3)]])
-    values = np.concatenate([np.linalg.eigvalsh(force), np.linalg.eigvalsh(torque)])
-    return float(np.sqrt(values.max() / values.min()))
+    return float(np.linalg.cond(rigid_design(gravity * directions).reshape(-1, 10)))
 
 
 def d_criterion(directions: Floats) -> Floats:
@@ -56,13 +52,6 @@ def d_criterion(directions: Floats) -> Floats:
     moment = moment_information(directions)
     determinant = np.trace(moment, axis1=-2, axis2=-1) / 2 * np.linalg.det(moment)
     return np.asarray(np.maximum(determinant, 0.0) ** 0.25)
-
-
-def d_efficiency(directions: Floats, max_tilt_deg: float = 180.0) -> float:
-    """`d_criterion` over that of the best set of as many poses, the reference among them."""
-    if rank(directions) < REQUIRED_RANK:
-        return 0.0
-    return float(d_criterion(directions)) / best_d_criterion(len(directions), float(max_tilt_deg))
 
 
 @lru_cache(maxsize=256)
@@ -73,9 +62,9 @@ def best_d_criterion(count: int, max_tilt_deg: float) -> float:
     limit = np.radians(min(max_tilt_deg, 180.0))
 
     def poses(angles: Floats) -> Floats:
-        tilt, turn = np.split(angles, 2, axis=-1)
+        tilt, azimuth = np.split(angles, 2, axis=-1)
         free = np.stack(
-            [np.sin(tilt) * np.cos(turn), np.sin(tilt) * np.sin(turn), np.cos(tilt)], -1
+            [np.sin(tilt) * np.cos(azimuth), np.sin(tilt) * np.sin(azimuth), np.cos(tilt)], -1
         )
         return np.concatenate([np.broadcast_to([0.0, 0.0, 1.0], free[..., :1, :].shape), free], -2)
 
@@ -85,8 +74,8 @@ def best_d_criterion(count: int, max_tilt_deg: float) -> float:
         return float(values[0]), (values[1:] - values[0]) / 1e-7
 
     def ring(size: int, tilt: float) -> Floats:
-        turns = 2 * np.pi * np.arange(count - 1) / size
-        return np.concatenate([np.where(np.arange(count - 1) < size, tilt, 0.0), turns])
+        azimuths = 2 * np.pi * np.arange(count - 1) / size
+        return np.concatenate([np.where(np.arange(count - 1) < size, tilt, 0.0), azimuths])
 
     # The optimum is one ring with the other poses at the reference, or close to that.
     rings = [ring(size, t) for size in range(2, count) for t in (limit, min(limit, 1.9), limit / 2)]
@@ -111,7 +100,7 @@ def expected_accuracy(
     force_scatter_N: float = FORCE_SCATTER_N,
     torque_scatter_Nm: float = TORQUE_SCATTER_NM,
 ) -> Accuracy:
-    """What the poses give for a tool of ``mass_kg``. No pose set can reduce a gain error."""
+    """±1.96 σ of a rigid fit to a tool of ``mass_kg``, with σ² = scatter² / information."""
     if rank(directions) < REQUIRED_RANK:
         return Accuracy(float("inf"), np.full(3, np.inf))
     information = STANDARD_GRAVITY**2 * moment_information(directions)
@@ -136,7 +125,7 @@ def best_next_direction(
     count = len(directions)
     step = (offered - directions.mean(axis=0)) * np.sqrt(count / (count + 1))
     # The ridge stands for a little prior knowledge, which ranks poses below full rank too.
-    c = scatter(directions) + 1e-3 * np.eye(3) + step[:, :, None] * step[:, None, :]
+    c = _scatter(directions) + 1e-3 * np.eye(3) + step[:, :, None] * step[:, None, :]
     trace = np.trace(c, axis1=1, axis2=2)
     return np.asarray(
         offered[np.argmax(trace * np.linalg.det(trace[:, None, None] * np.eye(3) - c))]

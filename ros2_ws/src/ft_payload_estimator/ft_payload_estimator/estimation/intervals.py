@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.estimation.sensor_model import Model
+from ft_payload_estimator.estimation.sensor_model import SensorModel
 from ft_payload_estimator.model import Rigid, Values, rigid_design
 
 UNKNOWN_COM_M = 1.0
@@ -13,7 +13,7 @@ _GAIN_SIGMA = 0.62
 _LIGHTEST_KG = 0.005
 
 
-def intervals(model: Model, rigid: Rigid, gain_tolerance: float) -> tuple[Values, float]:
+def intervals(model: SensorModel, rigid: Rigid, gain_tolerance: float) -> tuple[Values, float]:
     """The 95% half-widths of a ``rigid`` description of ``model``'s readings.
 
     Its error has two parts. The axes' gains leave no residual, so their part follows from the
@@ -58,7 +58,7 @@ def intervals(model: Model, rigid: Rigid, gain_tolerance: float) -> tuple[Values
     return Values(widths[0], com, widths[4:7], widths[7:]), float(_half_width(offset, variance)[0])
 
 
-def least_tolerance(model: Model) -> float:
+def least_tolerance(model: SensorModel) -> float:
     """Half the difference between the largest and the smallest gain of the force axes."""
     return float(np.ptp(model.force_gains)) / 2
 

@@ -13,7 +13,7 @@ _LONGEST_GAP = 10.0  # typical gaps; a longer one may be a jump of the clock
 
 
 @dataclass(frozen=True, eq=False)
-class Readings:
+class PoseReadings:
     """One row a pose, along the sensor's axes.
 
     Attributes:
@@ -30,15 +30,15 @@ class Readings:
     seconds: Floats
 
     @classmethod
-    def of(cls, poses: Samples, conventions: Conventions, options: FitOptions) -> "Readings":
+    def of(cls, poses: Samples, conventions: Conventions, options: FitOptions) -> "PoseReadings":
         """Apply ``conventions``, and the preset payload of ``options``."""
         frames, orientation = Affine.of(conventions), poses.orientation
         gravity = frames.gravity(orientation)
         wrench = frames.sensor_wrench(poses.wrench, orientation) + gravity @ preset_load(options).T
-        turns = None
+        sensor_R_base = None
         if orientation.shape[1] == 4:
-            turns = frames.to_sensor(orientation[:, None], np.eye(3)).swapaxes(1, 2)
-        return cls(wrench, gravity, turns, frames.gravity_base, _seconds(poses))
+            sensor_R_base = frames.to_sensor(orientation[:, None], np.eye(3)).swapaxes(1, 2)
+        return cls(wrench, gravity, sensor_R_base, frames.gravity_base, _seconds(poses))
 
     def __len__(self) -> int:
         return len(self.wrench)
@@ -47,6 +47,11 @@ class Readings:
     def g(self) -> float:
         """The magnitude of gravity."""
         return float(np.linalg.norm(self.gravity_base))
+
+    @property
+    def directions(self) -> Floats:
+        """(n, 3) unit gravity."""
+        return self.gravity / self.g
 
 
 def preset_load(options: FitOptions) -> Floats:

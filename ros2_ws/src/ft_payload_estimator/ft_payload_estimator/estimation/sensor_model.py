@@ -1,4 +1,10 @@
-"""The rigid model with a real sensor's imperfections, fitted to one run's readings."""
+"""The rigid model with a real sensor's imperfections, fitted to one run's readings::
+
+    g      = exp(−mounting) · sensor_R_base · exp(tilt) · gravity_base
+    wrench = (I + gains and cross-talk) · [m I; h×] · g + bias + drift(t) + scatter
+
+The two rotations, and the products of gains and tool, are linearised anew until they settle.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,17 +15,22 @@ from scipy.spatial.transform import Rotation
 
 from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.estimation import sensor_errors as terms
-from ft_payload_estimator.estimation.bayesian_regression import Group, Posterior, Regression, Scales
-from ft_payload_estimator.estimation.readings import Readings
+from ft_payload_estimator.estimation.bayesian_regression import (
+    Posterior,
+    Regression,
+    Scales,
+    TermGroup,
+)
+from ft_payload_estimator.estimation.readings import PoseReadings
 from ft_payload_estimator.model import RIGID_LOADS, Rigid, fit_rigid, lengths, rms, weights
 
 _SOUND, _SOUND_GAIN = np.array([0.3, 0.02]), 0.02  # N and N·m, and a share of the tool
 _MOST_PASSES = 5
-_LINEAR_RAD = 0.004  # turning this far from where the model was linearised errs by 1e-5
+_LINEAR_RAD = 0.004  # a rotation this far from where the model was linearised errs by 1e-5
 
 
 @dataclass(frozen=True, eq=False)
-class Point:
+class LinearisationPoint:
     """Where the model is linearised: a tool, and two rotation vectors in rad."""
 
     rigid: Rigid
@@ -27,7 +38,7 @@ class Point:
     tilt: Floats  # (2,) of gravity about `terms.tilt_axes`
 
 
-class Model:
+class SensorModel:
     """One linearisation, and once solved its posterior.
 
     Attributes:
@@ -39,7 +50,11 @@ class Model:
     residuals: Floats
 
     def __init__(
-        self, readings: Readings, used: Bools, point: Point, extra: Sequence[Group] = ()
+        self,
+        readings: PoseReadings,
+        used: Bools,
+        point: LinearisationPoint,
+        extra: Sequence[TermGroup] = (),
     ) -> None:
         self.readings, self.used, self._point = readings, used, point
         self._tilt_axes = terms.tilt_axes(readings.gravity_base)
@@ -60,10 +75,10 @@ class Model:
             columns["tilt"] = rigid.load @ self._sensor_R_frame @ readings.sensor_R_base @ shifts
             self._left += columns["tilt"] @ point.tilt
         columns.update(terms.drift_terms(readings.seconds, used))
-        groups = [Group(name, part, terms.PRIORS.get(name)) for name, part in columns.items()]
+        groups = [TermGroup(name, part, terms.PRIORS.get(name)) for name, part in columns.items()]
         self.regression = Regression([*extra, *groups], self._left, used)
 
-    def solve(self, start: Scales | None = None, *, adapt: bool = True) -> "Model":
+    def solve(self, start: Scales | None = None, *, adapt: bool = True) -> "SensorModel":
         """Find the posterior, from the scales of a similar model if there is one."""
         wrench = self.readings.wrench[self.used]
         swing = np.ptp(wrench, axis=0).reshape(2, 3).max(axis=1)
@@ -88,7 +103,7 @@ class Model:
         return bool((lengths(wrenches) > _SOUND + _SOUND_GAIN * self.weights).any())
 
     @cached_property
-    def point(self) -> Point:
+    def point(self) -> LinearisationPoint:
         """The posterior means."""
         before, tool = self._point.rigid, self.posterior["tool"]
         rigid = Rigid(
@@ -97,15 +112,15 @@ class Model:
             before.bias + self.posterior["bias"],
         )
         tilt = self.posterior["tilt"] if "tilt" in self.posterior.columns else np.zeros(2)
-        return Point(rigid, self.posterior["mounting"], tilt)
+        return LinearisationPoint(rigid, self.posterior["mounting"], tilt)
 
     @property
     def converged(self) -> bool:
         """Is the posterior close enough to where the model was linearised?"""
         old, new = self._point, self.point
-        turn = np.abs(np.concatenate([new.mounting - old.mounting, new.tilt - old.tilt])).max()
+        angle = np.abs(np.concatenate([new.mounting - old.mounting, new.tilt - old.tilt])).max()
         change = np.abs(new.rigid.load - old.rigid.load).max()
-        return bool(turn < _LINEAR_RAD and change < 0.05 * abs(new.rigid.mass) + 0.002)
+        return bool(angle < _LINEAR_RAD and change < 0.05 * abs(new.rigid.mass) + 0.002)
 
     @property
     def gravity_base(self) -> Floats:
@@ -134,6 +149,13 @@ class Model:
         return np.asarray(np.sqrt(self.posterior.scales.noise.reshape(2, 3).mean(axis=1)))
 
     @property
+    def leverage(self) -> Floats:
+        """(used, 6, 6) Hᵢᵢ = Xᵢ Σ Xᵢᵀ / noise: how each prediction follows its own reading."""
+        design, posterior = self.regression.design[self.used], self.posterior
+        spread = design @ posterior.covariance @ design.swapaxes(1, 2)
+        return np.asarray(spread / posterior.scales.noise)
+
+    @property
     def force_gains(self) -> Floats:
         """(3,) each force axis's gain error, against their mean."""
         return np.tensordot(self.posterior["force_gain"], terms.GAINS, 1).diagonal()
@@ -142,26 +164,27 @@ class Model:
         return _matrix(tilt @ self._tilt_axes) @ self.readings.gravity_base
 
 
-def rigid_point(readings: Readings, used: Bools) -> Point:
-    """The rigid fit, with nothing turned."""
+def rigid_point(readings: PoseReadings, used: Bools) -> LinearisationPoint:
+    """The rigid fit, with no rotation."""
     rigid = fit_rigid(readings.gravity[used], readings.wrench[used])
-    return Point(rigid, np.zeros(3), np.zeros(2))
+    return LinearisationPoint(rigid, np.zeros(3), np.zeros(2))
 
 
 def fit_model(
-    readings: Readings, used: Bools, extra: Sequence[Group] = (), like: Model | None = None
-) -> Model:
+    readings: PoseReadings,
+    used: Bools,
+    extra: Sequence[TermGroup] = (),
+    like: SensorModel | None = None,
+) -> SensorModel:
     """Fit the poses ``used``, with ``extra`` terms. A model ``like`` it gives a quicker start."""
     point = like.point if like else rigid_point(readings, used)
-    model = Model(readings, used, point, extra).solve(like.posterior.start if like else None)
+    model = SensorModel(readings, used, point, extra).solve(like.posterior.start if like else None)
     for _ in range(_MOST_PASSES):
         if model.converged:
             break
-        model = Model(readings, used, model.point, extra).solve(model.posterior.start)
+        model = SensorModel(readings, used, model.point, extra).solve(model.posterior.start)
     return model
 
 
 def _matrix(rotation_vector: Floats) -> Floats:
-    if not rotation_vector.any():
-        return np.eye(3)
     return np.asarray(Rotation.from_rotvec(rotation_vector).as_matrix())

@@ -9,6 +9,8 @@ from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.estimation.averaging import named, pose_means, pose_numbers
 from ft_payload_estimator.model import Calibration, Finding, Samples, lengths, rms, weights
 
+_FEWEST_TO_LEAVE_ONE_OUT = 5
+
 
 @dataclass(frozen=True, eq=False)
 class Validation:
@@ -45,10 +47,10 @@ def validate(
     """Judge every pose in ``samples``. A limit that is not given follows from the calibration."""
     poses = pose_means(samples)
     residuals = calibration.compensate(poses.wrench, poses.orientation)
-    return judged(calibration, poses, residuals, force_limit_N, torque_limit_Nm)
+    return judge(calibration, poses, residuals, force_limit_N, torque_limit_Nm)
 
 
-def judged(
+def judge(
     calibration: Calibration,
     poses: Samples,
     residuals: Floats,
@@ -56,7 +58,7 @@ def judged(
     torque_limit_Nm: float | None = None,
 ) -> Validation:
     """The verdict on (n, 6) ``residuals`` at ``poses``."""
-    limits = default_limits(calibration)
+    limits = _default_limits(calibration)
     for part, limit in enumerate((force_limit_N, torque_limit_Nm)):
         if limit is not None:
             if not limit > 0:
@@ -75,20 +77,13 @@ def judged(
         if len(poses) > 1 and (lengths(residuals - residuals.mean(axis=0)) <= limits / 2).all():
             advice = "The error is the same at every pose, so the bias has moved. Measure it again."
         findings = (Finding("validation_failed", message, advice, blocking=True),)
-    force_rmse, torque_rmse = rms(residuals)
+    force_limit, torque_limit = limits.tolist()
     return Validation(
-        poses,
-        residuals,
-        force_rmse,
-        torque_rmse,
-        float(limits[0]),
-        float(limits[1]),
-        np.asarray(passed),
-        findings,
+        poses, residuals, *rms(residuals), force_limit, torque_limit, np.asarray(passed), findings
     )
 
 
-def default_limits(calibration: Calibration) -> Floats:
+def _default_limits(calibration: Calibration) -> Floats:
     """(2,) the longest force and torque residuals that pass.
 
     They are six times the error per axis that the calibration expects of itself, but no less than
@@ -103,3 +98,21 @@ def default_limits(calibration: Calibration) -> Floats:
     least = np.array([0.5, 0.03])
     low, high = least + 0.02 * scale, 3.0 * least + 0.2 * scale
     return np.asarray(np.clip(6.0 * np.array(expected), low, high))
+
+
+def leave_one_out(residuals: Floats, leverage: Floats) -> dict[str, object]:
+    """`held_out` for the errors eᵢ = (I − Hᵢᵢ)⁻¹ rᵢ that each pose would have if it were left out.
+
+    rᵢ are the (n, 6) residuals, and Hᵢᵢ the (n, 6, 6) diagonal blocks of the hat matrix. This is
+    Allen's PRESS identity, which is exact while the shrinkage stays the same.
+    """
+    if len(residuals) < _FEWEST_TO_LEAVE_ONE_OUT:
+        return {}
+    errors = np.linalg.pinv(np.eye(6) - leverage, 1e-9) @ residuals[:, :, None]
+    return held_out(errors[:, :, 0], "leave_one_out")
+
+
+def held_out(errors: Floats, method: str) -> dict[str, object]:
+    """The plain values of `Calibration.held_out` for (n, 6) errors."""
+    force, torque = rms(errors)
+    return {"force_rmse_N": force, "torque_rmse_Nm": torque, "poses": len(errors), "method": method}

@@ -11,17 +11,12 @@ from ft_payload_estimator.diagnosis import (
     input_findings,
     model_findings,
     pose_findings,
+    tool_findings,
 )
 from ft_payload_estimator.errors import InputError
-from ft_payload_estimator.estimation import (
-    FitOptions,
-    Readings,
-    judged,
-    pose_means,
-    pose_numbers,
-)
-from ft_payload_estimator.fitting.to_calibration import described, held_out, plain
-from ft_payload_estimator.model import Calibration, Finding, Samples, fit_rigid
+from ft_payload_estimator.estimation import FitOptions, held_out, judge, pose_means, pose_numbers
+from ft_payload_estimator.fitting.to_calibration import rejected, to_calibration
+from ft_payload_estimator.model import Calibration, Samples
 
 MOST_POSES = 500
 _LARGEST_READING = 1e9
@@ -37,69 +32,53 @@ def fit(samples: Samples, options: FitOptions | None = None) -> Calibration:
         InputError: There is no still pose, or the options do not suit the samples.
     """
     options = options or FitOptions()
+    poses = _poses(samples)
+    fitted = np.ones(len(poses), bool) if poses.validation is None else ~poses.validation
+    if unusable := input_findings(poses, fitted, options):
+        return rejected(poses, fitted, options, unusable)
+
+    diagnosis = diagnose(poses, fitted, options)
+    if diagnosis.refusal:
+        return rejected(poses, fitted, options, diagnosis.refusal)
+
+    calibration, residuals = _calibrate(diagnosis, poses, fitted, options)
+    findings = diagnosis.findings
+    if not fitted.all():
+        verdict = judge(calibration, poses[~fitted], residuals[~fitted])
+        if verdict.accepted and calibration.accepted and options.model == "auto":
+            calibration, _ = _calibrate(diagnosis, poses, np.ones(len(poses), bool), options)
+        calibration = replace(calibration, held_out=held_out(verdict.residuals, "validation_poses"))
+        findings += verdict.findings
+
+    blocking_first = sorted(findings + calibration.findings, key=lambda f: not f.blocking)
+    return replace(calibration, findings=tuple(blocking_first))
+
+
+def _poses(samples: Samples) -> Samples:
     poses = pose_means(samples)
     if len(poses) > MOST_POSES:
         poses = poses[np.linspace(0, len(poses) - 1, MOST_POSES).round().astype(int)]
-    if np.abs(poses.wrench).max() > _LARGEST_READING:
-        problem = f"a wrench of {np.abs(poses.wrench).max():.3g} is no sensor's reading"
+    if (largest := np.abs(poses.wrench).max()) > _LARGEST_READING:
+        problem = f"a wrench of {largest:.3g} is no sensor's reading"
         raise InputError(problem, advice="Check which columns hold the force and the torque.")
-    fitted = np.ones(len(poses), bool) if poses.validation is None else ~poses.validation
-
-    readings = Readings.of(poses, options, options)
-    if unusable := input_findings(poses, fitted, options):
-        return _refused(readings, fitted, options, unusable)
-    found = diagnose(poses, fitted, options)
-    if found.refusal:
-        return _refused(readings, fitted, options, list(found.refusal))
-    calibration = _validated(found, poses, fitted, options)
-    findings = sorted((*found.findings, *calibration.findings), key=lambda f: not f.blocking)
-    return replace(calibration, findings=tuple(findings))
+    return poses
 
 
-def _blocks(findings: list[Finding]) -> bool:
-    return any(finding.blocking for finding in findings)
-
-
-def _refused(
-    readings: Readings, used: Bools, options: FitOptions, findings: list[Finding]
-) -> Calibration:
-    """The rigid fit of the data as stated, for the record."""
-    rows = used if used.any() else ~used
-    rigid = fit_rigid(readings.gravity[rows], readings.wrench[rows])
-    residuals = readings.wrench - rigid.wrench(readings.gravity)
-    rigidly = replace(options, model="rigid")
-    calibration = plain(readings, used, rigid, residuals, options.conventions, rigidly)
-    return replace(calibration, findings=tuple(findings))
-
-
-def _validated(found: Diagnosis, poses: Samples, fitted: Bools, options: FitOptions) -> Calibration:
-    calibration, residuals = _calibration(found, poses, fitted, options)
-    if fitted.all():
-        return calibration
-    verdict = judged(calibration, poses[~fitted], residuals[~fitted])
-    if verdict.accepted and calibration.accepted and options.model == "auto":
-        calibration, _ = _calibration(found, poses, np.ones(len(poses), bool), options)
-    return replace(
-        calibration,
-        findings=(*verdict.findings, *calibration.findings),
-        held_out=held_out(verdict.residuals, "validation_poses"),
-    )
-
-
-def _calibration(
-    found: Diagnosis, poses: Samples, offered: Bools, options: FitOptions
+def _calibrate(
+    diagnosis: Diagnosis, poses: Samples, offered: Bools, options: FitOptions
 ) -> tuple[Calibration, Floats]:
-    """From the poses ``offered``, less the spoiled ones; and the residuals at all poses."""
-    readings, used = found.model.readings, found.usable(offered)
-    poor = pose_findings(readings.gravity[used] / readings.g)
-    if _blocks(poor):
-        refused = _refused(readings, used, replace(options, **vars(found.conventions)), poor)
-        return refused, refused.compensate(poses.wrench, poses.orientation)
-    model, passing = found.refit(offered)
-    calibration, residuals = described(model, passing, found.conventions, options)
-    diagnostics = {
-        **calibration.diagnostics,
-        "left_out": pose_numbers(poses)[offered & ~used].tolist(),
-    }
-    findings = (*poor, *calibration.findings, *model_findings(model, found.conventions, options))
-    return replace(calibration, diagnostics=diagnostics, findings=findings), residuals
+    """The calibration from the usable poses among those ``offered``, and residuals at all poses."""
+    conventions, used = diagnosis.conventions, diagnosis.usable(offered)
+    findings = pose_findings(diagnosis.model.readings.directions[used])
+    if any(finding.blocking for finding in findings):
+        calibration = rejected(poses, used, replace(options, **vars(conventions)), findings)
+        return calibration, calibration.compensate(poses.wrench, poses.orientation)
+
+    model, transient = diagnosis.refit(offered)
+    estimate = to_calibration(model, transient, conventions, options)
+    calibration, mass_kg = estimate.calibration, estimate.calibration.total_mass_kg
+    findings += tool_findings(mass_kg, estimate.width_kg, estimate.has_com, options)
+    findings += model_findings(model, conventions, options)
+    left_out = pose_numbers(poses)[offered & ~used].tolist()
+    figures = {**calibration.diagnostics, "left_out": left_out}
+    return replace(calibration, diagnostics=figures, findings=tuple(findings)), estimate.residuals

@@ -1,27 +1,33 @@
 """A fitted model as a calibration: the best rigid description, and what remains on top."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 import numpy as np
 
 from ft_payload_estimator.arrays import Bools, Floats
-from ft_payload_estimator.diagnosis import LONGEST_LEVER_M, NEAR_ZERO_KG, tool_findings
+from ft_payload_estimator.diagnosis import LONGEST_LEVER_M, NEAR_ZERO_KG
 from ft_payload_estimator.estimation import (
+    REQUIRED_RANK,
     UNKNOWN_COM_M,
     FitOptions,
-    Model,
-    Readings,
-    information,
+    PoseReadings,
+    SensorModel,
+    condition_number,
     intervals,
+    leave_one_out,
     preset_load,
+    rank,
 )
 from ft_payload_estimator.model import (
     Calibration,
     Conventions,
     Corrections,
+    Finding,
     Precompensated,
     Rigid,
+    Samples,
     fit_rigid,
     rigid_design,
     rigid_load,
@@ -29,60 +35,80 @@ from ft_payload_estimator.model import (
 )
 from ft_payload_estimator.version import __version__
 
-_FEWEST_TO_LEAVE_ONE_OUT = 5
 _LIGHTEST_KG = 0.002
 
 
-def described(
-    model: Model, passing: Floats, conventions: Conventions, options: FitOptions
-) -> tuple[Calibration, Floats]:
-    """The calibration, and its residuals (n, 6) at every pose at that pose's own time.
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """A calibration without its findings, and what judging it takes.
 
-    ``passing`` (n, 6) is the part of the readings that is gone by the run's end.
+    Attributes:
+        residuals: (n, 6) at every pose, at that pose's own time.
+        width_kg: The half-width of the mass's interval if the sensor's gains were exact.
+        has_com: Whether the whole tool is heavy enough to have a centre of mass.
     """
-    readings, used = model.readings, model.used
-    shift: Floats = np.zeros(3)
+
+    calibration: Calibration
     residuals: Floats
-    leverage: Floats
+    width_kg: float
+    has_com: bool
+
+
+def to_calibration(
+    model: SensorModel, transient: Floats, conventions: Conventions, options: FitOptions
+) -> Estimate:
+    """The rigid fit of the readings less ``transient`` (n, 6), and the rest as corrections."""
+    readings, used = model.readings, model.used
+    gravity = readings.gravity[used]
+    shift: Floats = np.zeros(3)
     if options.model == "rigid":
-        rigid = fit_rigid(readings.gravity[used], readings.wrench[used])
+        rigid = fit_rigid(gravity, readings.wrench[used])
         residuals = readings.wrench - rigid.wrench(readings.gravity)
-        design = rigid_design(readings.gravity[used])
-        flat = design.reshape(-1, 10)
-        leverage = design @ np.linalg.pinv(flat.T @ flat) @ design.swapaxes(1, 2)
+        design = rigid_design(gravity)
+        gain = np.linalg.pinv(np.einsum("ncp,ncq->pq", design, design))
+        leverage = design @ gain @ design.swapaxes(1, 2)
         load, bias = rigid.load, rigid.bias
     else:
-        rigid = fit_rigid(readings.gravity[used], (readings.wrench - passing)[used])
-        residuals, design = model.residuals, model.regression.design[used]
-        leverage = design @ model.posterior.covariance @ design.swapaxes(1, 2)
-        leverage /= model.posterior.scales.noise
-        load, bias = model.load, model.point.rigid.bias
+        rigid = fit_rigid(gravity, (readings.wrench - transient)[used])
+        residuals, leverage = model.residuals, model.leverage
         shift = model.gravity_base - readings.gravity_base
+        load, bias = model.load, model.point.rigid.bias
 
     ci95, width_kg = intervals(model, rigid, options.gain_tolerance)
-    calibration = plain(readings, used, rigid, residuals, conventions, options, width_kg)
+    calibration = _rigid(readings, used, rigid, residuals, conventions, options, width_kg)
     has_com = _has_com(rigid.mass, rigid.moment, width_kg)
     stated = replace(calibration, corrections=None).affine()
     corrections = Corrections(shift, load - preset_load(options) - stated.load, bias - stated.bias)
-    needed = options.model == "auto" or calibration.corrections is not None
     calibration = replace(
         calibration,
         ci95=ci95 if has_com else replace(ci95, com_sensor_m=np.full(3, UNKNOWN_COM_M)),
-        corrections=corrections if needed else None,
-        findings=tuple(tool_findings(rigid.mass, width_kg, has_com, options)),
-        held_out=_leave_one_out(residuals[used], leverage),
+        corrections=corrections if options.model == "auto" or calibration.corrections else None,
+        held_out=leave_one_out(residuals[used], leverage),
     )
-    return calibration, residuals
+    return Estimate(calibration, residuals, width_kg, has_com)
 
 
-def plain(
-    readings: Readings,
+def rejected(
+    poses: Samples, used: Bools, options: FitOptions, findings: Sequence[Finding]
+) -> Calibration:
+    """The rigid fit under the stated conventions, for the record, with blocking ``findings``."""
+    readings = PoseReadings.of(poses, options, options)
+    rows = used if used.any() else ~used
+    rigid = fit_rigid(readings.gravity[rows], readings.wrench[rows])
+    residuals = readings.wrench - rigid.wrench(readings.gravity)
+    options = replace(options, model="rigid")
+    calibration = _rigid(readings, used, rigid, residuals, options.conventions, options, 0.0)
+    return replace(calibration, findings=tuple(findings))
+
+
+def _rigid(
+    readings: PoseReadings,
     used: Bools,
     rigid: Rigid,
     residuals: Floats,
     conventions: Conventions,
     options: FitOptions,
-    width_kg: float = 0.0,
+    width_kg: float,
 ) -> Calibration:
     """The values and diagnostics of ``rigid``, whose mass is known to ±``width_kg``."""
     preset = options.preset_mass_kg
@@ -93,7 +119,7 @@ def plain(
         load = rigid_load(0.0, moment)
         mean = load @ readings.gravity[used].mean(axis=0)
         bias, corrections = bias + mean, Corrections(load=load, offset=-mean)
-    directions = readings.gravity[used] / readings.g
+    directions = readings.directions[used]
     force_rmse, torque_rmse = rms(residuals[used] if used.any() else residuals)
     total_com = _com(rigid.mass, rigid.moment, width_kg)
     return Calibration(
@@ -102,9 +128,9 @@ def plain(
         bias[:3],
         bias[3:],
         diagnostics={
-            "rank": information.rank(directions),
-            "required_rank": information.REQUIRED_RANK,
-            "condition_number": information.condition_number(directions, readings.g),
+            "rank": rank(directions),
+            "required_rank": REQUIRED_RANK,
+            "condition_number": condition_number(directions, readings.g),
             "force_rmse_N": force_rmse,
             "torque_rmse_Nm": torque_rmse,
             "model": options.model,
@@ -132,17 +158,3 @@ def _has_com(mass: float, moment: Floats, width_kg: float) -> bool:
 
 def _com(mass: float, moment: Floats, width_kg: float) -> Floats:
     return moment / mass if _has_com(mass, moment, width_kg) else np.zeros(3)
-
-
-def _leave_one_out(residuals: Floats, leverage: Floats) -> dict[str, object]:
-    """Each pose's error had it been left out, with the shrinkage unchanged."""
-    if len(residuals) < _FEWEST_TO_LEAVE_ONE_OUT:
-        return {}
-    errors = np.linalg.pinv(np.eye(6) - leverage, 1e-9) @ residuals[:, :, None]
-    return held_out(errors[:, :, 0], "leave_one_out")
-
-
-def held_out(errors: Floats, method: str) -> dict[str, object]:
-    """The plain values of `Calibration.held_out` for (n, 6) errors."""
-    force, torque = rms(errors)
-    return {"force_rmse_N": force, "torque_rmse_Nm": torque, "poses": len(errors), "method": method}

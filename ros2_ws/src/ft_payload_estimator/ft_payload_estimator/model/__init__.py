@@ -1,6 +1,6 @@
 """What a wrench is made of: samples, conventions, the rigid model, the calibration, findings."""
 
-from ft_payload_estimator.model.affine import Affine, rigid_load
+from ft_payload_estimator.model.affine import Affine
 from ft_payload_estimator.model.angles import (
     STANDARD_GRAVITY,
     angle_deg,
@@ -23,6 +23,7 @@ from ft_payload_estimator.model.rigid import (
     fit_rigid,
     lengths,
     rigid_design,
+    rigid_load,
     rms,
     weights,
 )

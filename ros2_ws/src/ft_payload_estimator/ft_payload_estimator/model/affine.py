@@ -6,13 +6,8 @@ import numpy as np
 
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError
-from ft_payload_estimator.model.angles import skew, turned, unit
+from ft_payload_estimator.model.angles import rotate, unit
 from ft_payload_estimator.model.conventions import Conventions
-
-
-def rigid_load(mass_kg: float, moment_kgm: Floats) -> Floats:
-    """The (6, 3) matrix that turns gravity in the sensor frame into a rigid tool's wrench."""
-    return np.vstack([mass_kg * np.eye(3), skew(moment_kgm)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +49,7 @@ class Affine:
 
     def to_sensor(self, orientation: Floats, vectors: Floats) -> Floats:
         """``Rᵀ · vectors``, for quaternions as they are given."""
-        in_frame = turned(self._xyzw(orientation), vectors, back=not self.inverted)
+        in_frame = rotate(self._xyzw(orientation), vectors, back=not self.inverted)
         return in_frame @ self.frame_R_sensor
 
     def gravity(self, orientation: Floats) -> Floats:
@@ -81,7 +76,7 @@ class Affine:
         if self.wrench_in_base:
             q, to_frame = self._xyzw(orientation), self.frame_R_sensor.T
             halves = [
-                turned(q, wrench[..., i : i + 3] @ to_frame, back=self.inverted) for i in (0, 3)
+                rotate(q, wrench[..., i : i + 3] @ to_frame, back=self.inverted) for i in (0, 3)
             ]
             wrench = np.concatenate(halves, axis=-1)
         return wrench / self.wrench_scale

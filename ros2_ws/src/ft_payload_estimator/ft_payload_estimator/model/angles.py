@@ -1,7 +1,7 @@
 """Roll and pitch, quaternions, and the direction of gravity in the sensor frame.
 
 At the reference pose the sensor's z axis points down (``up=False``), so gravity is along +z. A pose
-is the reference turned by roll about its x axis, then by pitch about the new y axis.
+is the reference rotated by roll about its x axis, then by pitch about the new y axis.
 """
 
 import numpy as np
@@ -45,8 +45,11 @@ def angle_deg(first: ArrayLike, second: ArrayLike) -> Floats:
     )
 
 
-def turned(quaternions: Floats, vectors: Floats, *, back: bool = False) -> Floats:
-    """``R·v``, or ``Rᵀ·v`` with ``back``, for ``xyzw`` quaternions of any length. Broadcasts."""
+def rotate(quaternions: Floats, vectors: Floats, *, back: bool = False) -> Floats:
+    """``R·v``, or ``Rᵀ·v`` with ``back``, for ``xyzw`` quaternions of any length. Broadcasts.
+
+    For q = (u, w), R·v = v + w·t + u × t with t = 2 u × v / |q|².
+    """
     x, y, z, w = (quaternions[..., i] for i in range(4))
     a, b, c = (vectors[..., i] for i in range(3))
     if back:
@@ -58,10 +61,9 @@ def turned(quaternions: Floats, vectors: Floats, *, back: bool = False) -> Float
     )
 
 
-def gravity_directions(orientation: ArrayLike, gravity_base: ArrayLike = GRAVITY_BASE) -> Floats:
-    """Unit gravity (..., 3) in the sensor frame, from ``xyzw`` quaternions or gravity vectors."""
-    array = np.asarray(orientation, dtype=float)
-    return unit(array) if array.shape[-1] == 3 else turned(array, unit(gravity_base), back=True)
+def gravity_directions(orientation: Floats) -> Floats:
+    """Unit gravity (..., 3) in the sensor frame, from ``xyzw`` quaternions on an upright base."""
+    return rotate(orientation, unit(GRAVITY_BASE), back=True)
 
 
 def skew(vectors: Floats) -> Floats:
@@ -74,8 +76,8 @@ def skew(vectors: Floats) -> Floats:
 
 
 def sphere(count: int, max_tilt_deg: float = 180.0, *, up: bool = False) -> Floats:
-    """``count`` directions spread evenly within a tilt of the reference pose."""
+    """``count`` directions spread evenly within a tilt of the reference: a Fibonacci spiral."""
     index = np.arange(count)
     z = 1.0 - (1.0 - np.cos(np.radians(max_tilt_deg))) * (index + 0.5) / count
-    turn, radius = index * np.pi * (3.0 - np.sqrt(5.0)), np.sqrt(1.0 - z * z)
-    return np.column_stack([radius * np.cos(turn), radius * np.sin(turn), -z if up else z])
+    azimuth, radius = index * np.pi * (3.0 - np.sqrt(5.0)), np.sqrt(1.0 - z * z)
+    return np.column_stack([radius * np.cos(azimuth), radius * np.sin(azimuth), -z if up else z])

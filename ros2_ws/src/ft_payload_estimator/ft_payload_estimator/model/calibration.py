@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike
 
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError
-from ft_payload_estimator.model.affine import Affine, rigid_load
+from ft_payload_estimator.model.affine import Affine
 from ft_payload_estimator.model.conventions import Conventions
 from ft_payload_estimator.model.findings import Finding
 from ft_payload_estimator.model.provenance import Provenance
 from ft_payload_estimator.model.records import Corrections, Precompensated, Values
-from ft_payload_estimator.model.rigid import clearly_negative
+from ft_payload_estimator.model.rigid import clearly_negative, rigid_load
 from ft_payload_estimator.model.samples import Samples
 from ft_payload_estimator.model.schema import read_fields, write_fields
 
@@ -96,15 +96,15 @@ class Calibration(Values):
         Raises:
             InputError: A shape is wrong, or an orientation is zero or not finite.
         """
-        raw, turns = _rows("wrench", wrench, (6,)), _orientations(orientation)
-        if raw.ndim == 1 or turns.ndim == 1:
-            return self._affine.external(raw, turns)
-        if len(raw) != len(turns):
-            raise InputError(f"there are {len(raw)} wrenches but {len(turns)} orientations")
+        raw, orientations = _rows("wrench", wrench, (6,)), _orientations(orientation)
+        if raw.ndim == 1 or orientations.ndim == 1:
+            return self._affine.external(raw, orientations)
+        if len(raw) != len(orientations):
+            raise InputError(f"there are {len(raw)} wrenches but {len(orientations)} orientations")
         external = np.empty(raw.shape)
         for start in range(0, len(raw), _BLOCK_ROWS):
             rows = slice(start, start + _BLOCK_ROWS)
-            external[rows] = self._affine.external(raw[rows], turns[rows])
+            external[rows] = self._affine.external(raw[rows], orientations[rows])
         return external
 
     def predict(self, orientation: ArrayLike) -> Floats:

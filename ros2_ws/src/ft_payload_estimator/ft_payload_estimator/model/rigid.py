@@ -1,11 +1,23 @@
-"""The rigid model by least squares, in closed form."""
+"""The rigid model at rest, along the sensor's axes, in SI units::
+
+    force  = m g + b_f
+    torque = h × g + b_τ
+
+g is gravity, m the tool's mass, h = m r its first moment about the sensor's origin, and b the bias.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.model.affine import rigid_load
+from ft_payload_estimator.model.angles import skew
+
+
+def rigid_load(mass_kg: float, moment_kgm: Floats) -> Floats:
+    """The (6, 3) matrix [m I; h×] that maps gravity in the sensor frame to a tool's wrench."""
+    return np.vstack([mass_kg * np.eye(3), skew(moment_kgm)])
+
 
 RIGID_LOADS = np.array([rigid_load(row[0], row[1:]) for row in np.eye(4)])
 
@@ -34,7 +46,11 @@ class Rigid:
 
 
 def fit_rigid(gravity: Floats, wrench: Floats) -> Rigid:
-    """Fit (n, 6) wrenches at (n, 3) gravity vectors. What the poses leave open is zero."""
+    """Least squares for (n, 6) wrenches at (n, 3) gravity vectors. What they leave open is zero.
+
+    With d = g − ḡ and C = Σ d dᵀ, the normal equations are m tr C = Σ d · f and
+    (tr C · I − C) h = Σ d × τ.
+    """
     mean = gravity.mean(axis=0)
     centred = gravity - mean
     scatter, cross = centred.T @ centred, centred.T @ wrench
