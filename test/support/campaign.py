@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from auto_calibrate.routine import Job, Outcome
-from auto_calibrate.service import supervised_run
+from auto_calibrate.service import run_and_record
 from auto_calibrate.sim import build_cell, settings_for
 from auto_calibrate.sim.scenario import Fault
 from auto_calibrate.sim.scenario.scenario import GRAVITY
@@ -90,7 +90,7 @@ def _run(trial, folder, verdict):
     clock.sleep(IDLE_S)
     began = clock.now()
     clock.schedule(began + LONGEST_RUN_S, _too_long)
-    result = _calibrate(simulation, trial.scenario, store, trial.mode, trial.watched)
+    result = _calibrate(simulation, trial.scenario, store, trial.mode, trial.supervised)
     verdict.outcome = result.outcome.value
     verdict.codes = tuple(finding.code for finding in result.findings)
     reached = [fault for fault in faults if fault.at_s <= clock.now()]
@@ -107,10 +107,10 @@ def _run(trial, folder, verdict):
             verdict.breaches["motion"] = f"{result.stop.cause} did not latch"
 
 
-def _calibrate(simulation, scenario, store, mode="full", watched=True):
+def _calibrate(simulation, scenario, store, mode="full", supervised=True):
     with simulation:
-        cell, supervisor, settings = simulation.cell, simulation.supervisor, settings_for(scenario)
-        return supervised_run(cell, settings, Job(mode), supervisor, None, store, watched=watched)
+        arguments = simulation.cell, settings_for(scenario), Job(mode), simulation.hooks
+        return run_and_record(*arguments, None, store, supervised=supervised, report=None)
 
 
 def _give_history(trial, simulation, folder, path):

@@ -26,14 +26,14 @@ class Trial:
     scenario: Scenario
     earlier: bool
     mode: str
-    watched: bool
+    supervised: bool
     faults: tuple[Fault, ...]
 
     def __str__(self):
         sensor = self.scenario.sensor
         words = [f"trial {self.number}", self.mode, f"{self.scenario.payload.mass_kg:.2f} kg"]
         words += [sensor.preset, *(name for name in ("smoothing", "tare") if getattr(sensor, name))]
-        words += [name for name in ("earlier", "watched") if getattr(self, name)]
+        words += [name for name in ("earlier", "supervised") if getattr(self, name)]
         for fault in self.faults:
             values = {
                 name: np.round(getattr(fault, name), 2).tolist() for name in KINDS[fault.kind]
@@ -49,7 +49,7 @@ def draw_trial(number):
     cell_seed = number // 10 * 10 + 1 if earlier else number
     scenario = _scenario(np.random.default_rng([cell_seed, 0]))
     mode = "check" if earlier and random.random() < 0.25 else "full"
-    watched = not earlier or random.random() < 0.3
+    supervised = not earlier or random.random() < 0.3
     kinds = []
     if random.random() >= FAULT_FREE_SHARE:
         count = 1 + (random.random() < SECOND_FAULT_SHARE)
@@ -57,7 +57,7 @@ def draw_trial(number):
     if {"dropped_part", "tool_swap"} <= set(kinds):
         kinds.pop()  # the part might outweigh the new tool
     faults = tuple(_fault(random, kind, scenario.payload, WINDOW_S[mode]) for kind in kinds)
-    return Trial(number, cell_seed, scenario, earlier, mode, watched, faults)
+    return Trial(number, cell_seed, scenario, earlier, mode, supervised, faults)
 
 
 def _vector(random, shortest, longest):

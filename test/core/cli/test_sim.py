@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from auto_calibrate.cli.main import main
-from auto_calibrate.routine import Outcome, run
+from auto_calibrate.routine import run
 from auto_calibrate.service import ConsoleProgress
 from auto_calibrate.sim import build_cell, settings_for
 from auto_calibrate.sim.scenario import Scenario, SensorSpec
@@ -47,7 +47,7 @@ def test_the_demo_prints_estimate_beside_truth_and_can_be_run_again(sim, tmp_pat
 def test_an_ideal_sensor_gives_the_truth(seed):
     scenario = Scenario(sensor=SensorSpec("ideal"))
     result = run(build_cell(scenario, seed).cell, settings_for(scenario))
-    assert result.outcome is Outcome.ACCEPTED
+    assert result.calibration.accepted
     assert result.calibration.mass_kg == pytest.approx(1.2, rel=0.001)
     assert np.linalg.norm(result.calibration.com_sensor_m - [0.01, -0.02, 0.06]) < 0.0002
 

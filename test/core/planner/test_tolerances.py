@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from auto_calibrate.planner import TourOptions
 from auto_calibrate.poses import load_pose_set
@@ -12,7 +13,6 @@ from auto_calibrate.sim.scenario import Scenario, SensorSpec
 from ft_payload_estimator import fit
 from ft_payload_estimator.estimation import pose_means
 from ft_payload_estimator.model import tilt_deg
-from ft_payload_estimator.model.angles import gravity_directions
 
 USUAL = TourOptions().poses + 1  # the reference is measured twice
 
@@ -25,9 +25,10 @@ def run_with(preset, pose_set=None, **changes):
 
 def fitted_count(result):
     poses = pose_means(result.samples)
-    assert result.outcome == "accepted"
+    assert result.calibration.accepted
     assert poses.validation.sum() == TourOptions().validation_poses
-    assert tilt_deg(gravity_directions(poses.orientation[[0, -1]])).max() < 0.1
+    down = Rotation.from_quat(poses.orientation[[0, -1]]).apply([0, 0, -1], inverse=True)
+    assert tilt_deg(down).max() < 0.1
     return int((~poses.validation).sum())
 
 

@@ -5,14 +5,14 @@ from math import pi
 from pathlib import Path
 
 import pytest
-import yaml
+from jsonschema import Draft7Validator
 
 from auto_calibrate.planner import widest_tilt_deg
 from auto_calibrate.poses import (
+    SCHEMA,
     Pose,
     PoseSet,
     load_pose_set,
-    pose_set_file,
     pose_set_to_yaml,
     shipped_names,
     shipped_text,
@@ -26,7 +26,6 @@ poses:
   - {roll_deg: 50, pitch_deg: 10}
   - {roll_deg: -20, pitch_deg: 45}
 """
-SCHEMA = json.loads(shipped_text(pose_set_file.SCHEMA))
 
 
 def load(tmp_path, text):
@@ -79,13 +78,17 @@ def test_the_shipped_sets_keep_their_tilts_and_have_validation():
         ("  - {roll_deg:30, pitch_deg: 0}", "space after the colon"),
         ("  - {roll_deg: 30°, pitch_deg: 0}", "must be a number"),
         ("  - {roll_deg: true}", "must be a number"),
-        ("  - {roll_deg: .nan}", "from -180 to 180"),
+        ("  - {roll_deg: .nan}", "must be a number"),
         ("  - {roll_deg: 600}", "from -180 to 180"),
         ("  - {joints: [0, -90, 90, 0, 0, 0]}", "degrees go in joints_deg"),
         ("  - {joints: [0, 1], yaw_deg: 5}", "already settles yaw_deg"),
-        ("  - {joints: 3}", "list of numbers"),
+        ("  - {joints: 3}", "joints must be a list"),
         ("  - [30, 40]", "not a pose"),
         ("reference: left", "down or up"),
+        ("  - {}", "not a pose"),
+        ("  - {joints: [0, a]}", "joints must be a number"),
+        ("  - {joints_deg: []}", "joints_deg must be a list"),
+        ("name: [a]", "name must be text"),
         ("keep_order: 1", "true or false"),
     ],
 )
@@ -104,8 +107,11 @@ def test_a_mistake_is_named_with_its_line(added, words, tmp_path):
         ("poses:\n- {joints: [1]}\n- {joints: [1]}", "line 3.*duplicate"),
         ("poses: 7", "must be a list"),
         ("name: empty", "no poses"),
+        ("poses:", "line 1.*no poses"),
+        ("poses: []", "line 1.*no poses"),
+        ("pose: []", "Did you mean 'poses'"),
         ("", "not a pose set"),
-        ("format: 2\nshapes: []", "line 1.*format 2.*upgrade"),
+        ("format: 2\nshapes: []", "line 1.*format 2.*update"),
         ("poses:\n" + "- {roll_deg: 9}\n" * 201, "limit is 200"),
     ],
 )
@@ -123,15 +129,5 @@ def test_a_wrong_name_gets_a_suggestion_and_a_file_needs_no_suffix(tmp_path, mon
     assert len(load_pose_set("quick").poses) > 3
 
 
-def test_the_schema_has_the_readers_keys():
-    assert list(SCHEMA["properties"]) == pose_set_file.SET_KEYS
-    assert list(SCHEMA["definitions"]["pose"]["properties"]) == pose_set_file.POSE_KEYS
-
-
-def test_the_schema_takes_good_files_and_marks_bad_ones():
-    validator = pytest.importorskip("jsonschema").Draft7Validator
-    validator.check_schema(SCHEMA)
-    for text in (STORED.read_text(), *(shipped_text(f"{n}.yaml") for n in shipped_names())):
-        validator(SCHEMA).validate(yaml.safe_load(text))
-    for added in ("  - {rol_deg: 5}", "  - {joints: [0], yaw_deg: 5}", "reference: left"):
-        assert not validator(SCHEMA).is_valid(yaml.safe_load(GOOD + added))
+def test_the_published_schema_is_one():
+    Draft7Validator.check_schema(json.loads(shipped_text(SCHEMA)))

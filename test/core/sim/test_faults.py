@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from auto_calibrate.routine import Job, Outcome
-from auto_calibrate.service import supervised_run
+from auto_calibrate.service import run_and_record
 from auto_calibrate.sim import build_cell, settings_for
 from auto_calibrate.sim.demo import START_JOINTS
 from auto_calibrate.sim.scenario import ArmSpec, Fault, Scenario, SensorSpec
@@ -31,7 +31,13 @@ STOPS = {
     "cancel": ("cancelled", 0.2, False),
     "signal": ("signal", 0.2, False),
 }
-CHANGES = ("tare", "dropped_part", "tool_swap", "cable_drag")
+# The outcome and the finding when it happens in the middle of a run.
+CHANGES = {
+    "tare": (Outcome.STOPPED, "contact"),
+    "dropped_part": (Outcome.REJECTED, "payload_changed"),
+    "tool_swap": (Outcome.REJECTED, "payload_changed"),
+    "cable_drag": (Outcome.REJECTED, "cable_drag"),
+}
 
 
 @pytest.fixture
@@ -42,7 +48,7 @@ def store(tmp_path):
 def calibrate(simulation, store, **changes):
     with simulation:
         cell, settings = simulation.cell, settings_for(Scenario(), changes)
-        return supervised_run(cell, settings, Job(), simulation.supervisor, None, store)
+        return run_and_record(cell, settings, Job(), simulation.hooks, None, store, report=None)
 
 
 def faulty(*faults, preset="industrial"):
@@ -77,13 +83,9 @@ def test_the_arm_stops_in_flight_and_the_cause_is_named(kind, store):
 
 @pytest.mark.parametrize("kind", CHANGES)
 def test_a_change_in_mid_run_is_named_and_never_spoils_the_store(kind, store):
-    simulation = faulty(Fault(kind, 15.0))
-    result = calibrate(simulation, store)
-    assert codes(result)
-    if result.outcome is Outcome.ACCEPTED:
-        assert_good(result, simulation)
-    else:
-        assert store.active() is None
+    result = calibrate(faulty(Fault(kind, 15.0)), store)
+    assert (result.outcome, *codes(result)) == CHANGES[kind]
+    assert store.active() is None
 
 
 def test_a_part_lost_on_the_way_home_is_noticed():
@@ -92,7 +94,7 @@ def test_a_part_lost_on_the_way_home_is_noticed():
     assert_good(calibrate(undisturbed, None), undisturbed)
     drop = Fault("dropped_part", undisturbed.arm.last_start_s + 0.5)
     result = calibrate(build_cell(Scenario(arm=parked, faults=(drop,))), None)
-    assert result.outcome is not Outcome.ACCEPTED
+    assert (result.outcome, codes(result)) == (Outcome.REJECTED, ["bias_step"])
 
 
 @pytest.mark.parametrize("jump_s", [3600.0, -3600.0])
@@ -160,5 +162,5 @@ def test_a_slice_of_the_campaign(number, tmp_path_factory):
 def test_the_campaign_notices_a_broken_product(fault, broken, breach, tmp_path, monkeypatch):
     monkeypatch.setattr(broken, lambda *_: None)
     faults = (Fault(fault, IDLE_S + IN_FIRST_MOVE_S),)
-    trial = Trial(0, 0, Scenario(), earlier=False, mode="full", watched=True, faults=faults)
+    trial = Trial(0, 0, Scenario(), earlier=False, mode="full", supervised=True, faults=faults)
     assert list(run_trial(trial, tmp_path).breaches) == [breach]

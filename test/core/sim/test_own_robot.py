@@ -77,7 +77,11 @@ def test_a_start_that_looks_down_is_found_even_with_continuous_joints(mount, tmp
         ('<box size="0.08 0.06 0.12"/>', '<mesh filename="arm.urdf"/>', "shape cannot be read"),
         ('type="revolute"', 'type="fixed"', "no joint moves 'ft_sensor'"),
         ("<limit ", "<limits ", "not valid URDF"),
-        ("</robot>", '<x:a xmlns:x="http://www.ros.org/wiki/xacro"/></robot>', "xacro arm.urdf"),
+        (
+            "</robot>",
+            '<x:a xmlns:x="http://www.ros.org/wiki/xacro"/></robot>',
+            "still holds xacro macros",
+        ),
     ],
 )
 def test_a_wrong_urdf_is_named_and_nothing_is_written(old, new, message, tmp_path, capsys):

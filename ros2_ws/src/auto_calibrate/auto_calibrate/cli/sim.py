@@ -13,7 +13,7 @@ from ft_payload_estimator.errors import InputError
 if TYPE_CHECKING:
     from auto_calibrate.routine import RunResult
     from auto_calibrate.sim import Truth
-    from auto_calibrate.sim.arm import Description
+    from auto_calibrate.sim.arm import ArmDescription
 
 NAME = "sim"
 
@@ -40,8 +40,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     """Rehearse one run and return its exit status."""
     from auto_calibrate.poses import load_pose_set
-    from auto_calibrate.routine import Job, Supervisors
-    from auto_calibrate.service import ConsoleProgress, SignalWatch, supervised_run
+    from auto_calibrate.routine import CombinedHooks, Job
+    from auto_calibrate.service import ConsoleProgress, StopOnSignal, run_and_record
     from auto_calibrate.sim import build_cell, settings_for
     from auto_calibrate.sim.scenario import Scenario, load_scenario
     from auto_calibrate.store import DEFAULT_TOOL, Store
@@ -55,12 +55,12 @@ def run(args: argparse.Namespace) -> int:
     store = None if args.store is None else Store(args.store, rehearsal=True)
     # A full disk would swallow the progress too, where that is sent to a file.
     quiet = any(fault.kind == "disk_full" for fault in scenario.faults)
-    with SignalWatch() as signals, simulation:
-        result = supervised_run(
+    with StopOnSignal() as signals, simulation:
+        result = run_and_record(
             simulation.cell,
             settings,
             Job(pose_set=pose_set, dry_run=args.dry_run),
-            Supervisors(signals, simulation.supervisor, *([] if quiet else [ConsoleProgress()])),
+            CombinedHooks(signals, simulation.hooks, *([] if quiet else [ConsoleProgress()])),
             args.out,
             store,
             args.tool or DEFAULT_TOOL,
@@ -92,7 +92,7 @@ def _assignment(text: str) -> tuple[str, Any]:
     return name, parse_yaml(value, f"--set {name}") if value else ""
 
 
-def _description(args: argparse.Namespace) -> "Description | None":
+def _description(args: argparse.Namespace) -> "ArmDescription | None":
     from auto_calibrate.sim.arm import load_description
 
     return None if args.urdf is None else load_description(args.urdf, args.sensor_frame, args.srdf)

@@ -62,7 +62,7 @@ def assess(pose_set: PoseSet, options: TourOptions) -> Assessment:
     if found < REQUIRED_RANK:
         if taught:
             figures["rank"] = "not known without the arm"
-        return Assessment(figures, notes, "" if taught else f"the poses give only rank {rank}")
+        return Assessment(figures, notes, "" if taught else f"the poses give only rank {found}")
     best = best_information(len(unit), options)
     efficiency = min(1.0, float(d_criterion(unit)) / best)
     accuracy = expected_accuracy(

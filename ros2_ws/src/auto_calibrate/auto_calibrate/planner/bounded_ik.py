@@ -45,8 +45,8 @@ class BoundedIK:
         self._low = np.maximum(chain.lower, self.start - self._travel) + LIMIT_MARGIN
         self._high = np.minimum(chain.upper, self.start + self._travel) - LIMIT_MARGIN
 
-    def turns(self, joints: Floats) -> Floats:
-        """The (..., 3, 3) rotations from the reference that joint values give."""
+    def rotations(self, joints: Floats) -> Floats:
+        """The (..., 3, 3) reference_R_sensor that joint values give."""
         return np.asarray(self.base_R_reference.T @ self.chain.base_T_sensor(joints)[..., :3, :3])
 
     def allows(self, path: Floats) -> str:
@@ -78,22 +78,24 @@ class BoundedIK:
             )
         return ""
 
-    def solve(self, turns: Floats, seed: Floats, offsets: Floats) -> tuple[Floats, Bools]:
-        """Damped least squares: the joints nearest ``seed`` for each of the (n, 3, 3) turns.
+    def solve(self, rotations: Floats, seed: Floats, offsets: Floats) -> tuple[Floats, Bools]:
+        """The joints nearest ``seed`` for each of the (n, 3, 3) rotations reference_R_sensor.
 
+        Each step is damped least squares (Wampler, 1986) on the pose error e, in m and rad along
+        the base's axes, with a pull towards the seed: (JᵀWJ + 1.5 I) Δq = JᵀWe + (seed − q).
         The sensor's position is free within its bound. A non-zero row of the (n, 3) ``offsets``
         draws it to that place, in the base's axes and in parts of the bound.
 
         Returns:
-            (n, dof) joint values, and which of them give their turn within every bound.
+            (n, dof) joint values, and which of them give their rotation within every bound.
         """
         bound = self.options.max_sensor_shift_m
-        targets = self.base_R_reference @ turns
+        targets = self.base_R_reference @ rotations
         aims = self._origin + bound * offsets
         least = np.where(offsets.any(axis=1), 30.0, 0.1) / bound**2
-        weights = np.full((len(turns), 6), _ORIENTATION_WEIGHT)
+        weights = np.full((len(rotations), 6), _ORIENTATION_WEIGHT)
         weights[:, :3] = least[:, None]
-        joints = np.tile(seed, (len(turns), 1))
+        joints = np.tile(seed, (len(rotations), 1))
         for step in range(_SEARCH_STEPS + _CLOSING_STEPS):
             poses, jacobians = self.chain.pose_and_jacobian(joints)
             strayed = np.linalg.norm(poses[:, :3, 3] - self._origin, axis=1) / (0.85 * bound)
@@ -142,7 +144,7 @@ def _rotation_to(targets: Floats, rotations: Floats) -> Floats:
     error = targets @ rotations.swapaxes(1, 2)
     vector = 0.5 * (error[:, [2, 0, 1], [1, 2, 0]] - error[:, [1, 2, 0], [2, 0, 1]])
     cosine = 0.5 * (np.trace(error, axis1=1, axis2=2) - 1.0)
-    for row in np.flatnonzero(cosine < -1.0 + 1e-9):  # half a turn leaves no skew part
+    for row in np.flatnonzero(cosine < -1.0 + 1e-9):  # a rotation by π leaves no skew part
         axes = error[row] + np.eye(3)
         vector[row] = 1e-6 * axes[axes.diagonal().argmax()]
     sine = np.linalg.norm(vector, axis=1).clip(1e-15)

@@ -2,7 +2,8 @@
 
 The best design for mass and first moment alone is a ring on the tilt limit, which says little
 about the gain along z. So D-efficiency is only held above a floor, and the freedom left over goes
-to the least compensation error of a fit that also estimates gains (Bayesian I-optimality).
+to the least compensation error of a fit that also estimates gains (Bayesian I-optimality; Chaloner
+and Verdinelli, 1995).
 """
 
 from collections.abc import Callable, Sequence
@@ -108,7 +109,10 @@ class Designer:
         return chosen
 
     def _exchange(self, chosen: list[int], pool: Ints, cost: Cost, sweeps: int = 8) -> list[int]:
-        """Swap each pose but the reference for the best of the pool, until none improves."""
+        """Swap each pose but the reference for the best of the pool, until none improves.
+
+        This is the modified Fedorov exchange (Cook and Nachtsheim, 1980).
+        """
         chosen = list(chosen)
         for _ in range(sweeps):
             before = list(chosen)
@@ -124,7 +128,11 @@ class Designer:
         return chosen
 
     def _less_information(self, others: Sequence[int], trials: Ints) -> Floats:
-        """Minus the log of the fourth root of the determinant for mass and first moment."""
+        """−¼ log det of the information on mass and first moment, with each trial added.
+
+        With the biases eliminated and S = Σ (u − ū)(u − ū)ᵀ over the directions u, the determinant
+        is tr S · det(tr S · I − S).
+        """
         known = self._offered[list(others)]
         mean = known.sum(axis=0) / len(known)
         base = (known - mean).T @ (known - mean)
@@ -136,7 +144,11 @@ class Designer:
         return np.asarray(-0.25 * np.log(np.maximum(mass * moment, 1e-300)))
 
     def _error(self, others: Sequence[int], trials: Ints) -> Floats:
-        """The log of the mean variance of a prediction."""
+        """log tr(M (XᵀX + P)⁻¹), the mean variance of a prediction, with each trial added.
+
+        X has a row x = (1, u) for each direction u, P is the gains' prior precision, and M is the
+        mean of xᵀx over the region of use. A trial enters by the Sherman–Morrison formula.
+        """
         # A run measures the reference twice.
         known = self._rows[[0, *others]]
         covariance = np.linalg.inv(known.T @ known + np.diag([0.0, *[GAIN_PRIOR] * 3]))

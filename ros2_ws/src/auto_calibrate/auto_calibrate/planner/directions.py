@@ -1,8 +1,8 @@
 """Poses as points on a sphere.
 
-A *turn* is the rotation from the reference pose, whose z axis is vertical. A *direction* is that
-vertical as the sensor sees it: gravity's direction for the reference ``down``, its opposite for
-``up``. So the reference is always (0, 0, 1). *Angles* are (..., 2) roll and pitch in degrees.
+The reference pose has its z axis vertical. A *direction* is that vertical in the sensor frame:
+gravity's direction for the reference ``down``, its opposite for ``up``. So the reference is always
+(0, 0, 1). *Angles* are (..., 2) roll and pitch in degrees.
 """
 
 import numpy as np
@@ -18,8 +18,8 @@ from ft_payload_estimator.model import roll_pitch_deg, sphere, tilt_deg
 ROUNDING_DEG = 0.1  # by how much rounded angles may pass a limit
 
 
-def turns(angles: ArrayLike, yaw_deg: ArrayLike = 0.0) -> Floats:
-    """(n, 3, 3) turns: by the yaw about the reference's z axis, then by roll and pitch."""
+def rotations(angles: ArrayLike, yaw_deg: ArrayLike = 0.0) -> Floats:
+    """(n, 3, 3) reference_R_sensor = Rz(yaw) Rx(roll) Ry(pitch)."""
     angles = np.reshape(angles, (-1, 2))
     euler = np.column_stack([np.broadcast_to(yaw_deg, len(angles)), angles])
     return np.asarray(Rotation.from_euler("ZXY", euler, degrees=True).as_matrix())
@@ -52,12 +52,12 @@ def candidates(options: TourOptions, rings: int, spokes: int) -> Floats:
     rng = np.random.default_rng(options.pose_seed)
     low, high = _box(options)
     corner = np.maximum(-low, high)
-    reach = options.max_tilt_deg
+    widest = options.max_tilt_deg
     if corner.max() < 90.0:
-        reach = min(reach, float(tilt_deg(directions(corner))[0]))
-    points = []
-    for tilt in np.radians(np.linspace(reach, 0.0, rings, endpoint=False)):
-        count = max(1, round(spokes * np.sin(tilt) / max(np.sin(np.radians(min(reach, 90))), 1e-9)))
+        widest = min(widest, float(tilt_deg(directions(corner))[0]))
+    points, radius = [], max(np.sin(np.radians(min(widest, 90))), 1e-9)
+    for tilt in np.radians(np.linspace(widest, 0.0, rings, endpoint=False)):
+        count = max(1, round(spokes * np.sin(tilt) / radius))
         azimuth = 2 * np.pi * (np.arange(count) + rng.random()) / count
         flat = np.sin(tilt) * np.column_stack([np.cos(azimuth), np.sin(azimuth)])
         points.append(np.column_stack([flat, np.full(count, np.cos(tilt))]))

@@ -49,8 +49,7 @@ class Chain:
         ]
         self.lower, self.upper = np.array(limits).reshape(-1, 2).T
 
-        # Pinocchio gives each joint's twist at zero. Their product of exponentials then serves
-        # a thousand states in one NumPy call, which is what the planner needs.
+        # Pinocchio gives each joint's twist ξ at zero. NumPy then serves many states in one call.
         values = np.zeros(model.nv)
         for name, value in (other_joints or {}).items():
             if model.existJointName(name) and name not in joint_names:
@@ -76,7 +75,10 @@ class Chain:
         self._powers = np.stack([generators, generators @ generators], axis=1).reshape(-1, 2, 16)
 
     def base_T_sensor(self, joints: Floats) -> Floats:
-        """The sensor's pose in the base frame: (..., 4, 4) for joints (..., dof)."""
+        """The sensor's pose in the base frame: (..., 4, 4) for joints (..., dof).
+
+        T(q) = exp(ξ₁q₁) ⋯ exp(ξₙqₙ) T(0), the product of exponentials (Brockett, 1984).
+        """
         return np.asarray(self._motions(joints)[self._root_first[-1]] @ self._at_zero)
 
     def pose_and_jacobian(self, joints: Floats) -> tuple[Floats, Floats]:
@@ -84,10 +86,10 @@ class Chain:
         motions = self._motions(joints)
         pose = motions[self._root_first[-1]] @ self._at_zero
         stacked = np.moveaxis(motions, 0, -3)
-        turned = stacked[..., :3, :3] @ self._twists.reshape(-1, 2, 3).swapaxes(1, 2)
+        rotated = stacked[..., :3, :3] @ self._twists.reshape(-1, 2, 3).swapaxes(1, 2)
         lever = pose[..., None, :3, 3] - stacked[..., :3, 3]
-        linear = turned[..., 0] + np.cross(turned[..., 1], lever)
-        return pose, np.concatenate([linear, turned[..., 1]], axis=-1).swapaxes(-1, -2)
+        linear = rotated[..., 0] + np.cross(rotated[..., 1], lever)
+        return pose, np.concatenate([linear, rotated[..., 1]], axis=-1).swapaxes(-1, -2)
 
     def _motions(self, joints: Floats) -> Floats:
         """(dof, ..., 4, 4): how far the link after each joint has moved from where zero puts it."""

@@ -38,7 +38,7 @@ class TourOptions(Parameters):
         0.25, "How far the sensor may stray from where it starts.", low=0.005, high=10.0
     )
     max_joint_travel_deg: float = parameter(
-        120.0, "How far each joint may turn from where it starts (cables).", low=5.0, high=720.0
+        120.0, "How far each joint may rotate from where it starts (cables).", low=5.0, high=720.0
     )
     mass_tolerance_kg: float = parameter(
         0.0,

@@ -12,19 +12,19 @@ from ft_payload_estimator.model import angle_deg
 
 
 class PoseSelector:
-    """Designs over the ``offered`` poses of a lattice, and checks only what a design wants."""
+    """Designs over the ``offered`` poses of a graph, and checks only what a design wants."""
 
-    def __init__(self, lattice: StateGraph, offered: Ints) -> None:
-        self._lattice, self._offered = lattice, offered
-        self.directions = directions(lattice.angles)
-        self._designer = Designer(self.directions, lattice.reach.options)
+    def __init__(self, graph: StateGraph, offered: Ints) -> None:
+        self._graph, self._offered = graph, offered
+        self.directions = directions(graph.angles)
+        self._designer = Designer(self.directions, graph.ik.options)
 
     def design(self, count: int) -> list[int]:
         """The reference and up to ``count - 1`` more poses, each with a free state."""
         chosen: list[int] = []
         while True:
             chosen = self._designer.design(count, self._pool([0]), chosen[1:])
-            if all([self._lattice.has_free_state(pose) for pose in chosen[1:]]):  # noqa: C419
+            if all([self._graph.has_free_state(pose) for pose in chosen[1:]]):  # noqa: C419
                 return chosen
 
     def addition(self, fitted: Sequence[int], taken: Sequence[int]) -> int | None:
@@ -54,12 +54,12 @@ class PoseSelector:
         self._offered = self._offered[apart > radius_deg]
 
     def _pool(self, taken: Sequence[int]) -> Ints:
-        pool = np.intersect1d(self._offered, self._lattice.open_poses())
+        pool = np.intersect1d(self._offered, self._graph.open_poses())
         apart = angle_deg(self.directions[pool, None], self.directions[list(taken)])
         return np.asarray(pool[apart.min(axis=1) > 2 * SAME_DEG])
 
     def _first_free(self, choose: Callable[[Ints], int], taken: Sequence[int]) -> int | None:
         while len(pool := self._pool(taken)):
-            if self._lattice.has_free_state(pose := choose(pool)):
+            if self._graph.has_free_state(pose := choose(pool)):
                 return pose
         return None

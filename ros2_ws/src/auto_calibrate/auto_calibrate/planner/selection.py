@@ -24,61 +24,61 @@ _MORE_ROOM = (
 
 @dataclass(frozen=True)
 class Selection:
-    """Poses by their numbers in a lattice. Each has a free state.
+    """Poses by their numbers in a `StateGraph`. Each has a free state.
 
     Attributes:
         home: The state of the reference, which is also the first of ``fitted``.
         written: Those of the poses that the user wrote.
-        menu: Where the others came from, and more can be had.
+        selector: Where the others came from, and more can be had.
     """
 
     home: int
     fitted: list[int]
     held_out: list[int]
     written: dict[int, Pose]
-    menu: PoseSelector | None
+    selector: PoseSelector | None
 
 
 def select(
-    lattice: StateGraph, pose_set: PoseSet | None, tilt_limit_deg: float, *, quick: bool
+    graph: StateGraph, pose_set: PoseSet | None, tilt_limit_deg: float, *, quick: bool
 ) -> Selection:
     """Place a set's poses, and generate what it lacks within ``tilt_limit_deg``.
 
     Raises:
         InputError: A pose of the set cannot be had, or the poses cannot give the accuracy.
     """
-    options, given = lattice.reach.options, pose_set or PoseSet("", ())
-    at_reference = next((p for p in given.poses if placing.is_reference(lattice, p)), None)
-    home = placing.place_reference(lattice, at_reference)
+    options, given = graph.ik.options, pose_set or PoseSet("", ())
+    at_reference = next((p for p in given.poses if placing.is_reference(graph, p)), None)
+    home = placing.place_reference(graph, at_reference)
     poses = [pose for pose in given.poses if pose is not at_reference]
-    numbers = placing.place_poses(lattice, [*poses, *given.validation], home).tolist()
+    numbers = placing.place_poses(graph, [*poses, *given.validation], home).tolist()
     written = dict(zip(numbers, [*poses, *given.validation], strict=True))
     fitted, held_out = [0, *numbers[: len(poses)]], numbers[len(poses) :]
 
-    menu = None
+    selector = None
     if pose_set is None:
         count = max(options.poses, options.max_poses if tolerances.wanted(options) else 0)
-        menu = PoseSelector(lattice, placing.offer_poses(lattice, home, count, tilt_limit_deg))
-        fitted = menu.design(QUICK_POSES) if quick else _enough(menu, options)
+        selector = PoseSelector(graph, placing.offer_poses(graph, home, count, tilt_limit_deg))
+        fitted = selector.design(QUICK_POSES) if quick else _enough(selector, options)
     if quick:
-        fitted, held_out = _widest(directions(lattice.angles), fitted), []
-    unit = directions(lattice.angles[[0, *fitted]])
+        fitted, held_out = _widest(directions(graph.angles), fitted), []
+    unit = directions(graph.angles[[0, *fitted]])
     _require_accuracy(unit, options, pose_set, quick)
     if not held_out and not quick:
         widest_deg = float(tilt_deg(unit).max())
-        menu = menu or PoseSelector(
-            lattice, placing.offer_poses(lattice, home, 0, 0.85 * widest_deg)
+        selector = selector or PoseSelector(
+            graph, placing.offer_poses(graph, home, 0, 0.85 * widest_deg)
         )
-        held_out = _validation(menu, fitted, options)
-    return Selection(home, fitted, held_out, written, menu)
+        held_out = _validation(selector, fitted, options)
+    return Selection(home, fitted, held_out, written, selector)
 
 
-def _enough(menu: PoseSelector, options: TourOptions) -> list[int]:
+def _enough(selector: PoseSelector, options: TourOptions) -> list[int]:
     """The usual number of poses, or as many more as the tolerances are expected to need."""
     count = options.poses
     while True:
-        chosen = menu.design(count)
-        widths = tolerances.forecast(menu.directions[[0, *chosen]], options)
+        chosen = selector.design(count)
+        widths = tolerances.forecast(selector.directions[[0, *chosen]], options)
         excess = tolerances.excess(widths, options)
         if excess <= 1.0 or count >= options.max_poses or len(chosen) < count:
             return chosen
@@ -94,10 +94,10 @@ def _widest(unit: Floats, poses: list[int]) -> list[int]:
     return [0, *(poses[i] for i in sorted(divmod(int(areas.argmax()), len(poses))))]
 
 
-def _validation(menu: PoseSelector, fitted: list[int], options: TourOptions) -> list[int]:
+def _validation(selector: PoseSelector, fitted: list[int], options: TourOptions) -> list[int]:
     chosen: list[int] = []
     while len(chosen) < options.validation_poses:
-        if (pose := menu.validation(fitted, chosen)) is None:
+        if (pose := selector.validation(fitted, chosen)) is None:
             break
         chosen.append(pose)
     if not chosen:

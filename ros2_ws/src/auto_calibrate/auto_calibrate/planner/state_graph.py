@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from auto_calibrate.planner.bounded_ik import BoundedIK
-from auto_calibrate.planner.directions import turns
+from auto_calibrate.planner.directions import rotations
 from ft_payload_estimator.arrays import Bools, Floats, Ints
 
 IsFree = Callable[[Floats], Bools]
@@ -30,15 +30,15 @@ class StateGraph:
 
     Attributes:
         angles: (poses, 2) roll and pitch. Pose 0 is the reference.
-        joints, turns, pose: For each state its joint values, its rotation, and its pose.
+        joints, rotations, pose: For each state its joint values, reference_R_sensor, and its pose.
         pinned: The poses whose yaw or joints the user gave.
     """
 
-    def __init__(self, reach: BoundedIK, is_free: IsFree) -> None:
-        self.reach, self._is_free = reach, is_free
+    def __init__(self, ik: BoundedIK, is_free: IsFree) -> None:
+        self.ik, self._is_free = ik, is_free
         self.angles: Floats = np.zeros((1, 2))
-        self.joints: Floats = reach.start[None]
-        self.turns: Floats = reach.turns(self.joints)
+        self.joints: Floats = ik.start[None]
+        self.rotations: Floats = ik.rotations(self.joints)
         self.pose: Ints = np.array([-1])
         self._checked: Bools = np.array([True])
         self._usable: Bools = np.array([False])
@@ -55,7 +55,7 @@ class StateGraph:
     def add_states(self, poses: Ints, joints: Floats) -> Ints:
         """Number states that are known to reach their poses."""
         self.joints = np.vstack([self.joints, joints])
-        self.turns = np.concatenate([self.turns, self.reach.turns(joints)])
+        self.rotations = np.concatenate([self.rotations, self.ik.rotations(joints)])
         self.pose = np.concatenate([self.pose, poses])
         self._checked = np.concatenate([self._checked, np.zeros(len(poses), dtype=bool)])
         self._usable = np.concatenate([self._usable, np.ones(len(poses), dtype=bool)])
@@ -74,9 +74,9 @@ class StateGraph:
             return
         grid = np.meshgrid(poses, yaws_deg, np.arange(len(offsets)), indexing="ij")
         pose, yaw, offset = (axis.ravel() for axis in grid)
-        wanted = turns(self.angles[pose], -self.reach.sign * yaw)
-        joints, good = self.reach.solve(wanted, self.joints[seed], offsets[offset])
-        good &= self.reach.same_branch(joints, self.joints[seed])
+        wanted = rotations(self.angles[pose], -self.ik.sign * yaw)
+        joints, good = self.ik.solve(wanted, self.joints[seed], offsets[offset])
+        good &= self.ik.same_branch(joints, self.joints[seed])
         self.add_states(pose[good], joints[good])
 
     def states(self, poses: int | Ints) -> Ints:
@@ -86,10 +86,6 @@ class StateGraph:
     def open_poses(self) -> Ints:
         """The poses that have such a state."""
         return np.unique(self.pose[self._usable])
-
-    def close(self, states: Ints) -> None:
-        """Never offer these states again."""
-        self._usable[states] = False
 
     def check(self, states: Ints) -> Bools:
         """Which states are free. Each is asked about once."""
@@ -113,7 +109,7 @@ class StateGraph:
             if key not in self._extra_s:
                 steps = int(np.abs(self.joints[a] - self.joints[b]).max() / self._step_rad) + 1
                 line = np.linspace(self.joints[a], self.joints[b], 3 * steps + 1)
-                self._extra_s[key] = FORBIDDEN_S if self.reach.allows(line) else 0.0
+                self._extra_s[key] = FORBIDDEN_S if self.ik.allows(line) else 0.0
                 if self._extra_s[key]:
                     fine = False
                 elif steps > 1:

@@ -33,7 +33,7 @@ class Waypoint:
     joints: Floats
     role: Literal["fit", "validation"]
     generated: bool
-    state: int = 0  # its number in the planner's lattice
+    state: int = 0  # its number in the planner's StateGraph
 
 
 class Tour:
@@ -46,19 +46,19 @@ class Tour:
 
     def __init__(
         self,
-        lattice: StateGraph,
+        graph: StateGraph,
         ordering: Ordering,
-        menu: PoseSelector | None,
+        selector: PoseSelector | None,
         waypoints: list[Waypoint],
         fit_options: FitOptions | None,
     ) -> None:
         """``fit_options`` is None for a tour that never changes its number of poses."""
-        self._lattice, self._ordering, self._menu = lattice, ordering, menu
-        self._options, self._fit_options = lattice.reach.options, fit_options
+        self._graph, self._ordering, self._selector = graph, ordering, selector
+        self._options, self._fit_options = graph.ik.options, fit_options
         self._done: list[Waypoint] = []
         self._reached: tolerances.Widths | None = None
         self.remaining = waypoints
-        fitted = directions(lattice.angles[self._poses("fit")])
+        fitted = directions(graph.angles[self._poses("fit")])
         mass_kg, com_m = tolerances.forecast(fitted, self._options)
         self.expected: dict[str, object] = {
             "poses": len(fitted) - 1,
@@ -71,7 +71,7 @@ class Tour:
 
     def allows(self, path: Floats) -> str:
         """Why the (n, dof) path breaks the bound on shift, travel or tilt; "" if it does not."""
-        return self._lattice.reach.allows(path)
+        return self._graph.ik.allows(path)
 
     def visited(self, waypoint: Waypoint, samples_so_far: Samples) -> None:
         """Tick off a waypoint, then drop or add generated poses as the tolerances need."""
@@ -91,19 +91,20 @@ class Tour:
 
     def replace(self, waypoint: Waypoint, here: Floats) -> bool:
         """Put the best remaining pose in a generated waypoint's place. The arm is at ``here``."""
-        if not waypoint.generated or self._menu is None:
+        if not waypoint.generated or self._selector is None:
             return False
         place = self.remaining.index(waypoint)
-        self._menu.withdraw(int(self._lattice.pose[waypoint.state]), self._neighbours_deg())
+        radius_deg = min(_NEIGHBOURS_DEG, 0.2 * self._options.max_tilt_deg)
+        self._selector.withdraw(int(self._graph.pose[waypoint.state]), radius_deg)
         fitted, held_out = (self._poses(role, waypoint) for role in ("fit", "validation"))
-        choose = self._menu.addition if waypoint.role == "fit" else self._menu.validation
+        choose = self._selector.addition if waypoint.role == "fit" else self._selector.validation
         if (pose := choose(fitted, held_out)) is None:
             return False
         # After a pose that never settled the arm stands there, else at the waypoint before it.
         stands_there = np.allclose(here, waypoint.joints)
         before = waypoint if stands_there else (self._done + self.remaining[:place])[-1]
         state = self._ordering.between(before.state, pose, self.remaining[place + 1].state)
-        self.remaining[place] = _generated(self._lattice, state, waypoint.role)
+        self.remaining[place] = _generated(self._graph, state, waypoint.role)
         return True
 
     def findings(self, calibration: Calibration) -> list[Finding]:
@@ -116,21 +117,22 @@ class Tour:
         home, poses = self._done[0], list[int]()
         for _ in range(min(count, room, 4)):
             fitted = self._poses("fit") + poses
-            pose = self._menu.addition(fitted, self._poses("validation")) if self._menu else None
+            pose = (
+                self._selector.addition(fitted, self._poses("validation"))
+                if self._selector
+                else None
+            )
             poses += [] if pose is None else [pose]
         if poses:
             ends = self._done[-1].state, home.state
             states = self._ordering.arrange(ends, poses, [])[0]
-            added = [_generated(self._lattice, state, "fit") for state in states[1:-1]]
+            added = [_generated(self._graph, state, "fit") for state in states[1:-1]]
             self.remaining[:] = [*added, replace(home)]
 
     def _poses(self, role: str, without: Waypoint | None = None) -> list[int]:
         everything = self._done + self.remaining
         states = [w.state for w in everything if w.role == role and w is not without]
-        return list(self._lattice.pose[states].tolist())
-
-    def _neighbours_deg(self) -> float:
-        return min(_NEIGHBOURS_DEG, 0.2 * self._options.max_tilt_deg)
+        return list(self._graph.pose[states].tolist())
 
 
 def plan_tour(
@@ -158,35 +160,39 @@ def plan_tour(
     """
     if pose_set is not None and pose_set.reference == "up":
         options = replace(options, reference="up")
-    reach, tilt_limit_deg = BoundedIK(options, chain, start, gravity_base), options.max_tilt_deg
+    ik, tilt_limit_deg = BoundedIK(options, chain, start, gravity_base), options.max_tilt_deg
     for _ in range(_SHRINKINGS):
-        lattice = StateGraph(reach, is_free)
-        chosen = select(lattice, pose_set, tilt_limit_deg, quick=quick)
-        ordering = Ordering(lattice, travel_time)
+        graph = StateGraph(ik, is_free)
+        chosen = select(graph, pose_set, tilt_limit_deg, quick=quick)
+        ordering = Ordering(graph, travel_time)
         states, held_out = ordering.arrange(
             (chosen.home, chosen.home),
             chosen.fitted[1:],
             chosen.held_out,
-            None if quick else chosen.menu,  # a check wants its widest triangle as it is
+            None if quick else chosen.selector,  # a check wants its widest triangle as it is
             keep_order=pose_set is not None and pose_set.keep_order,
         )
-        if pose_set or lattice.extra_s(states[:-1], states[1:]).max() < FORBIDDEN_S:
+        if pose_set or graph.extra_s(states[:-1], states[1:]).max() < FORBIDDEN_S:
             break
         # The poses keep to the bounds, but the moves between them do not. Shorter ones may.
-        tilt_limit_deg = 0.7 * float(tilt_deg(lattice.turns[states, 2]).max())
+        tilt_limit_deg = 0.7 * float(tilt_deg(graph.rotations[states, 2]).max())
     waypoints = []
-    for state, number in zip(states.tolist(), lattice.pose[states].tolist(), strict=True):
-        waypoint = _generated(lattice, state, "validation" if number in held_out else "fit")
+    for state, number in zip(states.tolist(), graph.pose[states].tolist(), strict=True):
+        waypoint = _generated(graph, state, "validation" if number in held_out else "fit")
         if number == 0 or number in chosen.written:
             label = chosen.written[number].label if number else "the reference"
             waypoint = replace(waypoint, label=label, generated=False)
         waypoints.append(waypoint)
     adapts = pose_set is None and not quick and tolerances.wanted(options)
     return Tour(
-        lattice, ordering, chosen.menu, waypoints, (fit_options or FitOptions()) if adapts else None
+        graph,
+        ordering,
+        chosen.selector,
+        waypoints,
+        (fit_options or FitOptions()) if adapts else None,
     )
 
 
-def _generated(lattice: StateGraph, state: int, role: Literal["fit", "validation"]) -> Waypoint:
-    label = Pose(*lattice.angles[lattice.pose[state]].tolist()).label
-    return Waypoint(label, lattice.joints[state], role, generated=True, state=int(state))
+def _generated(graph: StateGraph, state: int, role: Literal["fit", "validation"]) -> Waypoint:
+    label = Pose(*graph.angles[graph.pose[state]].tolist()).label
+    return Waypoint(label, graph.joints[state], role, generated=True, state=int(state))

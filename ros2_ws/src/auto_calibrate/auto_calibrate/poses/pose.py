@@ -17,11 +17,11 @@ Reference = Literal["down", "up"]
 
 @dataclass(frozen=True)
 class Pose:
-    """The reference turned by ``roll_deg`` about its x axis, then ``pitch_deg`` about the new y.
+    """The reference rotated by ``roll_deg`` about its x axis, then ``pitch_deg`` about the new y.
 
     Attributes:
         roll_deg, pitch_deg: Both None for a pose that only gives ``joints``.
-        yaw_deg: Turns the reference first, anticlockwise seen from above, from the heading that
+        yaw_deg: Rotates the reference first, anticlockwise seen from above, from the heading that
             it has nearest the arm's start. None leaves the choice to the planner.
         joints: Joint values in rad or m, in the order of the arm's joints.
         where: The file and line that it came from, for messages.

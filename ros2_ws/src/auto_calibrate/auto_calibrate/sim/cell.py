@@ -1,31 +1,31 @@
 """The embedded cell, put together."""
 
+import resource
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from typing import Self
 
 import numpy as np
 
-from auto_calibrate.planner import Chain
 from auto_calibrate.routine import Cell, RunHooks, Stop
-from auto_calibrate.sim.arm import Description, cached_robot, demo_description, start_joints
+from auto_calibrate.sim.arm import ArmDescription, cached_robot, demo_description, start_joints
 from auto_calibrate.sim.arm_driver import SimulatedArm
-from auto_calibrate.sim.disk import Disk
 from auto_calibrate.sim.scenario import MOUNTS, Fault, Scenario
 from auto_calibrate.sim.sensor_driver import SimulatedOrientation, SimulatedWrench
 from auto_calibrate.sim.truth import Truth
 from auto_calibrate.sim.world import World
 from ft_payload_estimator.arrays import Floats
+from ft_payload_estimator.model import Provenance
+from ft_payload_estimator.robot import Urdf
 
 _INTERRUPTIONS = {
     "permit_withdrawn": Stop("permit_withdrawn", "the scenario withdrew the permit"),
     "cancel": Stop("cancelled", "the scenario cancelled the run"),
     "signal": Stop("signal", "the scenario sent a signal"),
 }
-_demo = cache(demo_description)
 
 
-class Operator(RunHooks):
+class ScenarioHooks(RunHooks):
     """Interrupts a run when the scenario says so."""
 
     def __init__(self, world: World) -> None:
@@ -33,10 +33,8 @@ class Operator(RunHooks):
 
     def interrupt(self) -> Stop | None:
         """The first interruption that is in force."""
-        for fault in self._world.faults:
-            if fault.kind in _INTERRUPTIONS:
-                return _INTERRUPTIONS[fault.kind]
-        return None
+        kinds = (fault.kind for fault in self._world.faults)
+        return next(filter(None, map(_INTERRUPTIONS.get, kinds)), None)
 
 
 class Simulation:
@@ -46,16 +44,16 @@ class Simulation:
 
     Attributes:
         cell: All that the routine may see.
-        supervisor: Delivers ``permit_withdrawn``, ``cancel`` and ``signal`` to a run.
+        hooks: Deliver ``permit_withdrawn``, ``cancel`` and ``signal`` to a run.
     """
 
     def __init__(self, world: World, scenario: Scenario, seed: int, reference_axis: Floats) -> None:
         self.world = world
         self.arm = SimulatedArm(world, seed)
         self.truth = Truth(world, reference_axis)
-        self.supervisor = Operator(world)
+        self.hooks = self.supervisor = ScenarioHooks(world)
         self._orientation = SimulatedOrientation(world)
-        self._disk: Disk | None = None
+        self._file_size_limits: tuple[int, int] | None = None
         self.cell = Cell(
             arm=self.arm,
             wrench=SimulatedWrench(world, self._orientation),
@@ -63,20 +61,19 @@ class Simulation:
             clock=world.clock,
             gravity_base=world.gravity_base.copy(),
             tare=world.tare if scenario.sensor.tare else None,
-            provenance=_provenance(world.robot.description, world.joints.value(0.0)),
+            provenance=_provenance(world.robot.description),
         )
         for fault in scenario.faults:
             self.inject(fault)
 
     def __enter__(self) -> Self:
-        self._disk = Disk()
+        self._file_size_limits = resource.getrlimit(resource.RLIMIT_FSIZE)
         self._update_disk()
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if self._disk is not None:
-            self._disk.free()
-        self._disk = None
+        self._update_disk(leaving=True)
+        self._file_size_limits = None
 
     def inject(self, fault: Fault) -> None:
         """Add a fault. One whose ``at_s`` has passed begins now."""
@@ -109,15 +106,17 @@ class Simulation:
         self.world.end(fault)
         self._update_disk()
 
-    def _update_disk(self) -> None:
-        if self._disk is not None:
-            (self._disk.free if self.world.since("disk_full") is None else self._disk.fill)()
+    def _update_disk(self, leaving: bool = False) -> None:
+        """With a size limit of 0 a file can be created or truncated, but takes no byte."""
+        if limits := self._file_size_limits:
+            full = not leaving and self.world.since("disk_full") is not None
+            resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]) if full else limits)
 
 
 def build_cell(
     scenario: Scenario | None = None,
     seed: int = 0,
-    description: Description | None = None,
+    description: ArmDescription | None = None,
     reference: str = "down",
 ) -> Simulation:
     """Build a scenario around the demo arm or a user's. The same seed gives the same cell.
@@ -128,21 +127,22 @@ def build_cell(
         InputError: The description cannot be used, or the arm cannot start as the scenario says.
     """
     scenario = scenario or Scenario()
-    robot = cached_robot(description or _demo(), tuple(scenario.obstacles))
+    robot = cached_robot(description or demo_description(), tuple(scenario.obstacles))
     axis = np.array(MOUNTS[scenario.arm.mount]) * (1.0 if reference == "down" else -1.0)
     start = start_joints(robot, scenario.arm, axis, is_demo=description is None)
     return Simulation(World(robot, scenario, start, seed), scenario, seed, axis)
 
 
-def _provenance(description: Description, joints: Floats) -> dict[str, object]:
-    frames: dict[str, object] = {
+def _provenance(description: ArmDescription) -> Provenance:
+    frames: Provenance = {
         "base_frame": description.base_frame,
         "sensor_frame": description.sensor_frame,
         "simulated": True,
     }
     if description.flange_frame is not None:
+        tree = Urdf(description.urdf, description.source)
         flange, sensor = (
-            Chain(description.urdf, description.joint_names, link).base_T_sensor(joints)
+            tree.root_T_link(link, {})
             for link in (description.flange_frame, description.sensor_frame)
         )
         frames["flange_frame"] = description.flange_frame

@@ -64,10 +64,7 @@ class SimulatedWrench:
         """Everything that has arrived since the last call."""
         self._receive()
         parts, self._queue = self._queue, []
-        if len(parts) < 2:
-            return parts[0] if parts else _NOTHING
-        columns = zip(*((part.t, part.stamp, part.wrench) for part in parts), strict=True)
-        return Readings(*(np.concatenate(column) for column in columns))
+        return parts[0] if len(parts) == 1 else Readings.join([_NOTHING, *parts])
 
     def _drop_future(self) -> None:
         self._receive()
@@ -80,13 +77,12 @@ class SimulatedWrench:
         first, self._next = max(self._next, end - int(MEMORY_S * self._rate_hz)), end
         if first >= end or self._world.since("sensor_dropout", "power_cycle") is not None:
             return
-        if end > self._first_ahead + len(self._ahead.t):
+        if end > self._first_ahead + len(self._ahead):
             self._first_ahead = first
             self._ahead = self._make(first, end + int(_BLOCK_S * self._rate_hz))
-        ahead, rows = self._ahead, slice(first - self._first_ahead, end - self._first_ahead)
-        self._queue.append(Readings(ahead.t[rows], ahead.stamp[rows], ahead.wrench[rows]))
+        self._queue.append(self._ahead[first - self._first_ahead : end - self._first_ahead])
         if self._world.since("sensor_non_finite") is None:
-            self._last = ahead.wrench[rows.stop - 1]
+            self._last = self._queue[-1].wrench[-1]
 
     def _make(self, first: int, end: int) -> Readings:
         t = np.arange(first, end) / self._rate_hz

@@ -1,13 +1,13 @@
 """The simulated arm: its description, collisions, paths and start."""
 
-from auto_calibrate.sim.arm.description import Description, demo_description, load_description
+from auto_calibrate.sim.arm.description import ArmDescription, demo_description, load_description
 from auto_calibrate.sim.arm.paths import KNOT_S
 from auto_calibrate.sim.arm.robot import Robot, cached_robot
 from auto_calibrate.sim.arm.start import start_joints
 
 __all__ = [
     "KNOT_S",
-    "Description",
+    "ArmDescription",
     "Robot",
     "cached_robot",
     "demo_description",

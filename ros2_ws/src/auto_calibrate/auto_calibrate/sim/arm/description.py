@@ -2,18 +2,18 @@
 
 import os
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
 
 from auto_calibrate.sim import demo
 from ft_payload_estimator.errors import InputError
-from ft_payload_estimator.parameters import suggestion
-
-MAX_BYTES = 20_000_000
+from ft_payload_estimator.io import read_text
+from ft_payload_estimator.robot import MAX_URDF_BYTES, Urdf, parse_robot
 
 
 @dataclass(frozen=True)
-class Description:
+class ArmDescription:
     """An arm with a sensor.
 
     Attributes:
@@ -35,63 +35,37 @@ class Description:
     states: tuple[tuple[tuple[str, float], ...], ...]
 
 
-def demo_description() -> Description:
+@cache
+def demo_description() -> ArmDescription:
     """The demo arm."""
     return load_description(demo.urdf_path(), demo.SENSOR_FRAME, demo.srdf_path())
 
 
-def load_description(urdf: Path, sensor_frame: str, srdf: Path | None = None) -> Description:
+def load_description(urdf: Path, sensor_frame: str, srdf: Path | None = None) -> ArmDescription:
     """Read a user's robot, whose sensor measures in the link ``sensor_frame``.
 
     Raises:
         InputError: A file is unreadable or wrong, a mesh is missing, or no joint moves the sensor.
     """
-    robot = _read_xml(urdf)
-    links = [link.get("name", "") for link in robot.findall("link")]
-    if sensor_frame not in links:
-        advice = suggestion(sensor_frame, links) if links else "Give a URDF."
-        raise InputError(f"there is no link {sensor_frame!r}", where=str(urdf), advice=advice)
-    for link in robot.findall("link"):
+    tree = Urdf(read_text(urdf, MAX_URDF_BYTES), str(urdf))
+    moving = tuple(tree.arm_joints(sensor_frame))
+    for link in tree.links.values():
         for visual in link.findall("visual"):
             link.remove(visual)
         for mesh in link.iter("mesh"):
             mesh.set("filename", str(_find_mesh(mesh.get("filename", ""), urdf)))
-    joints = _joints_to(sensor_frame, robot, urdf)
-    moving = tuple(joint.get("name", "") for joint in joints if joint.get("type") != "fixed")
-    if not moving:
-        advice = "Name the link at the wrist in which the sensor measures."
-        raise InputError(f"no joint moves {sensor_frame!r}", where=str(urdf), advice=advice)
-    carriers = [_link(joint, "child") for joint in joints]
-    semantics = None if srdf is None else _read_xml(srdf)
-    return Description(
+    carriers = [joint.child for joint in tree.chain(sensor_frame)]
+    semantics = None if srdf is None else parse_robot(read_text(srdf, MAX_URDF_BYTES), str(srdf))
+    return ArmDescription(
         source=str(urdf),
-        urdf=ElementTree.tostring(robot, encoding="unicode"),
-        base_frame=_link(joints[0], "parent"),
+        urdf=ElementTree.tostring(tree.element, encoding="unicode"),
+        base_frame=tree.root,
         sensor_frame=sensor_frame,
         flange_frame=next((name for name in ("tool0", "flange") if name in carriers), None),
         joint_names=moving,
         unchecked=None if semantics is None else _unchecked(semantics),
         states=() if semantics is None else _states(semantics, str(srdf)),
     )
-
-
-def _read_xml(path: Path) -> ElementTree.Element:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise InputError(f"is larger than {MAX_BYTES // 10**6} MB", where=str(path))
-        root = ElementTree.fromstring(content.lstrip())
-    except OSError as error:
-        raise InputError(error.strerror or "cannot be read", where=str(path)) from None
-    except (ElementTree.ParseError, LookupError, UnicodeError) as error:
-        raise InputError(f"is not XML: {error}", where=str(path)) from None
-    if any("xacro" in element.tag for element in root.iter()):
-        advice = f"Expand it first: xacro {path.name} > expanded.xml"
-        raise InputError("still holds xacro macros", where=str(path), advice=advice)
-    if root.tag != "robot":
-        raise InputError(f"must hold a <robot>, not a <{root.tag}>", where=str(path))
-    return root
 
 
 def _find_mesh(name: str, urdf: Path) -> Path:
@@ -118,23 +92,6 @@ def _package_folders(package: str) -> list[Path]:
         # ROS_PACKAGE_PATH may also name a source tree with its packages further down.
         *(path.parent for root in roots for path in root.glob(f"*/{package}/package.xml")),
     ]
-
-
-def _link(joint: ElementTree.Element, end: str) -> str:
-    element = joint.find(end)
-    return "" if element is None else element.get("link", "")
-
-
-def _joints_to(link: str, robot: ElementTree.Element, path: Path) -> list[ElementTree.Element]:
-    by_child = {_link(joint, "child"): joint for joint in robot.findall("joint")}
-    joints = []
-    while (joint := by_child.pop(link, None)) is not None:
-        if joint.get("type") != "fixed" and joint.find("mimic") is not None:
-            problem = f"the sensor is moved by the mimic joint {joint.get('name')!r}"
-            raise InputError(problem, where=str(path), advice="Name a link before that joint.")
-        joints.append(joint)
-        link = _link(joint, "parent")
-    return joints[::-1]
 
 
 def _unchecked(srdf: ElementTree.Element) -> frozenset[frozenset[str]]:

@@ -19,7 +19,10 @@ IsFree = Callable[[Floats], Bools]
 
 
 def travel_time(start: Floats, goal: Floats) -> Floats:
-    """Seconds from rest to rest on a straight line, whose longest joint move sets the pace."""
+    """Seconds from rest to rest on a straight line: d/v + v/a, with v = min(v_max, √(a d)).
+
+    The longest move d of any joint, in rad, sets the pace.
+    """
     distance = np.abs(np.subtract(goal, start)).max(axis=-1)
     peak = np.minimum(SPEED_RAD_S, np.sqrt(distance * ACCELERATION_RAD_S2))
     return np.asarray(distance / np.maximum(peak, 1e-12) + peak / ACCELERATION_RAD_S2)
@@ -45,7 +48,7 @@ def timed(corners: list[Floats]) -> Trajectory:
 def find_path(
     start: Floats, goal: Floats, is_free: IsFree, random: np.random.Generator
 ) -> list[Floats]:
-    """The corners of a free path: the straight line if it can be, else by RRT-Connect.
+    """The corners of a free path: straight, or else by RRT-Connect (Kuffner and LaValle, 2000).
 
     Raises:
         PlanningError: An end is not free, or no way round was found.

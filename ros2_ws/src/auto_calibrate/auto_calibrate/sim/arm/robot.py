@@ -9,7 +9,7 @@ import numpy as np
 import pinocchio as pin
 
 from auto_calibrate.planner import Chain
-from auto_calibrate.sim.arm.description import Description
+from auto_calibrate.sim.arm.description import ArmDescription
 from auto_calibrate.sim.scenario import Obstacle
 from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.errors import InputError
@@ -24,7 +24,7 @@ class Robot:
         model: Has only the chain's joints, in the chain's order.
     """
 
-    def __init__(self, description: Description, obstacles: Sequence[Obstacle] = ()) -> None:
+    def __init__(self, description: ArmDescription, obstacles: Sequence[Obstacle] = ()) -> None:
         self.description = description
         urdf = _with_obstacles(description, obstacles)
         try:
@@ -67,7 +67,7 @@ class Robot:
         return sorted({(self._links[i], self._links[j]) for i, j in self._colliding(joints)})
 
     def random_joints(self, random: np.random.Generator, count: int) -> Floats:
-        """(count, dof) states within the limits and one turn."""
+        """(count, dof) states within the limits and one revolution."""
         middle = np.clip(0.0, self.chain.lower, self.chain.upper)
         lower = np.maximum(self.chain.lower, middle - np.pi)
         upper = np.minimum(self.chain.upper, middle + np.pi)
@@ -115,12 +115,12 @@ class Robot:
 
 
 @lru_cache(maxsize=4)
-def cached_robot(description: Description, obstacles: tuple[Obstacle, ...]) -> Robot:
+def cached_robot(description: ArmDescription, obstacles: tuple[Obstacle, ...]) -> Robot:
     """A `Robot` that the cells of one thread share, since it keeps nothing between calls."""
     return Robot(description, obstacles)
 
 
-def _with_obstacles(description: Description, obstacles: Sequence[Obstacle]) -> str:
+def _with_obstacles(description: ArmDescription, obstacles: Sequence[Obstacle]) -> str:
     robot = ElementTree.fromstring(description.urdf)
     link = ElementTree.SubElement(robot, "link", name=_OBSTACLES)
     for obstacle in obstacles:

@@ -58,8 +58,8 @@ def _search(robot: Robot, axis: Floats) -> Floats:
         return float(dexterity * robot.is_free(joints + nudges).mean() ** 2)
 
     guesses = [*named, *robot.random_joints(random, _GUESSES)]
-    turned = [joints for guess in guesses if (joints := _look(robot, guess, axis)) is not None]
-    free = [joints for joints in turned if robot.is_free(joints)[0]]
+    vertical = [joints for guess in guesses if (joints := _look(robot, guess, axis)) is not None]
+    free = [joints for joints in vertical if robot.is_free(joints)[0]]
     # A URDF seldom holds the floor, so stay above the base if that can be done.
     above = [joints for joints in free if _lowest_joint_m(robot, joints) > 0]
     if not free:

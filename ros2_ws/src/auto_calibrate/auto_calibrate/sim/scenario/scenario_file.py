@@ -7,8 +7,8 @@ from auto_calibrate.sim.scenario.scenario import ArmSpec, Obstacle, Payload, Sce
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.io import PathLike, located, read_yaml
 from ft_payload_estimator.parameters import Parameters, suggestion
+from ft_payload_estimator.version import FORMAT, check_format
 
-FORMAT = 1
 MAX_ENTRIES = 1000
 _KEYS = ["format", "payload", "sensor", "arm", "obstacles", "faults"]
 P = TypeVar("P", bound=Parameters)
@@ -20,20 +20,11 @@ def load_scenario(path: PathLike) -> Scenario:
     Raises:
         InputError: With the line of the first mistake.
     """
-    return scenario_from_mapping(read_yaml(path), str(path))
-
-
-def scenario_from_mapping(values: Any, where: str = "scenario") -> Scenario:
-    """As `load_scenario`, for plain values that came from ``where``."""
+    values, where = read_yaml(path), str(path)
     values = {} if values is None else values
     if not isinstance(values, dict):
         raise InputError("is no scenario", where=where, advice=f"Its keys are {', '.join(_KEYS)}.")
-    if (number := values.get("format", FORMAT)) != FORMAT:
-        raise InputError(
-            f"has format {number!r}, but this release reads format {FORMAT}",
-            where=located(where, values, "format"),
-            advice="Upgrade auto_calibrate, or correct the number.",
-        )
+    check_format(values.get("format", FORMAT), located(where, values, "format"))
     _check_keys(values, _KEYS, where)
     parts = (
         _section(Payload, values, "payload", where),

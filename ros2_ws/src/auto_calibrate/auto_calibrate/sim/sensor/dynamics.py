@@ -11,7 +11,7 @@ from auto_calibrate.sim.arm import Robot
 from auto_calibrate.sim.scenario import Fault, Payload
 from ft_payload_estimator.arrays import Floats
 
-# The tool resists turning as a solid sphere of this radius does.
+# The tool has the rotational inertia of a solid sphere of this radius.
 TOOL_RADIUS_M = 0.05
 
 
@@ -38,7 +38,7 @@ def resting_load(payload: Payload, gravity_sensor: Floats) -> Floats:
 
 
 def push(fault: Fault, quaternions: Floats) -> Floats:
-    """(n, 6) full loads of a push, which turns with the tool, or of a cable, which does not."""
+    """(n, 6) full loads of a push, which rotates with the tool, or of a cable, which does not."""
     force = np.tile(fault.force_N, (len(quaternions), 1))
     if fault.kind == "cable_drag":
         force = Rotation.from_quat(quaternions).apply(force, inverse=True)
