@@ -6,7 +6,19 @@ from scipy.spatial.transform import Rotation
 from auto_calibrate.sim.scenario import Payload
 from auto_calibrate.sim.sensor import resting_load
 from ft_payload_estimator import Samples
-from support.pose_runs import DOWN, random_setup, random_tool, record, scattered, tilted
+from support.pose_runs import DOWN, random_setup, random_tool, record, scattered, tilted, tour
+
+TOOL = Payload(1.2, (0.01, -0.02, 0.06))
+
+
+def codes(calibration):
+    return [finding.code for finding in calibration.findings]
+
+
+def simple(poses=tour, count=14, preset="industrial"):
+    """A sound run with TOOL."""
+    random = np.random.default_rng(0)
+    return record(random, poses(random, count), TOOL, preset)
 
 
 def direction(random):
