@@ -66,10 +66,10 @@ class Declaration:
         return int(value)
 
 
-def parameter(default: T, doc: str, **limits: Any) -> T:
+def parameter(default: T, doc: str, *, kw_only: bool = False, **limits: Any) -> T:
     """Declare a field of a `Parameters` dataclass. ``limits`` are those of `Declaration`."""
     declaration = Declaration(default, doc, **limits)
-    return field(default=default, metadata={"declaration": declaration})
+    return field(default=default, kw_only=kw_only, metadata={"declaration": declaration})
 
 
 @dataclass(frozen=True)

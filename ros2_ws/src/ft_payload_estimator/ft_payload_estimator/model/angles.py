@@ -61,11 +61,6 @@ def rotate(quaternions: Floats, vectors: Floats, *, back: bool = False) -> Float
     )
 
 
-def gravity_directions(orientation: Floats) -> Floats:
-    """Unit gravity (..., 3) in the sensor frame, from ``xyzw`` quaternions on an upright base."""
-    return rotate(orientation, unit(GRAVITY_BASE), back=True)
-
-
 def skew(vectors: Floats) -> Floats:
     """The matrices (..., 3, 3) for which ``skew(a) @ b`` is ``a × b``."""
     matrices = np.zeros((*vectors.shape, 3))

@@ -17,6 +17,8 @@ class Provenance(TypedDict, total=False):
     sensor_frame: str
     flange_frame: str
     flange_T_sensor: list[list[float]]  # 4 × 4, m
+    flange_T_sensor_spread_m: float
+    sensor_link: str
     wrench_topic: str
     wrench_frame_id: str  # the messages' frame, where it is not sensor_frame
     group: str  # the MoveIt planning group
