@@ -158,7 +158,7 @@ def test_a_sensor_frame_that_is_no_urdf_link(frame, link, height):
 
 @pytest.mark.parametrize(
     ("frame_id", "words"),
-    [("table", "no planning group turns 'table'"), ("ft_sensr", "no frame 'ft_sensr'.*ft_sensor")],
+    [("table", "no planning group moves 'table'"), ("ft_sensr", "no frame 'ft_sensr'.*ft_sensor")],
 )
 def test_a_frame_that_cannot_be_the_sensors_is_named(frame_id, words):
     frames = [*FRAMES, ("world", "table", None, 0.0)]

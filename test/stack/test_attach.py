@@ -14,7 +14,7 @@ from auto_calibrate.ros.graph import LATCHED
 from auto_calibrate.sim import demo
 from auto_calibrate.store import Store
 from ft_payload_estimator.io import load_calibration
-from support.driver import stamp
+from support.ros import stamp
 from support.stack import FAST, Stack, read_run
 
 SCENARIO = "{arm: {mount: ceiling}, sensor: {preset: ideal}, payload: {mass_kg: 0.8}}"

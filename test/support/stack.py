@@ -31,6 +31,7 @@ from auto_calibrate.ros.moveit.messages import from_message, to_message
 from auto_calibrate.routine import Trajectory
 from auto_calibrate.sim import demo
 from support.launches import PATIENCE_S, Launch
+from support.waiting import wait_until
 
 # For tests about something else: a quick arm, and a guard that forgives a starved machine.
 FAST = ("velocity_scaling:=0.5", "acceleration_scaling:=0.5")
@@ -181,9 +182,9 @@ class Stack(ExitStack):
         assert response.success or centre is None  # it may have gone already
 
     def wait(self, probe):
-        value = wait_for(probe, PATIENCE_S)
-        assert value, "it never happened:\n" + "\n".join(each.output for each in self._launches)
-        return value
+        return wait_until(
+            probe, timeout_s=PATIENCE_S, explain=lambda: "\n".join(x.output for x in self._launches)
+        )
 
     def wait_until_moving(self, distance_rad=0.05):
         """Return once a joint has gone that far from where it is now."""

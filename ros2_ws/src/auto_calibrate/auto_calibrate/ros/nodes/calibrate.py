@@ -16,7 +16,7 @@ from auto_calibrate.ros.graph import spinning
 from auto_calibrate.ros.nodes.hooks import GoAhead, LauncherWatch, subscribe_permit
 from auto_calibrate.ros.nodes.preview import Preview
 from auto_calibrate.ros.options import ONE_SHOT_GROUPS, CellOptions, OneShotOptions
-from auto_calibrate.routine import Job, Outcome, RunHooks, Settings, Supervisors
+from auto_calibrate.routine import CombinedHooks, Job, Outcome, RunHooks, Settings
 from auto_calibrate.service import (
     ConsoleProgress,
     PermitOptions,
@@ -63,7 +63,7 @@ def calibrate() -> int:
                 raise InputError(permit.missing(), where="permit_topic", advice=advice)
             hooks.append(permit)
         with SignalWatch() as signals:
-            watching = Supervisors(launcher, signals, *hooks)
+            watching = CombinedHooks(launcher, signals, *hooks)
             result = supervised_run(
                 cell, settings, job, watching, folder, store, tool,
                 gates=gates, accept_change=options.accept_change,
