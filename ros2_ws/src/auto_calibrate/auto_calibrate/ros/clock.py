@@ -23,7 +23,6 @@ class PacedClock:
         self._theirs = 0.0
 
     def now(self) -> float:
-        """Monotonic seconds."""
         if self._simulated is None:
             return time.monotonic()
         with self._lock:

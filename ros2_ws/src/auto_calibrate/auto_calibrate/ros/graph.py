@@ -10,13 +10,12 @@ from rclpy.exceptions import InvalidHandle, InvalidServiceNameException
 from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
-from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.nodes import LATCHED as LATCHED
 
 T = TypeVar("T")
 
-LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 DISCOVERY_S = 1.5  # before this, a list of candidates may lack some
 _POLL_S = 0.003
 _LONGEST_BATCH = 200  # messages, so that a flood on one topic does not starve the others

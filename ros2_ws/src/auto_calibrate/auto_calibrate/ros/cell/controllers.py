@@ -27,7 +27,6 @@ class Controller:
 
     @property
     def action(self) -> str:
-        """The action's full name."""
         return f"{self.name}/{self.action_ns}" if self.action_ns else self.name
 
 
@@ -101,7 +100,6 @@ class Goals:
         return answered
 
     def close(self) -> None:
-        """Let go of the controllers."""
         for client in self._clients:
             self._node.destroy_client(client)
         for subscription in self._subscriptions:

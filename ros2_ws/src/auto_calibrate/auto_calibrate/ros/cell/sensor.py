@@ -34,7 +34,6 @@ class TopicWrench:
             raise InputError(self.input.why_silent(), advice=advice)
 
     def drain(self) -> Readings:
-        """Everything that has arrived since the last call."""
         return Readings(*self.input.drain())
 
 
@@ -45,7 +44,6 @@ class SensorOrientation:
         self._tf = tf
 
     def latest(self) -> Latest | None:
-        """The newest quaternion, or None before the first."""
         latest = self._tf.latest()
         return None if latest is None else Latest(*latest)
 

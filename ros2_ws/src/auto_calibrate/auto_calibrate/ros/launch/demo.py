@@ -1,6 +1,7 @@
 """The demo arm on ros2_control's mock hardware, as launch actions."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,28 +22,13 @@ def mock_robot(
     urdf: str, controllers_file: Path, controllers: Sequence[str], texts: Mapping[str, str]
 ) -> list[Any]:
     """robot_state_publisher, and a controller manager with ``controllers`` active."""
+    node = partial(bound_node, texts=texts, output="own_log")
+    description = {"robot_description": urdf, "publish_frequency": 50.0}
+    patience = ["--service-call-timeout", "60", "--switch-timeout", "60"]
     return [
-        bound_node(
-            "robot_state_publisher",
-            "robot_state_publisher",
-            texts,
-            [{"robot_description": urdf, "publish_frequency": 50.0}],
-            output="own_log",
-        ),
-        bound_node(
-            "controller_manager",
-            "ros2_control_node",
-            texts,
-            [str(controllers_file)],
-            output="own_log",
-        ),
-        bound_node(
-            "controller_manager",
-            "spawner",
-            texts,
-            arguments=[*controllers, "--service-call-timeout", "60", "--switch-timeout", "60"],
-            output="own_log",
-        ),
+        node("robot_state_publisher", "robot_state_publisher", parameters=[description]),
+        node("controller_manager", "ros2_control_node", parameters=[str(controllers_file)]),
+        node("controller_manager", "spawner", arguments=[*controllers, *patience]),
     ]
 
 

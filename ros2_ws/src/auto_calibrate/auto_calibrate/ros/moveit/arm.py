@@ -80,7 +80,6 @@ class MoveItArm:
 
     @property
     def alive(self) -> bool:
-        """Is the MoveIt process running?"""
         return self._execution.process.alive
 
     def busy(self) -> str:
@@ -88,7 +87,6 @@ class MoveItArm:
         return self._goals.busy()
 
     def joints(self) -> Latest | None:
-        """The measured joint positions."""
         return self._joint_states.latest(self._names)
 
     def is_free(self, joints: Floats) -> Bools:

@@ -74,7 +74,6 @@ class Execution:
             self._status = ArmStatus(Motion.FAILED, "the controller does not answer")
 
     def close(self) -> None:
-        """Stop, and end the process."""
         self.stop()
         self.process.close()
 

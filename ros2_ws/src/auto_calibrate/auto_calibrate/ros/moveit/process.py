@@ -64,7 +64,6 @@ class MoveItProcess:
 
     @property
     def alive(self) -> bool:
-        """Is the child still there?"""
         return not self._dead.is_set()
 
     def tell(self, name: str, *arguments: object) -> None:

@@ -115,5 +115,4 @@ def _describe(cell: MoveItCell) -> None:
 
 
 def main() -> None:
-    """The console script."""
     sys.exit(run_node(calibrate, own_signals=True))

@@ -127,5 +127,4 @@ def simulate() -> None:
 
 
 def main() -> None:
-    """The console script."""
     sys.exit(run_node(simulate))

@@ -2,11 +2,11 @@
 
 from auto_calibrate.ros.options.arguments import as_text, declarations_of, parameter_values
 from auto_calibrate.ros.options.declarations import (
+    ONE_SHOT_GROUPS,
     CellOptions,
     OneShotOptions,
     SimulatedSensorOptions,
 )
-from auto_calibrate.ros.options.one_shot import ONE_SHOT_GROUPS
 from auto_calibrate.ros.options.recalibration import SERVICE_GROUPS
 from auto_calibrate.ros.options.tool_shape import EXAMPLES, WAIVED, ToolShape, parse_tool_shape
 

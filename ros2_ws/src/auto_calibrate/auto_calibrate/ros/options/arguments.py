@@ -12,7 +12,6 @@ _SECTION = "ros__parameters"
 
 
 def declarations_of(groups: Sequence[type[Parameters]]) -> dict[str, Declaration]:
-    """Every parameter of ``groups`` by name."""
     return {name: d for group in groups for name, d in group.declarations().items()}
 
 

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
+from auto_calibrate.acceptance import GateOptions
 from auto_calibrate.ros.options.tool_shape import parse_tool_shape
+from auto_calibrate.routine import Settings
+from auto_calibrate.service import PermitOptions
 from auto_calibrate.sim import SENSOR_FRAME
 from auto_calibrate.sim.scenario import PRESETS
 from ft_payload_estimator.parameters import Parameters, parameter
@@ -77,6 +80,15 @@ class OneShotOptions(Parameters):
     rehearsal: bool = parameter(
         False, "The cell is simulated: keep no history, or one that no robot will accept."
     )
+
+
+ONE_SHOT_GROUPS: tuple[type[Parameters], ...] = (
+    OneShotOptions,
+    CellOptions,
+    PermitOptions,
+    *Settings.GROUPS.values(),
+    GateOptions,
+)
 
 
 @dataclass(frozen=True)

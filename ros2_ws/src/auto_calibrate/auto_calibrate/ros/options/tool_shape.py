@@ -23,17 +23,9 @@ class ToolShape:
     size: tuple[float, ...]
     at: tuple[float, ...] | None = None
 
-    @property
-    def extent(self) -> tuple[float, ...]:
-        """The sides of the box around it."""
-        if self.kind == "box":
-            return self.size
-        diameter = 2 * self.size[0]
-        return diameter, diameter, self.size[1] if self.kind == "cylinder" else diameter
-
     def centre(self, outward: float) -> tuple[float, ...]:
         """Its centre, on a link whose z axis points away from the arm (1) or into it (-1)."""
-        return self.at or (0.0, 0.0, outward * self.extent[2] / 2)
+        return self.at or (0.0, 0.0, outward * self.size[-1] / (1 if self.kind == "sphere" else 2))
 
 
 def parse_tool_shape(text: str) -> ToolShape | None:
