@@ -13,7 +13,7 @@ from ft_payload_estimator.version import FORMAT, check_format
 _EXAMPLE = "Write each pose as `- {roll_deg: 30, pitch_deg: -45}`."
 _TYPES = {"number": "a number", "boolean": "true or false", "array": "a list", "string": "text"}
 # YAML, unlike JSON, has NaN, which would pass every limit.
-_Validator = validators.extend(
+_Validator = validators.extend(  # type: ignore[no-untyped-call]
     Draft7Validator,
     type_checker=Draft7Validator.TYPE_CHECKER.redefine(
         "number", lambda _, value: type(value) in (int, float) and value == value
