@@ -1,4 +1,7 @@
-"""Time and memory of `ft-payload fit` on long logs, of refusing a file, and of the report."""
+"""Time and memory of `ft-payload fit` on long logs, of refusing a file, and of the report.
+
+Set BASELINE to another checkout of the project to measure that in the same run.
+"""
 
 import os
 import subprocess
@@ -9,6 +12,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+CHECKOUTS = [Path(__file__).resolve().parents[2], *map(Path, os.getenv("BASELINE", "").split())]
+PACKAGE = "ros2_ws/src/ft_payload_estimator"
 COMMAND = "import sys; from ft_payload_estimator.cli.main import main; sys.exit(main())"
 HEADER = "t,qx,qy,qz,qw,fx,fy,fz,tx,ty,tz"
 FORMS = {
@@ -40,20 +45,22 @@ def write_log(path, rows, form):
             file.write(text.replace(".", mark))
 
 
-def run_once(args, status):
-    """Wall seconds and peak MB of the whole command, start-up included."""
-    start = time.perf_counter()
+def run_once(args, status, source):
+    """CPU seconds and peak MB of the whole command, start-up included."""
     command = [sys.executable, "-c", COMMAND, *map(str, args)]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    quiet = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
+    process = subprocess.Popen(command, env=os.environ | {"PYTHONPATH": str(source)}, **quiet)
     _, code, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(code)
     assert process.returncode == status, f"{args} exited {process.returncode}"
-    return time.perf_counter() - start, usage.ru_maxrss * 1.024e-3
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1.024e-3
 
 
 def measure(*args, status=0):
-    times, peaks = zip(*sorted(run_once(args, status) for _ in range(5)), strict=True)
-    return f"median {times[2]:5.2f} s, longest {times[-1]:5.2f} s, {max(peaks):4.0f} MB"
+    """The median of three runs for each checkout, which take turns."""
+    runs = [[run_once(args, status, root / PACKAGE) for root in CHECKOUTS] for _ in range(3)]
+    medians = (sorted(column)[1] for column in zip(*runs, strict=True))
+    return "; baseline ".join(f"{cpu:5.2f} s of CPU, {peak:4.0f} MB" for cpu, peak in medians)
 
 
 def report_time():

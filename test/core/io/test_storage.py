@@ -90,7 +90,7 @@ def test_a_calibration_needs_only_the_promised_keys(file):
         (MINIMAL.replace("-0.04, ", ""), "line 3: force_bias_N: must be a list of 3"),
         (MINIMAL.replace("0.135617", "0,135"), "line 1: mass_kg: must be a number"),
         (MINIMAL.replace("mass_kg", "mass"), "mass_kg: the key is missing"),
-        (MINIMAL + "format: 2", "line 6: format: this version reads format 1"),
+        (MINIMAL + "format: 2", "line 6: format: has format 2"),
         (MINIMAL + "conventions:\n  torque_unit: x", "line 7: conventions.torque_unit"),
         ("", "is empty"),
         ("fx,fy\n1,2\n", "is no calibration"),

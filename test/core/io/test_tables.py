@@ -11,7 +11,6 @@ from scipy.spatial.transform import Rotation
 from ft_payload_estimator import InputError, read_samples
 from ft_payload_estimator.io.samples import ReadOptions, read_recording
 from ft_payload_estimator.io.samples import lines as line_reader
-from ft_payload_estimator.io.samples import table as table_reader
 from support.sample_files import HEADER, degrees_apart, poses, table, text_of
 
 TRUE = poses()
@@ -233,7 +232,10 @@ FAULTS = {
     "has a header but no rows": HEADER + "\n",
     "is empty": "\n\n",
     "no table of numbers": "Dear reader,\nhello.\n",
-    "is a spreadsheet": b"PK\x03\x04" + bytes(100),
+    "an archive": b"PK\x03\x04" + bytes(100),
+    "UTF-16 without a byte-order mark": TEXT.encode("utf-16-le"),
+    "line 3: a quoted cell does not end": with_cell(3, 4, '"1'),
+    "line 4: the row has 11 cells": with_cell(4, 4, "1,5"),
     "is a binary file": bytes(range(256)),
     "limit of 2000 columns": "1," * 3000,
     "line 10: is longer than the limit": TEXT + "1" * 200_000,
@@ -254,13 +256,10 @@ def test_a_number_cut_short_at_the_end_is_noted(file):
     assert not read_recording(file(TEXT[:-1]), ReadOptions()).notes
 
 
-def test_lines_are_counted_across_blocks(file):
+def test_a_long_file_keeps_every_digit_and_line_number(file):
     text = text_of(poses(45_000))
-    assert len(text) > 2 * line_reader._BLOCK
-    assert np.allclose(read_samples(file(text)).wrench, poses(45_000).wrench, rtol=1e-12, atol=0)
-    with pytest.MonkeyPatch.context() as patch:  # without pandas, to the last digit
-        patch.setattr(table_reader, "LONG_LINES", line_reader.MAX_LINES)
-        assert np.array_equal(read_samples(file(text)).wrench, poses(45_000).wrench)
+    assert len(text) > 2 * line_reader.BLOCK_LENGTH
+    assert np.array_equal(read_samples(file(text)).wrench, poses(45_000).wrench)
     with pytest.raises(InputError, match="line 44003: 'nan'"):
         read_samples(file("\n\n\n" + with_cell(44_000, 5, "nan", text)))
 
@@ -290,50 +289,14 @@ def test_files_beyond_the_limits_are_refused(file):
 )
 def test_damage_gives_samples_or_an_input_error(file, text, place, length, insert):
     start = int(place**2 * len(text))
-    result = read_both_ways(file(text[:start] + insert + text[start + length :]))
-    if isinstance(result, InputError):
-        assert "samples.csv" in result.where
-    else:
-        assert 0 < len(result) <= len(W)
-
-
-def read_both_ways(path):
-    """The samples or the error, which must be the same if the file counts as a long one."""
-    results = []
-    for long_lines in (table_reader.LONG_LINES, 0):
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(table_reader, "LONG_LINES", long_lines)
-            try:
-                results.append(read_samples(path))
-            except InputError as error:
-                results.append(error)
-    short, long = results
-    if isinstance(short, InputError):
-        assert str(long) == str(short)
-    else:  # pandas may round the last digits otherwise
-        assert long.wrench == pytest.approx(short.wrench, rel=1e-12)
-        assert long.orientation == pytest.approx(short.orientation, rel=1e-12)
-    return short
-
-
-@pytest.mark.parametrize("name", [*SAME, *FAULTS])
-def test_a_long_file_is_read_as_a_short_one(file, name):
-    result = read_both_ways(file((SAME | FAULTS)[name]))
-    assert isinstance(result, InputError) == (name in FAULTS)
+    try:
+        assert 0 < len(read_samples(file(text[:start] + insert + text[start + length :]))) <= len(W)
+    except InputError as error:
+        assert "samples.csv" in error.where
 
 
 @pytest.mark.parametrize("cell", ["", "inf", "NA", "True", "1_0", "0x1", "1d2", "1e", "1\0", "1 2"])
 @pytest.mark.parametrize("separator", [",", " "])
-def test_a_long_file_takes_no_other_cells_for_numbers(file, cell, separator):
-    text = with_cell(4, 9, cell).replace(",", separator)
-    assert "line 4" in read_both_ways(file(text)).where
-
-
-def test_a_long_file_has_its_labels_and_empty_cells_read_in_bulk(file, monkeypatch):
-    rows = [f"{i},{'ab'[i // 4]},{'validation' * (i // 4)}," for i in range(len(W))]
-    rows = [start + row for start, row in zip(rows, BODY.splitlines(), strict=True)]
-    monkeypatch.setattr(table_reader, "LONG_LINES", 0)
-    monkeypatch.delattr(table_reader._Parser, "_carefully")
-    samples = read_samples(file("\n".join(["t,pose,role," + HEADER, *rows])))
-    assert samples.pose.tolist() == [1] * 4 + [2] * 4
-    assert samples.validation.tolist() == [False] * 4 + [True] * 4
+def test_no_other_cells_are_taken_for_numbers(file, cell, separator):
+    with pytest.raises(InputError, match="line 4"):
+        read_samples(file(with_cell(4, 9, cell).replace(",", separator)))

@@ -8,11 +8,11 @@ import argparse
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from ft_payload_estimator.cli import flags, inputs
 from ft_payload_estimator.errors import ExitCode, InputError
-from ft_payload_estimator.estimation import FitOptions, pose_means
+from ft_payload_estimator.estimation import FitOptions
 from ft_payload_estimator.fitting import fit
 from ft_payload_estimator.io import (
     check_outputs,
@@ -21,9 +21,10 @@ from ft_payload_estimator.io import (
     save_calibration,
     write_atomic,
 )
+from ft_payload_estimator.model import Provenance
+from ft_payload_estimator.version import FORMAT, check_format
 
 NAME = "fit"
-_LONG_LOG_ROWS = 200_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,13 +47,10 @@ def run(args: argparse.Namespace) -> int:
     recorded, provenance = _of_run(run_file) if of_run else (None, {})
     options = flags.from_flags(args, FitOptions, recorded)
     recording = inputs.recording(args)
-    samples, frames = recording.raw(options), recording.frames
-    del recording
+    samples = recording.raw(options)
     with inputs.about(args.samples):
-        if len(samples) > _LONG_LOG_ROWS:  # the fit needs only the means, and memory of its own
-            samples = pose_means(samples)
         calibration = fit(samples, options)
-    provenance |= {**calibration.provenance, **frames, "samples": samples_path.name}
+    provenance |= calibration.provenance | recording.frames | {"samples": samples_path.name}
     calibration = replace(calibration, provenance=provenance)
 
     if args.report:
@@ -68,19 +66,16 @@ def run(args: argparse.Namespace) -> int:
     return ExitCode.ACCEPTED
 
 
-def _of_run(path: Path) -> tuple[FitOptions | None, dict[str, Any]]:
+def _of_run(path: Path) -> tuple[FitOptions | None, Provenance]:
     """A run's options, and its provenance: exports need the frames in that."""
     record = read_yaml(path)
     if not isinstance(record, dict) or record.get("fit_options") is None:
         return None, {}
-    if record.get("format", 1) != 1:
-        problem = f"this version reads format 1, not {record['format']!r}"
-        advice = "If a newer auto_calibrate wrote the file, update this one."
-        raise InputError(problem, where=located(path, record, "format"), advice=advice)
+    check_format(record.get("format", FORMAT), located(path, record, "format"))
     where = f"{located(path, record, 'fit_options')}: fit_options"
     if not isinstance(record["fit_options"], dict):
         raise InputError("must hold keys with values", where=where, advice="Mend or delete it.")
     options = FitOptions.from_mapping(record["fit_options"], where)
     print(f"note: using the fit options in {path}.", file=sys.stderr)
     provenance = record.get("provenance")
-    return options, dict(provenance) if isinstance(provenance, dict) else {}
+    return options, cast(Provenance, provenance) if isinstance(provenance, dict) else {}

@@ -9,8 +9,9 @@ from collections.abc import Sequence
 
 from ft_payload_estimator.cli.flags import add_flags, from_flags
 from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.io import load_calibration, read_text
 from ft_payload_estimator.parameters import suggestion
-from ft_payload_estimator.robot.holding import ArmOptions
+from ft_payload_estimator.robot import MAX_URDF_BYTES, ArmOptions
 
 NAME = "gravity-torque"
 
@@ -32,9 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Print one row for each joint."""
-    from ft_payload_estimator.io import load_calibration, read_text
-    from ft_payload_estimator.robot import MAX_URDF_BYTES
-    from ft_payload_estimator.robot.holding import HoldingModel, torque_per_ampere
+    from ft_payload_estimator.robot.holding import HoldingModel, torque_per_ampere  # slow to load
 
     options = from_flags(args, ArmOptions)
     calibration = load_calibration(args.calibration)

@@ -10,7 +10,7 @@ import numpy as np
 import yaml
 
 from ft_payload_estimator.errors import InputError
-from ft_payload_estimator.io.text import MEGABYTE, PathLike, read_text, too_large
+from ft_payload_estimator.io.text import MEGABYTE, PathLike, check_size, read_text
 
 MAX_BYTES = 4 * MEGABYTE
 MAX_DEPTH = 32
@@ -60,9 +60,8 @@ def read_yaml(path: PathLike) -> Any:
 
 def parse_yaml(text: str, where: str) -> Any:
     """As `read_yaml`, for text that came from ``where``."""
-    if len(text) > MAX_BYTES:
-        raise too_large(where, MAX_BYTES)
-    text = text.removeprefix("\ufeff").rstrip("\x1a").replace("\u00a0", " ")
+    check_size(len(text), MAX_BYTES, where)
+    text = text.rstrip("\x1a").replace("\u00a0", " ")
     try:
         _check_limits(text)
         documents = [d for d in yaml.load_all(text, _Loader) if d is not None]

@@ -8,10 +8,12 @@ from ft_payload_estimator.robot.mounting import (
     require_accepted,
     whole_tool,
 )
+from ft_payload_estimator.robot.options import ArmOptions
 from ft_payload_estimator.robot.urdf import MAX_URDF_BYTES, Joint, Urdf, parse_robot
 
 __all__ = [
     "MAX_URDF_BYTES",
+    "ArmOptions",
     "Body",
     "Joint",
     "Urdf",

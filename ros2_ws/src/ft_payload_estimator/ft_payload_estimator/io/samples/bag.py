@@ -9,7 +9,7 @@ import numpy as np
 
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError
-from ft_payload_estimator.io.samples.columns import Request
+from ft_payload_estimator.io.samples.columns import ColumnRequest
 from ft_payload_estimator.io.samples.convert import LARGEST_VALUE
 from ft_payload_estimator.io.samples.options import ReadOptions
 from ft_payload_estimator.io.samples.streams import Orientations, Streams, Wrenches
@@ -37,7 +37,7 @@ def is_bag(path: PathLike) -> bool:
     return Path(path).is_dir() or Path(path).name == "metadata.yaml" or bool(_suffix(Path(path)))
 
 
-def read_bag(path: PathLike, request: Request, options: ReadOptions) -> Streams:
+def read_bag(path: PathLike, request: ColumnRequest, options: ReadOptions) -> Streams:
     """The wrenches, orientations or both that ``request`` asks for.
 
     Raises:
@@ -96,10 +96,10 @@ def _bag_path(path: Path) -> Path:
 class _Contents:
     """Chooses a bag's topics and gathers their messages."""
 
-    def __init__(self, where: str, request: Request, options: ReadOptions) -> None:
+    def __init__(self, where: str, request: ColumnRequest, options: ReadOptions) -> None:
         self._where, self._request, self._options = where, request, options
-        self._wrench_topic = self._turn_topic = self._frame = ""
-        self._wrenches, self._turns = array("d"), array("d")
+        self._wrench_topic = self._orientation_topic = self._frame = ""
+        self._wrenches, self._quaternions = array("d"), array("d")
         self._tree = TfTree(where)
 
     def pick(self, connections: Sequence[Any]) -> list[Any]:
@@ -132,10 +132,12 @@ class _Contents:
         elif connection.msgtype in _TF:
             self._tree.add(message, received, connection.topic.endswith("tf_static"))
         elif connection.msgtype == _ARRAY:
-            self._turns.extend((*times, *message.data[:4], *[np.nan] * (4 - len(message.data))))
+            self._quaternions.extend(
+                (*times, *message.data[:4], *[np.nan] * (4 - len(message.data)))
+            )
         else:
             q = _QUATERNIONS[connection.msgtype](message)
-            self._turns.extend((*times, q.x, q.y, q.z, q.w))
+            self._quaternions.extend((*times, q.x, q.y, q.z, q.w))
 
     def streams(self) -> Streams:
         """All that was gathered, on one clock."""
@@ -144,9 +146,9 @@ class _Contents:
         self._check(wrenches)
         sensor = self._options.sensor_frame.lstrip("/") or self._frame
         links: list[tuple[Floats, bool]] = []
-        if self._turn_topic:
-            links = [(np.frombuffer(self._turns).reshape(-1, 6), False)]
-            check_quaternions(links[0][0][:, 2:], f"{self._where}, topic {self._turn_topic}")
+        if self._orientation_topic:
+            links = [(np.frombuffer(self._quaternions).reshape(-1, 6), False)]
+            check_quaternions(links[0][0][:, 2:], f"{self._where}, topic {self._orientation_topic}")
         elif self._request.orientation:
             base, links = self._tree.chain(sensor, self._options.base_frame.lstrip("/"))
             streams.frames["base_frame"] = base
@@ -164,13 +166,13 @@ class _Contents:
             streams.wrenches = Wrenches(wrenches[:, 2:], wrenches[:, clock], frame=self._frame)
         if moving:
             t = max(moving, key=len)[:, clock]
-            turns = compose(links, t, clock)
-            known = ~np.isnan(turns[:, 0])
+            quaternions = compose(links, t, clock)
+            known = ~np.isnan(quaternions[:, 0])
             if not known.any():
                 problem = f"the links of tf above {sensor!r} are never all known at one time"
                 advice = "Give --base-frame, the robot's own base."
                 raise InputError(problem, where=self._where, advice=advice)
-            streams.orientations = Orientations(turns[known], t[known])
+            streams.orientations = Orientations(quaternions[known], t[known])
         return streams
 
     def _check(self, wrenches: Floats) -> None:
@@ -191,8 +193,10 @@ class _Contents:
         if f"/{wanted.lstrip('/')}" in tf:
             spaces = {f"/{wanted.lstrip('/')}".rpartition("/")[0]}
         elif wanted or not tf:
-            self._turn_topic = self._topic(kinds, [*_QUATERNIONS, _ARRAY], wanted, "orientation")
-            return [self._turn_topic]
+            self._orientation_topic = self._topic(
+                kinds, [*_QUATERNIONS, _ARRAY], wanted, "orientation"
+            )
+            return [self._orientation_topic]
         elif len(spaces) > 1:  # robots in namespaces may use the same frame names
             spaces = {space for space in spaces if self._wrench_topic.startswith(space + "/")}
         if not spaces:

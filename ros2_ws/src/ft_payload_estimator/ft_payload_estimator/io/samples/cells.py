@@ -5,6 +5,7 @@ import re
 from datetime import UTC, datetime
 
 DAY_S = 86400.0
+DATE_AND_TIME = re.compile(r"(\d) (\d\d?:\d\d:)")  # one cell, even where blanks separate
 _CLOCK = re.compile(r"(?:.{1,40}[ T])?(\d\d?):(\d\d):(\d\d(?:[.,]\d+)?)")
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}([.,]\d{3})+([.,]\d*)?")
 _ROLES = {"": 0.0, "fit": 0.0, "validation": 1.0}

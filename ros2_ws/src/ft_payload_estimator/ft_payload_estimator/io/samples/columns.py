@@ -30,7 +30,7 @@ _AMBIGUOUS = (
 
 
 @dataclass(frozen=True)
-class Request:
+class ColumnRequest:
     """What is wanted from one table, and what the user said about it.
 
     Attributes:
@@ -46,7 +46,7 @@ class Request:
     orientation_source: str = ""
 
     @property
-    def in_turn(self) -> list[Heading]:
+    def names(self) -> list[Heading]:
         """The user's names for all columns, or none if the header is to be used."""
         if not self.columns.strip() or "=" in self.columns:
             return []
@@ -54,7 +54,9 @@ class Request:
         return [heading(name) for name in re.split(separator, self.columns.strip())]
 
 
-def choose(headings: Sequence[Heading], request: Request, where: str) -> dict[str, tuple[int, str]]:
+def choose(
+    headings: Sequence[Heading], request: ColumnRequest, where: str
+) -> dict[str, tuple[int, str]]:
     """The index and the unit of each column to read, by our name for it.
 
     Raises:
@@ -80,7 +82,7 @@ def choose(headings: Sequence[Heading], request: Request, where: str) -> dict[st
     return {name: (index, headings[index].unit) for name, index in chosen.items()}
 
 
-def _renamed(headings: list[Heading], request: Request, where: str) -> list[Heading]:
+def _renamed(headings: list[Heading], request: ColumnRequest, where: str) -> list[Heading]:
     """Apply NAME=HEADING. A name given that way is taken from no other column."""
     if "=" not in request.columns:
         return headings
@@ -128,7 +130,7 @@ def _time(headings: Sequence[Heading]) -> dict[str, int]:
     return {}
 
 
-def _orientation(headings: Sequence[Heading], request: Request, where: str) -> dict[str, int]:
+def _orientation(headings: Sequence[Heading], request: ColumnRequest, where: str) -> dict[str, int]:
     for form in ORIENTATIONS:
         if found := _group(headings, form, request.orientation_source, request, where):
             return found
@@ -153,7 +155,11 @@ def _orientation(headings: Sequence[Heading], request: Request, where: str) -> d
 
 
 def _group(
-    headings: Sequence[Heading], names: Sequence[str], source: str, request: Request, where: str
+    headings: Sequence[Heading],
+    names: Sequence[str],
+    source: str,
+    request: ColumnRequest,
+    where: str,
 ) -> dict[str, int]:
     """One column for each of ``names``, or none at all if one is missing."""
     offered = [(i, h) for i, h in enumerate(headings) if h.name in names]
@@ -189,7 +195,7 @@ def _of_source(offered: list[tuple[int, Heading]], wanted: str) -> list[tuple[in
 
 
 def _missing(
-    headings: Sequence[Heading], names: Sequence[str], request: Request, where: str
+    headings: Sequence[Heading], names: Sequence[str], request: ColumnRequest, where: str
 ) -> InputError:
     absent = [name for name in names if all(h.name != name for h in headings)]
     source = request.wrench_source if names == WRENCH else request.orientation_source

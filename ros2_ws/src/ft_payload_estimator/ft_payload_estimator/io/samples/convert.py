@@ -27,47 +27,47 @@ def streams_of(table: Table, options: ReadOptions) -> Streams:
     form = next((f for f in names.ORIENTATIONS if f[0] in table.columns), ())
     wrench = names.WRENCH if "fx" in table.columns else ()
     t = _seconds(table, options)
-    has_wrench, has_turn = _filled(table, wrench), _filled(table, form)
+    has_wrench, has_orientation = _filled(table, wrench), _filled(table, form)
     # PlotJuggler and many loggers give each message a row, and leave the other cells empty.
-    sparse = t is not None and bool(form and wrench) and _is_sparse(has_wrench, has_turn)
+    sparse = t is not None and bool(form and wrench) and _is_sparse(has_wrench, has_orientation)
     streams = Streams(aligned=not sparse, notes=table.notes)
     if wrench:
         rows = has_wrench if sparse else slice(None)
         part = _take(table, [*wrench, "pose", "role"], rows)
         streams.wrenches = _wrenches(part, None if t is None else t[rows])
     if form:
-        rows = has_turn if sparse else slice(None)
+        rows = has_orientation if sparse else slice(None)
         values = _orientations(_take(table, form, rows), form, options)
         streams.orientations = Orientations(values, None if t is None else t[rows])
     return streams
 
 
 def _filled(table: Table, columns: Sequence[str]) -> Bools:
-    filled = np.zeros(len(table.lines), bool)
-    for name in columns:
-        filled |= ~np.isnan(table.columns[name])
-    return filled
+    return np.asarray(~np.all([np.isnan(table.columns[name]) for name in columns], axis=0))
 
 
-def _is_sparse(has_wrench: Bools, has_turn: Bools) -> bool:
+def _is_sparse(has_wrench: Bools, has_orientation: Bools) -> bool:
     """Too many rows lack one of the two for it to be a slip."""
-    lacking = int((~(has_wrench & has_turn)).sum())
-    return bool(has_wrench.any() and has_turn.any()) and lacking > max(2, 0.05 * len(has_turn))
+    lacking = int((~(has_wrench & has_orientation)).sum())
+    return bool(has_wrench.any() and has_orientation.any()) and lacking > max(
+        2, 0.05 * len(has_orientation)
+    )
 
 
 def _take(table: Table, columns: Sequence[str], rows: slice | Bools) -> Table:
     taken = {name: table.columns.pop(name)[rows] for name in columns if name in table.columns}
     part = replace(table, columns=taken, lines=table.lines[rows])
     for name, column in taken.items():
-        part.refuse(np.isnan(column), f"there is no value for {name}")
-        if name != "pose":
-            part.refuse(np.abs(column) > LARGEST_VALUE, f"{name} is beyond ±{LARGEST_VALUE:g}")
+        limit = 1e15 if name == "pose" else LARGEST_VALUE
+        if not -limit <= column.min() <= column.max() <= limit:
+            part.refuse(np.isnan(column), f"there is no value for {name}")
+            part.refuse(np.abs(column) > limit, f"{name} is beyond ±{limit:g}")
     return part
 
 
 def _stacked(table: Table, columns: Sequence[str]) -> Floats:
     """Side by side, in SI where the heading gave a unit."""
-    values = np.column_stack([table.columns.pop(name) for name in columns])
+    values = np.array([table.columns.pop(name) for name in columns]).T
     values *= [names.UNITS.get(name, {}).get(table.units.get(name, ""), 1.0) for name in columns]
     return values
 
@@ -109,7 +109,7 @@ def _time_unit(t: Floats, table: Table) -> str:
 def _wrenches(table: Table, t: Floats | None) -> Wrenches:
     pose, role = table.columns.get("pose"), table.columns.get("role")
     if pose is not None:
-        table.refuse((pose != np.round(pose)) | (np.abs(pose) > 1e15), "pose is no whole number")
+        table.refuse(pose != np.round(pose), "pose is no whole number")
     return Wrenches(
         _stacked(table, names.WRENCH),
         t,
@@ -131,7 +131,7 @@ def _orientations(table: Table, form: Sequence[str], options: ReadOptions) -> Fl
     what = "the quaternion" if form == names.QUATERNION else "the gravity vector"
     length = np.sqrt(np.einsum("ij,ij->i", values, values))
     table.refuse(length < 1e-6, f"{what} is zero")
-    usual = float(np.median(length))
+    usual = float(np.median(length[:: 1 + len(length) // 1000]))
     odd = np.abs(length / usual - 1) > 0.25
     advice = "Check that these columns hold an orientation, then mend or delete the row."
     table.refuse(odd, f"{what} has the length {length[odd.argmax()]:.3g}, not {usual:.3g}", advice)
@@ -170,5 +170,4 @@ def _from_matrices(table: Table, matrices: Floats) -> Floats:
         quaternions[rows, :3] = matrices[rows, i] + matrices[rows, :, i]
         quaternions[rows, i] += 1 - trace[rows]
         quaternions[rows, 3] = axial[rows, i]
-    quaternions /= np.sqrt(np.einsum("ij,ij->i", quaternions, quaternions))[:, None]
-    return quaternions
+    return quaternions / np.linalg.norm(quaternions, axis=1, keepdims=True)

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ft_payload_estimator.errors import InputError
-from ft_payload_estimator.io.samples.columns import Request
+from ft_payload_estimator.io.samples.cells import DATE_AND_TIME
+from ft_payload_estimator.io.samples.columns import ColumnRequest
 from ft_payload_estimator.io.samples.names import QUATERNION, WRENCH, Heading, heading, unit_of
 
 MAX_COLUMNS = 2000
@@ -15,7 +16,6 @@ SEPARATORS = ("\t", ";", "|", ",", " ")  # the last stands for any run of blanks
 BLANK = ' \t,;|"\u00a0\x1a\ufeff'  # a line of only these is empty
 
 _NUMBER = re.compile(r"[-+−]?((\d+([.,]\d+|\.)?|[.,]\d+)(e[-+−]?\d+)?|nan|inf)", re.IGNORECASE)
-_TIMESTAMP = re.compile(r"(\d) (\d\d?:\d\d:)")
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def split(line: str, separator: str) -> list[str]:
         text = line.strip().replace("\t", " ") if separator == " " else line
         return next(csv.reader([text], delimiter=separator, skipinitialspace=True))
     if separator == " ":
-        return (_TIMESTAMP.sub(r"\1T\2", line) if ":" in line else line).split()
+        return (DATE_AND_TIME.sub(r"\1T\2", line) if ":" in line else line).split()
     return line.split(separator)
 
 
@@ -57,7 +57,7 @@ def is_number(cell: str) -> bool:
     return len(cell) < 400 and bool(_NUMBER.fullmatch(cell.strip()))
 
 
-def find_layout(lines: Sequence[str], request: Request, where: str) -> Layout:
+def find_layout(lines: Sequence[str], request: ColumnRequest, where: str) -> Layout:
     """The layout of the table that starts within ``lines``.
 
     Raises:
@@ -65,7 +65,7 @@ def find_layout(lines: Sequence[str], request: Request, where: str) -> Layout:
     """
     lines = lines[: MAX_TITLE_LINES + 20]
     _check_size(lines, where)
-    named = request.in_turn
+    named = request.names
     header = None if named else _find_header(lines, request)
     start = header.first if header else 0
     rows = [line for line in lines[start:] if is_row(line)][-20:]
@@ -123,7 +123,7 @@ def _header_cells(line: str, separator: str) -> list[str]:
     return split(line, separator)
 
 
-def _find_header(lines: Sequence[str], request: Request) -> Layout | None:
+def _find_header(lines: Sequence[str], request: ColumnRequest) -> Layout | None:
     """The line with the most names that we know, above the first row of numbers that follows."""
     stated = {pair.partition("=")[2].strip() for pair in request.columns.split(",")} - {""}
     best, most = None, (2, True)

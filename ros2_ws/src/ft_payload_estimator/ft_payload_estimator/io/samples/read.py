@@ -8,14 +8,14 @@ import numpy as np
 from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.io.samples.bag import is_bag, read_bag
-from ft_payload_estimator.io.samples.columns import Request
+from ft_payload_estimator.io.samples.columns import ColumnRequest
 from ft_payload_estimator.io.samples.convert import streams_of
 from ft_payload_estimator.io.samples.interpolation import orientation_at
 from ft_payload_estimator.io.samples.options import ReadOptions
 from ft_payload_estimator.io.samples.streams import Orientations, Streams, Wrenches
 from ft_payload_estimator.io.samples.table import read_table
 from ft_payload_estimator.io.text import PathLike
-from ft_payload_estimator.model import TORQUE_UNITS, Conventions, Samples
+from ft_payload_estimator.model import TORQUE_UNITS, Conventions, Provenance, Samples
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Recording:
     wrenches: Wrenches
     kept: Bools
     notes: list[str]
-    frames: dict[str, str]
+    frames: Provenance
 
     def raw(self, conventions: Conventions) -> Samples:
         """The samples as ``conventions`` expect them: a unit in both is not applied twice."""
@@ -70,7 +70,7 @@ def read_recording(path: PathLike, options: ReadOptions) -> Recording:
     if options.orientation_columns and not second:
         advice = "Give that too, or name the columns of a single file with --columns."
         raise InputError("needs --orientation-file", where="--orientation-columns", advice=advice)
-    request = Request(
+    request = ColumnRequest(
         orientation=not second,
         columns=options.columns,
         wrench_source=options.wrench_topic,
@@ -91,27 +91,28 @@ def read_recording(path: PathLike, options: ReadOptions) -> Recording:
         streams.frames |= other.frames
     wrenches, orientations = streams.wrenches, streams.orientations
     assert orientations is not None
-    turns = orientations.values
+    orientation = orientations.values
     if not streams.aligned:
-        turns = _paired(wrenches, orientations, options.pair_by if second else "time", where)
-    kept = ~np.isnan(turns[:, 0])
+        orientation = _paired(wrenches, orientations, options.pair_by if second else "time", where)
+    kept = ~np.isnan(orientation[:, 0])
     t = wrenches.t if wrenches.t is not None else orientations.t
-    columns: list[Any] = [wrenches.values, turns, t, wrenches.pose, wrenches.validation]
+    columns: list[Any] = [wrenches.values, orientation, t, wrenches.pose, wrenches.validation]
     if not kept.all():
         columns = [None if column is None else column[kept] for column in columns]
         streams.notes.append(
             f"{where}: {len(kept) - kept.sum()} of {len(kept)} wrenches are left out, "
             "because no orientation was logged near their time."
         )
-    stated = {"sensor_frame": options.sensor_frame, "base_frame": options.base_frame}
-    frames = streams.frames | {key: name for key, name in stated.items() if name}
-    return Recording(str(path), Samples(*columns), wrenches, kept, streams.notes, frames)
+    for key in ("sensor_frame", "base_frame"):
+        if name := getattr(options, key):
+            streams.frames[key] = name
+    return Recording(str(path), Samples(*columns), wrenches, kept, streams.notes, streams.frames)
 
 
-def _read(path: PathLike, request: Request, options: ReadOptions) -> Streams:
+def _read(path: PathLike, request: ColumnRequest, options: ReadOptions) -> Streams:
     if is_bag(path):
         return read_bag(path, request, options)
-    return streams_of(read_table(path, request), options)
+    return streams_of(read_table(str(path), request), options)
 
 
 def _paired(wrenches: Wrenches, orientations: Orientations, how: str, where: str) -> Floats:
@@ -131,8 +132,8 @@ def _paired(wrenches: Wrenches, orientations: Orientations, how: str, where: str
                 advice="Give both files the same rows, or a column t that advances.",
             )
         return orientations.values
-    turns = orientation_at(wrenches.t, orientations.t, orientations.values)
-    if (~np.isnan(turns[:, 0])).sum() < min(counts) / 2:
+    orientation = orientation_at(wrenches.t, orientations.t, orientations.values)
+    if (~np.isnan(orientation[:, 0])).sum() < min(counts) / 2:
         spans = [f"{t.min():.3f} to {t.max():.3f} s" for t in (wrenches.t, orientations.t)]
         raise InputError(
             f"few times match: the wrenches span {spans[0]}, and the orientations {spans[1]}",
@@ -140,4 +141,4 @@ def _paired(wrenches: Wrenches, orientations: Orientations, how: str, where: str
             advice="Both need one clock and one --time-unit."
             + (" If their rows belong together, use --pair-by row." * (counts[0] == counts[1])),
         )
-    return turns
+    return orientation

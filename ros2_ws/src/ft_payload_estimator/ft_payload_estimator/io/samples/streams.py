@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from ft_payload_estimator.arrays import Bools, Floats, Ints
+from ft_payload_estimator.model import Provenance
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,4 +45,4 @@ class Streams:
     orientations: Orientations | None = None
     aligned: bool = False
     notes: list[str] = field(default_factory=list)
-    frames: dict[str, str] = field(default_factory=dict)
+    frames: Provenance = field(default_factory=Provenance)

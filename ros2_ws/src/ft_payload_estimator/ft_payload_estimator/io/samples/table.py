@@ -1,28 +1,28 @@
-"""The numbers of a text table. Plain Python reads them, but for a long file's clean blocks."""
+"""The numbers of a text table, parsed by pandas to the nearest float at any length."""
 
-from array import array
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+import io
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import chain, compress, islice
 from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
 from ft_payload_estimator.arrays import Bools, Floats, Ints
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.io.samples import cells
-from ft_payload_estimator.io.samples.bulk import parse_bulk
-from ft_payload_estimator.io.samples.columns import Request, choose
+from ft_payload_estimator.io.samples.columns import ColumnRequest, choose
 from ft_payload_estimator.io.samples.echo import echo_as_csv, is_echo
 from ft_payload_estimator.io.samples.layout import Layout, find_layout, is_number, is_row, split
-from ft_payload_estimator.io.samples.lines import Lines
-from ft_payload_estimator.io.text import PathLike
+from ft_payload_estimator.io.samples.lines import line_blocks, line_count, table_text
 
-LONG_LINES = 20_000
+MEND = "Mend or delete the row."
 _DIGITS = frozenset("0123456789-")
 _FIRST_CHARACTER = itemgetter(slice(1))
+# pandas fills up a short row in silence, so each row gets this as a last cell, to show its end.
+_ROW_END = 7070707
 
 
 @dataclass(eq=False)
@@ -41,10 +41,9 @@ class Table:
     lines: Ints
     notes: list[str] = field(default_factory=list)
 
-    def refuse(self, rows: Bools, problem: str, advice: str = "Mend or delete the row.") -> None:
+    def refuse(self, rows: Bools, problem: str, advice: str = MEND) -> None:
         """Raise InputError for the first of ``rows`` that is True, if any is."""
-        if rows.any():
-            count = int(rows.sum())
+        if count := int(rows.sum()):
             raise InputError(
                 problem + (f" (and in {count - 1} more rows)" if count > 1 else ""),
                 where=f"{self.where}, line {self.lines[rows.argmax()]}",
@@ -52,47 +51,37 @@ class Table:
             )
 
 
-def read_table(path: PathLike, request: Request) -> Table:
-    """Read the columns that ``request`` needs.
-
-    Raises:
-        InputError: With the line, where there is one.
-    """
-    source, where = Lines(path), str(path)
-    blocks = iter(source)
+def read_table(path: str, request: ColumnRequest) -> Table:
+    """Read the columns that ``request`` needs. An InputError names the line, where there is one."""
+    text = table_text(path)
+    text = echo_as_csv(text) if is_echo(text) else text
+    total, blocks = line_count(text, path), line_blocks(text, path)
     head = next(blocks, [])
-    if is_echo(head):
-        blocks = echo_as_csv(chain([head], blocks))
-        head = next(blocks)
-    layout = find_layout(head, request, where)
-    at_header = f"{where}, line {layout.header_line}" if layout.header_line else where
+    layout = find_layout(head, request, path)
+    at_header = f"{path}, line {layout.header_line}" if layout.header_line else path
     chosen = choose(layout.headings, request, at_header)
-    parser = _Parser(layout, {n: i for n, (i, _) in chosen.items()}, head[layout.first :], where)
-    # One growing buffer a column: thousands of small arrays would leave their memory in use.
-    parts, lines = {name: array("d") for name in chosen}, array("q")
-    last: list[str] = []
-    number = layout.first + 1
+    parser = _Parser(layout, {n: i for n, (i, _) in chosen.items()}, head[layout.first :], path)
+    columns, lines = {name: np.empty(total) for name in chosen}, np.empty(total, int)
+    count, first = 0, layout.first + 1
     for block in chain([head[layout.first :]], blocks):
-        rows, numbers = block, np.arange(number, number + len(block), dtype=np.int64)
+        rows, numbers = block, np.arange(first, first := first + len(block))
         if not _DIGITS.issuperset(map(_FIRST_CHARACTER, block)):
             kept = [line[:1] in _DIGITS or parser.is_data(line) for line in block]
             rows, numbers = list(compress(block, kept)), numbers[kept]
         if rows:
-            lines.frombytes(numbers.tobytes())
+            place = slice(count, count := count + len(rows))
+            lines[place] = numbers
             for name, column in parser.parse(rows, numbers).items():
-                parts[name].frombytes(column.tobytes())
-            last = [*last, *rows[-20:]][-20:]
-        number += len(block)
-    if not lines:
-        raise InputError("has a header but no rows", where=where, advice="Record it again.")
-    columns: dict[str, Floats] = {name: np.frombuffer(parts.pop(name)) for name in chosen}
-    if parser.has_clock and columns["t"].max() <= cells.DAY_S:  # a log may pass midnight
-        columns["t"] = np.unwrap(columns["t"], period=cells.DAY_S)
+                columns[name][place] = column
+    if not count:
+        raise InputError("has a header but no rows", where=path, advice="Record it again.")
     units = {name: unit for name, (_, unit) in chosen.items() if unit}
-    table = Table(where, columns, units, np.frombuffer(lines, np.int64))
-    if source.unterminated and table.lines[-1] == number - 1 and parser.ends_short(last):
+    table = Table(path, {name: c[:count] for name, c in columns.items()}, units, lines[:count])
+    if parser.has_clock and table.columns["t"].max() <= cells.DAY_S:  # a log may pass midnight
+        table.columns["t"] = np.unwrap(table.columns["t"], period=cells.DAY_S)
+    if table.lines[-1] == total and parser.ends_short(rows[-20:]):
         table.notes.append(
-            f"{where}, line {number - 1}: the file ends in a short number with no line break. "
+            f"{path}, line {total}: the file ends in a short number with no line break. "
             "If that row is cut off, delete it."
         )
     return table
@@ -103,8 +92,7 @@ class _Parser:
 
     def __init__(self, layout: Layout, indices: dict[str, int], head: list[str], where: str):
         self._layout, self._indices, self._where = layout, indices, where
-        rows = islice(filter(self.is_data, head), 300)
-        sample = [split(line, layout.separator) for line in rows]
+        sample = [split(row, layout.separator) for row in islice(filter(self.is_data, head), 300)]
         self._width = len(layout.headings)
         while self._width - 1 > max(indices.values()) and not layout.headings[self._width - 1].text:
             self._width -= 1  # a separator after the last heading
@@ -114,6 +102,7 @@ class _Parser:
         }
         numbers = "".join(c for column in seen.values() for c in column if is_number(c))
         self._comma = numbers.count(",") > numbers.count(".")
+        self._has_gaps = not all(map(str.strip, chain(*sample)))
         self._texts: dict[str, Callable[[str], float]] = {}
         if "role" in indices:
             self._texts["role"] = cache(cells.role)
@@ -129,10 +118,18 @@ class _Parser:
 
     def parse(self, rows: list[str], lines: Ints) -> dict[str, Floats]:
         """The wanted columns of ``rows``, which stand on ``lines``."""
-        if lines[-1] > LONG_LINES:
-            with suppress(ValueError):
-                return self._quickly(rows)
-        return self._carefully(rows, lines)
+        end = max(self._width, len(split(rows[0], self._layout.separator)))
+        frame = self._frame(rows, end)
+        if frame is None or len(frame) != len(rows):
+            index = next((i for i, row in enumerate(rows) if row.count('"') % 2), 0)
+            problem = "a quoted cell does not end on its line"
+            raise self._error(problem, lines[index], MEND)
+        uneven = ~frame[end].isin([_ROW_END, str(_ROW_END)]).to_numpy()
+        for index in range(self._width, end):
+            uneven |= frame[index].notna().to_numpy()
+        for index in np.flatnonzero(uneven).tolist():
+            self._check_width(rows[index], lines[index])
+        return {name: self._column(name, frame[i], lines) for name, i in self._indices.items()}
 
     def ends_short(self, rows: list[str]) -> bool:
         """Is the last cell one that we use, and clearly shorter than those above it?"""
@@ -141,44 +138,60 @@ class _Parser:
         used = len(table[-1]) - 1 in self._indices.values()
         return used and len(rows) > 3 and lengths[-1] < min(lengths[:-1]) - 1
 
-    def _quickly(self, rows: list[str]) -> dict[str, Floats]:
-        wanted = {index: self._texts.get(name) for name, index in self._indices.items()}
-        columns = parse_bulk(
-            rows, self._layout.separator, width=self._width, comma=self._comma, columns=wanted
-        )
-        return dict(zip(self._indices, columns, strict=True))
+    def _frame(self, rows: list[str], end: int) -> Any:
+        import pandas  # slow to import, and most programs read no table
 
-    def _carefully(self, rows: list[str], lines: Ints) -> dict[str, Floats]:
-        number = partial(cells.number, comma=self._comma)
-        readers = [(i, self._texts.get(name, number)) for name, i in self._indices.items()]
-        values = []
-        for row, line in zip(rows, lines.tolist(), strict=True):
-            texts = split(row, self._layout.separator)
-            if len(texts) != self._width:
-                self._check_width(row, texts, line)
-            try:
-                for index, read in readers:
-                    values.append(read(texts[index]))
-            except ValueError as error:
-                column, advice = self._layout.headings[index].text, "Mend or delete the row."
-                if index in (self._indices.get(name) for name in ("t", "pose", "role")):
-                    advice += f" To ignore the column, give --columns '_={column}'."
-                raise InputError(
-                    f"{texts[index].strip()[:40]!r} in the column {column!r} {error}",
-                    where=f"{self._where}, line {line}",
-                    advice=advice,
-                ) from None
-        columns: Iterable[Floats] = np.reshape(values, (len(rows), -1)).T
-        return dict(zip(self._indices, columns, strict=True))
+        separator = self._layout.separator
+        text = f"{separator}{_ROW_END}\n".join([separator.join("-" * end), *rows, ""])
+        if separator == " " and ":" in text:
+            text = cells.DATE_AND_TIME.sub(r"\1T\2", text)
+        rounds = tuple(map(int, pandas.__version__.split(".")[:2])) < (3, 1)
+        try:
+            return pandas.read_csv(
+                io.BytesIO(text.replace("\0", "\ufffd").encode()),  # a NUL would end its cell
+                sep=r"\s+" if separator == " " else separator,
+                decimal="," if self._comma else ".",
+                header=0,
+                names=range(end + 1),
+                usecols={*self._indices.values(), *range(self._width, end + 1)},
+                dtype={self._indices[name]: object for name in self._texts},
+                index_col=False,
+                skipinitialspace=True,
+                na_filter=self._has_gaps,  # it costs time, and `cells.number` reads a stray gap
+                keep_default_na=False,
+                na_values=[""],
+                low_memory=False,
+                **({"float_precision": "round_trip"} if rounds else {}),
+            )
+        except pandas.errors.ParserError:
+            return None
 
-    def _check_width(self, row: str, texts: list[str], line: int) -> None:
+    def _column(self, name: str, column: Any, lines: Ints) -> Floats:
+        if column.dtype.kind in "fiu" and not np.isinf(numbers := column.to_numpy(float)).any():
+            return np.asarray(numbers)
+        read = self._texts.get(name, partial(cells.number, comma=self._comma))
+        texts, values = column.to_numpy(object, na_value=""), []
+        try:
+            for text in map(str, texts):
+                values.append(read(text))
+        except ValueError as error:
+            heading, advice = self._layout.headings[self._indices[name]].text, MEND
+            if name in ("t", "pose", "role"):
+                advice += f" To ignore the column, give --columns '_={heading}'."
+            problem = f"{text.strip()[:40]!r} in the column {heading!r} {error}"
+            raise self._error(problem, lines[len(values)], advice) from None
+        return np.array(values)
+
+    def _check_width(self, row: str, line: int) -> None:
+        texts = split(row, self._layout.separator)
         problem, advice = f"the row has {len(texts)} cells, not {self._width}", "Mend or delete it."
-        if row.count('"') % 2:
-            problem += ": a quoted cell does not end on its line"
-        elif len(texts) < self._width:
+        if len(texts) < self._width:
             problem += ": it is cut off, or lacks a value"
         elif not any(text.strip() for text in texts[self._width :]):
             return
         elif self._layout.separator == ",":
             advice = "With decimal commas, separate the cells by semicolons. Otherwise mend it."
-        raise InputError(problem, where=f"{self._where}, line {line}", advice=advice)
+        raise self._error(problem, line, advice)
+
+    def _error(self, problem: str, line: int, advice: str) -> InputError:
+        return InputError(problem, where=f"{self._where}, line {line}", advice=advice)

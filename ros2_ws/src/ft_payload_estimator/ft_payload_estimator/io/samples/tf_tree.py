@@ -94,10 +94,10 @@ def compose(links: list[tuple[Floats, bool]], times: Floats, clock: int) -> Floa
     """The quaternions of a chain at ``times`` by its rows' column ``clock``; NaN where unknown."""
     total, known = Rotation.identity(), np.ones(len(times), bool)
     for rows, static in links:
-        turns = rows[-1, 2:]
+        quaternions = rows[-1, 2:]
         if not static:
-            turns = orientation_at(times, rows[:, clock], rows[:, 2:])
-            known &= ~np.isnan(turns[:, 0])
-            turns[~known] = (0.0, 0.0, 0.0, 1.0)
-        total = total * Rotation.from_quat(turns)
+            quaternions = orientation_at(times, rows[:, clock], rows[:, 2:])
+            known &= ~np.isnan(quaternions[:, 0])
+            quaternions[~known] = (0.0, 0.0, 0.0, 1.0)
+        total = total * Rotation.from_quat(quaternions)
     return np.where(known[:, None], total.as_quat(), np.nan)

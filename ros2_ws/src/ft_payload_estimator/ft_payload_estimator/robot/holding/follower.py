@@ -8,7 +8,7 @@ import numpy as np
 
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.robot.holding.model import HoldingModel, torque_per_ampere
-from ft_payload_estimator.robot.holding.options import ArmOptions
+from ft_payload_estimator.robot.options import ArmOptions
 
 JOINT_TIMEOUT_S = 0.5
 
