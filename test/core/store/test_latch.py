@@ -34,7 +34,7 @@ def test_nothing_moves_until_acknowledged_even_after_a_restart(site, fault, caus
 @pytest.mark.parametrize("fault", ["sensor_dropout", "stale_tf", "cancel", "signal"])
 def test_other_stops_do_not_latch(site, fault):
     site.fault(fault, IN_FLIGHT_S)
-    assert site.run(hooks=site.sim.supervisor).outcome == "stopped"
+    assert site.run(hooks=site.sim.hooks).outcome == "stopped"
     assert site.store.latch() is None
 
 

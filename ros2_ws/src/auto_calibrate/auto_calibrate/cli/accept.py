@@ -2,21 +2,20 @@
 
 import argparse
 
-from auto_calibrate.cli import store_arguments
+from auto_calibrate.cli.store_arguments import add_store_arguments, chosen_tool, print_active
 
 NAME = "accept"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declare the command's arguments."""
-    store_arguments.add_store_arguments(parser, "the tool, if the store has several")
+    add_store_arguments(parser, "the tool, if the store has several")
 
 
 def run(args: argparse.Namespace) -> int:
-    """Accept the change, and say what is active now."""
     from auto_calibrate.acceptance import accept_change
+    from auto_calibrate.store import Store
 
-    store = store_arguments.open_store(args)
-    tool = store_arguments.chosen_tool(store, args.tool)
-    store_arguments.print_active(tool, accept_change(store, tool))
+    store = Store.existing(args.store)
+    tool = chosen_tool(store, args.tool)
+    print_active(tool, accept_change(store, tool))
     return 0

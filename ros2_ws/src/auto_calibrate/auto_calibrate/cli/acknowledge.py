@@ -5,18 +5,18 @@ Look at the cell first: the arm is where it stopped, and may still touch somethi
 
 import argparse
 
-from auto_calibrate.cli.store_arguments import add_store_arguments, open_store
+from auto_calibrate.cli.store_arguments import add_store_arguments
 
 NAME = "acknowledge"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declare the command's arguments."""
     add_store_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    """Clear the latch, and say what it was."""
-    latch = open_store(args).acknowledge()
+    from auto_calibrate.store import Store
+
+    latch = Store.existing(args.store).acknowledge()
     print(f"Cleared the latch of {latch}." if latch else "The cell was not latched.")
     return 0

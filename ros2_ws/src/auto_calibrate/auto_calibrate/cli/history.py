@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from auto_calibrate.cli.store_arguments import add_store_arguments, chosen_tool, open_store
+from auto_calibrate.cli.store_arguments import add_store_arguments, chosen_tool
 from ft_payload_estimator.errors import InputError
 
 NAME = "history"
@@ -11,7 +11,6 @@ PICTURES = (".png", ".svg", ".pdf")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declare the command's arguments."""
     add_store_arguments(parser, "only this tool")
     parser.add_argument(
         "--plot", type=Path, metavar="FILE", help=f"draw the plots ({', '.join(PICTURES)})"
@@ -19,15 +18,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Print each tool's runs, and draw them if asked."""
-    from auto_calibrate.store import plot_history, print_history
+    from auto_calibrate.store import Store, plot_history, print_history
     from ft_payload_estimator.io import check_outputs
 
     if args.plot and args.plot.suffix.lower() not in PICTURES:
         advice = f"End its name with one of {', '.join(PICTURES)}."
         raise InputError("is no picture", where=str(args.plot), advice=advice)
     check_outputs({"--plot": args.plot}, [])
-    store = open_store(args)
+    store = Store.existing(args.store)
     tools = store.tools() if args.tool is None else [chosen_tool(store, args.tool)]
     print_history(store, tools)
     if args.plot:

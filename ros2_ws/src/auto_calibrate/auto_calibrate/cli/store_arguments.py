@@ -12,19 +12,11 @@ if TYPE_CHECKING:
 
 
 def add_store_arguments(parser: argparse.ArgumentParser, tool_help: str = "") -> None:
-    """Add --store, and --tool if it has a ``tool_help``."""
     parser.add_argument(
         "--store", metavar="DIR", help="the store (default: auto_calibrate in the ROS home)"
     )
     if tool_help:
         parser.add_argument("--tool", metavar="NAME", help=tool_help)
-
-
-def open_store(args: argparse.Namespace) -> "Store":
-    """The store that ``args`` name. Raises InputError if there is none."""
-    from auto_calibrate.store import Store
-
-    return Store.existing(args.store)
 
 
 def chosen_tool(store: "Store", name: str | None) -> str:
@@ -41,7 +33,6 @@ def chosen_tool(store: "Store", name: str | None) -> str:
 
 
 def print_active(tool: str, active: "Calibration") -> None:
-    """Say what a command has made active."""
     from auto_calibrate.store import Lineage
 
     print(f"Run {Lineage.of(active).run} of {tool} is active: {active.total_mass_kg:.4f} kg.")

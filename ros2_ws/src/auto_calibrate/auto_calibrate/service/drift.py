@@ -29,7 +29,6 @@ class DriftMonitor:
 
     @property
     def drifted(self) -> bool:
-        """Have the last steady windows all been beyond the limits?"""
         return self._beyond >= WINDOWS
 
     def reset(self) -> None:

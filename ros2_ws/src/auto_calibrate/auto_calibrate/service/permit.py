@@ -30,13 +30,12 @@ class Permit(RunHooks):
         self._timeout_s = timeout_s
         self._now = now
         self._last = (-math.inf, False)
-        self._refusals = 0
-        self._refusals_before: int | None = None
+        self._refused: bool | None = None  # since the run began; None before the first run
 
     def beat(self, granted: bool) -> None:
-        """A heartbeat has arrived."""
         self._last = (self._now(), granted)
-        self._refusals += not granted
+        if not granted and self._refused is not None:
+            self._refused = True
 
     def missing(self) -> str:
         """Why there is no permit now, or "" if it is live."""
@@ -56,13 +55,13 @@ class Permit(RunHooks):
 
     def new_run(self) -> None:
         """Forget the refusals that came before this run."""
-        self._refusals_before = self._refusals
+        self._refused = False
 
     def interrupt(self) -> Stop | None:
         """One false during the run ends it, even if a true has followed since the last tick."""
-        if self._refusals_before is None:
+        if self._refused is None:
             self.new_run()
         problem = self.missing()
-        if not problem and self._refusals != self._refusals_before:
+        if not problem and self._refused:
             problem = "The permit was false for a moment."
         return Stop("permit_withdrawn", problem) if problem else None

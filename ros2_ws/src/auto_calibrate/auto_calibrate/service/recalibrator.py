@@ -85,7 +85,6 @@ class Recalibrator:
         self.listener = Listener()
 
     def submit(self, goal: Goal) -> bool:
-        """Take ``goal``, unless there is one already."""
         with self._lock:
             if self._goal is not None:
                 return False
@@ -129,7 +128,6 @@ class Recalibrator:
         self.listener.changed()
 
     def status(self) -> Status:
-        """How things stand now."""
         state, (locked, latch) = self._mounted_tool.state(), self._store.state()
         return Status(
             tool=state.tool,

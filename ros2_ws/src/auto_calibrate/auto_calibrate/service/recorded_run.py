@@ -38,7 +38,6 @@ def run_and_record(
     gates: GateOptions | None = None,
     accept_change: bool = False,
     supervised: bool = True,
-    watched: bool = True,
     report: Reporter | None = call,
 ) -> RunResult:
     """Do ``job``, and make its result active if it passes the gates.
@@ -53,7 +52,6 @@ def run_and_record(
         report: Is given the function that writes report.html, once the latch and the store are
             released. That takes seconds, so a caller may put it off, or skip it with None.
     """
-    supervised &= watched
     folder = RunFolder(*([] if output_dir is None else [Path(output_dir)]))
     this = _Run(cell, settings, hooks, folder, gates or GateOptions(), accept_change, supervised)
     try:

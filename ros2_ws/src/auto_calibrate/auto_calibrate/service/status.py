@@ -49,7 +49,6 @@ class Status:
 
     @property
     def state(self) -> str:
-        """``idle``, ``busy`` or ``latched``."""
         return "latched" if self.latch else "busy" if self.busy else "idle"
 
     def health(self) -> tuple[Level, str]:
@@ -69,7 +68,6 @@ class Status:
         return next(worst, (Level.OK, "Calibrating." if self.busy else "Calibrated."))
 
     def values(self) -> dict[str, str]:
-        """Details by name."""
         values = {"state": self.state, "tool": self.tool}
         if calibration := self.calibration:
             lineage = Lineage.of(calibration)

@@ -19,11 +19,7 @@ TEXTS = ("tool_shape", "pose_set")
 
 @dataclass(frozen=True)
 class Tool:
-    """All that a run needs to know of the mounted tool.
-
-    Attributes:
-        shape: Its collision shape, as in the parameter ``tool_shape``.
-    """
+    """All that a run needs to know of a tool. ``shape`` is the parameter ``tool_shape``."""
 
     name: str = DEFAULT_TOOL
     settings: Settings = field(default_factory=Settings)
@@ -45,7 +41,6 @@ class Toolbox:
         return next(iter(self.listed)) if len(self.listed) == 1 else DEFAULT_TOOL
 
     def find(self, name: str) -> Tool:
-        """The tool called ``name``. Raises InputError."""
         if not self.listed:
             return replace(self.common, name=check_tool_name(name))
         if name not in self.listed:
@@ -110,8 +105,7 @@ def _tool(common: Tool, values: dict[str, Any], folder: Path) -> Tool:
         beside = folder / Path(name).expanduser()
         is_word = Path(name).stem == name  # if no file has it, a misspelt name gets its advice
         is_name = name in ("", *shipped_names()) or (is_word and not beside.exists())
-        source = name if is_name else beside
-        pose_set = load_pose_set(source) if source else None
+        pose_set = load_pose_set(name if is_name else beside) if name else None
     return replace(
         common,
         settings=Settings.from_mapping(overridden(common.settings.as_mapping())),

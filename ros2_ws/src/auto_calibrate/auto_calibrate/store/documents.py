@@ -40,7 +40,6 @@ def read_document(path: Path, **kinds: type) -> dict[str, Any] | None:
 
 
 def write_document(path: Path, values: Mapping[str, object]) -> None:
-    """Replace ``path`` atomically."""
     write_atomic(path, dump_yaml({"format": FORMAT, **values}))
 
 

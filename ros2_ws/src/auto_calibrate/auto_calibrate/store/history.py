@@ -97,11 +97,9 @@ class History:
         return dict(sorted((int(match[1]), path) for match, path in named if match))
 
     def folder(self, record: Record) -> Path:
-        """Where the files of a run are."""
         return self.path / "runs" / f"{record.run:06d}-{record.mode}"
 
     def begin(self, mode: str, *, supervised: bool) -> Record:
-        """Add a run, as yet unfinished."""
         run = max([Lineage.of(self.active()).run, *self.folders()]) + 1
         record = Record(run, mode, documents.timestamp(), supervised)
         documents.make_folder(self.folder(record))
@@ -111,7 +109,6 @@ class History:
         return record
 
     def write(self, record: Record) -> None:
-        """Replace a run's record."""
         record.write(self.folder(record) / "record.yaml")
 
     def overrule(self, record: Record, result: RunResult) -> None:

@@ -49,14 +49,10 @@ class LatchFile:
     def settle(self, stop: Stop | None) -> None:
         """Call when that run has ended, with its stop if it had one."""
         if stop is None or not stop.latches:
-            self.clear()
-            return
-        with suppress(OSError):  # what `arm` wrote still holds
-            self._write(stop.cause, stop.message)
-
-    def clear(self) -> None:
-        """Let the arm move again."""
-        remove(self._path)
+            remove(self._path)
+        else:
+            with suppress(OSError):  # what `arm` wrote still holds
+                self._write(stop.cause, stop.message)
 
     def _write(self, cause: str, message: str) -> None:
         write_document(self._path, asdict(Latch(cause, message, timestamp())))

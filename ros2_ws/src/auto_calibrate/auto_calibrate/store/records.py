@@ -35,7 +35,6 @@ class Lineage(Parameters):
         return cls.from_mapping(stored, f"{where}: provenance.history")
 
     def onto(self, calibration: Calibration) -> Calibration:
-        """``calibration`` carrying this lineage."""
         return replace(calibration, provenance={**calibration.provenance, "history": asdict(self)})
 
 
@@ -57,12 +56,10 @@ class Record:
     calibration: Calibration | None = None
 
     def ended(self, result: RunResult) -> Self:
-        """This record with what came of its run."""
         outcome, findings = result.outcome.value, result.findings
         return replace(self, outcome=outcome, findings=findings, calibration=result.calibration)
 
     def write(self, path: Path) -> None:
-        """Replace ``path`` atomically."""
         values = dict(vars(self))
         values["findings"] = [asdict(finding) for finding in self.findings]
         values["calibration"] = self.calibration and self.calibration.to_mapping()

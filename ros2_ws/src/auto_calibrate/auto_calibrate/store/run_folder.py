@@ -96,7 +96,6 @@ def _present(path: Path) -> list[str]:
 
 
 def describe_time(result: RunResult) -> str:
-    """The robot time and its parts, for people."""
     parts = ", ".join(f"{name} {s:.1f} s" for name, s in result.times_s.items() if s >= 0.05)
     return f"{result.robot_time_s:.1f} s ({parts})" if parts else "none"
 

@@ -115,20 +115,17 @@ class Store:
         """Clear the latch, and return what it was. Raises StoreBusy during a run."""
         with self.lock():
             latch = self.latch_file.read()
-            self.latch_file.clear()
+            self.latch_file.settle(None)
         return latch
 
     def tools(self) -> list[str]:
-        """The tools that have a history."""
         names = (path.name for path in self.path.glob("tools/*") if path.is_dir())
         return sorted(filter(_TOOL_NAME.fullmatch, names))
 
     def history(self, tool: str = DEFAULT_TOOL) -> History:
-        """The history of ``tool``, which may be empty."""
         return History(self.path / "tools" / check_tool_name(tool))
 
     def active(self, tool: str = DEFAULT_TOOL) -> Calibration | None:
-        """The calibration in use for ``tool``."""
         return self.history(tool).active()
 
     def invalidate_biases(self) -> None:

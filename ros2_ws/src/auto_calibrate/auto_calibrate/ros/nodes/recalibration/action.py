@@ -7,7 +7,7 @@ from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.task import Future
 
 from auto_calibrate.acceptance import Refusal, refused
-from auto_calibrate.routine import Outcome, Progress, RunResult
+from auto_calibrate.routine import Outcome, Progress, RunResult, Stop
 from auto_calibrate.service import Goal, Recalibrator, Request, summary
 from ft_payload_estimator import PayloadError
 from ft_payload_estimator.io import calibration_to_yaml
@@ -18,6 +18,11 @@ class _ActionGoal(Goal):
         super().__init__(request)
         self._handle = handle
         self.done = Future(executor=executor)
+
+    def interrupt(self) -> Stop | None:
+        if self._handle.is_cancel_requested:
+            self.cancel()
+        return super().interrupt()
 
     def progress(self, progress: Progress) -> None:
         self._handle.publish_feedback(Calibrate.Feedback(**vars(progress)))
@@ -31,40 +36,30 @@ class CalibrateServer:
 
     def __init__(self, node: Any, service: Recalibrator) -> None:
         self._node, self._service = node, service
-        self._goals: dict[bytes, Goal] = {}
         self._server = ActionServer(
             node,
             Calibrate,
             "~/calibrate",
             self._execute,
             goal_callback=self._consider,
-            cancel_callback=self._cancel,
+            cancel_callback=lambda _handle: CancelResponse.ACCEPT,
         )
 
     def _consider(self, _goal: Any) -> Any:
         return GoalResponse.REJECT if self._service.status().busy else GoalResponse.ACCEPT
 
-    def _cancel(self, handle: Any) -> Any:
-        if goal := self._goals.get(bytes(handle.goal_id.uuid)):
-            goal.cancel()
-        return CancelResponse.ACCEPT
-
     async def _execute(self, handle: Any) -> Any:
-        asked, key = handle.request, bytes(handle.goal_id.uuid)
+        asked = handle.request
         mode = asked.mode or "auto"
         try:
             request = Request(mode, asked.tool, asked.supervised, asked.accept_change)
-            self._goals[key] = goal = _ActionGoal(request, handle, self._node.executor)
-            if handle.is_cancel_requested:
-                goal.cancel()
+            goal = _ActionGoal(request, handle, self._node.executor)
             if not self._service.submit(goal):
                 raise Refusal("busy", "Another run has just begun.", "Wait until it has ended.")
             result: RunResult = await goal.done
             mode = goal.mode
         except PayloadError as error:
             result = refused(error)
-        finally:
-            self._goals.pop(key, None)
         if not result.outcome.exit_code:
             handle.succeed()
         elif handle.is_cancel_requested and result.outcome is not Outcome.REJECTED:

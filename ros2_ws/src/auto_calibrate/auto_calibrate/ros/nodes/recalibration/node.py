@@ -45,12 +45,10 @@ class SharedMoveItCell:
         self.cell.arm.prepare(tool.shape)
 
     def other_goal(self) -> str:
-        """The controller's action on which a goal is active, or ""."""
         return self.cell.arm.busy()
 
 
 def serve() -> int:
-    """Offer the service."""
     launcher, signals = LauncherWatch(), StopOnSignal()
     ending = CombinedHooks(launcher, signals)
     node = Node("recalibration", automatically_declare_parameters_from_overrides=True)
@@ -92,5 +90,4 @@ def _toolbox(node: Any, options: ServiceOptions, cell_options: CellOptions) -> T
 
 
 def main() -> None:
-    """The console script."""
     sys.exit(run_node(serve, own_signals=True))
