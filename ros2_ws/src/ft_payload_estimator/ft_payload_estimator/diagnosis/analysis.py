@@ -68,7 +68,7 @@ def input_findings(poses: Samples, fitted: Bools, options: FitOptions) -> list[F
     if not fitted.any():
         message, advice = "Every row has the role validation.", "Give most poses the role fit."
         return [Finding("poor_poses", message, advice, blocking=True)]
-    directions = _directions(PoseReadings.of(poses, options, options), fitted)
+    directions = PoseReadings.of(poses, options, options).directions[fitted]
     if rank(directions) < REQUIRED_RANK:
         return pose_findings(directions)
     if not np.ptp(poses.wrench, axis=0).max() > _LEAST_NOISE:
@@ -83,10 +83,10 @@ def diagnose(poses: Samples, fitted: Bools, options: FitOptions) -> Diagnosis:
     auto = options.model == "auto"
     setup = setup_findings(setups, model.point.rigid.mass, options)
     disturbed = disturbance_findings(disturbances, model, poses, left_out=auto)
-    poor = _blocking(pose_findings(_directions(PoseReadings.of(poses, options, options), fitted)))
+    poor = _blocking(pose_findings(PoseReadings.of(poses, options, options).directions[fitted]))
     refusal = []
     # Poses that are too much alike name no cause, unless a wrong one made them look alike.
-    if poor and _blocking(pose_findings(_directions(model.readings, fitted))):
+    if poor and _blocking(pose_findings(model.readings.directions[fitted])):
         refusal = poor
     elif _blocking(setup):
         refusal = setup + _blocking(disturbed + poor_fit(model))
@@ -100,8 +100,11 @@ def _search(
     stated = with_torque_unit(poses[fitted], options.conventions)
     best, *rivals = ranked_setups(poses[fitted], stated, options)
     disturbances, model = find_disturbances(PoseReadings.of(poses, best, options))
-    # Disturbances may have swayed the choice.
-    if disturbances and (clean := fitted & _undisturbed(disturbances)).sum() >= 4:
+    # Disturbances may have swayed the choice: make it again without them, on a step's longer side.
+    clean = fitted.copy()
+    for d in disturbances:
+        clean &= d.poses if d.kind in ("step", "load") and d.poses.mean() > 0.5 else ~d.poses
+    if disturbances and clean.sum() >= 4:
         first = best
         best, *rivals = ranked_setups(poses[clean], stated, options)
         if best != first:
@@ -109,19 +112,6 @@ def _search(
     if (refined := refined_setup(best, model, stated)) != best:
         model = fit_disturbed(PoseReadings.of(poses, refined, options), model.used, disturbances)
     return [refined, *rivals], disturbances, model
-
-
-def _undisturbed(disturbances: Disturbances) -> Bools:
-    """The poses that nothing disturbs, or for a step those on its longer side."""
-    sides = [
-        d.poses if d.kind in ("step", "load") and d.poses.mean() > 0.5 else ~d.poses
-        for d in disturbances
-    ]
-    return np.asarray(np.all(sides, axis=0))
-
-
-def _directions(readings: PoseReadings, rows: Bools) -> Floats:
-    return readings.gravity[rows] / readings.g
 
 
 def _blocking(findings: list[Finding]) -> list[Finding]:

@@ -27,7 +27,12 @@ def disturbance_findings(
     bad = spoiled(disturbances, len(poses))
     for end in (0, -1):
         if bad[end] and model.matters(errors[end]) and _end_may_be_right(end, model, poses):
-            findings.append(_at_the_end(end, errors[[end]], numbers))
+            message = (
+                f"The {'last' if end else 'first'} pose ({numbers[end]}) differs from all the "
+                f"others by {_size(errors[[end]])}. That is a tare or a changed load next to it, "
+                "or a touch at it."
+            )
+            findings.append(Finding("bias_step", message, f"{_TARE} {_CABLE}", blocking=True))
             bad[end] = False
     if bad.any():
         fate = "left out" if left_out else "kept, because the model is rigid"
@@ -64,9 +69,7 @@ def _end_may_be_right(end: int, model: SensorModel, poses: Samples) -> bool:
     """Might a lone first or last pose be right, and all the others be wrong for the run's end?"""
     gravity = model.readings.gravity
     returns = angle_deg(gravity[0], gravity[-2:]).min() < _SAME_POSE_DEG
-    if poses.t is not None and (
-        returns or (poses.validation is not None and poses.validation.any())
-    ):
+    if poses.t is not None and (returns or np.any(poses.validation)):
         return True  # a run that checks itself promises a result that holds at its end
     return _tared(model, -1 if end else 1) and not _tared(model, -2 if end else 0)
 
@@ -78,12 +81,3 @@ def _tared(model: SensorModel, pose: int) -> bool:
     gravity = np.linalg.lstsq(load[:3], -bias[:3], rcond=None)[0]
     gravity *= readings.g / (np.linalg.norm(gravity) + 1e-12)
     return not model.matters(bias + load @ gravity)
-
-
-def _at_the_end(end: int, error: Floats, numbers: Ints) -> Finding:
-    side = "last" if end else "first"
-    message = (
-        f"The {side} pose ({numbers[end]}) differs from all the others by {_size(error)}. That is "
-        "a tare or a changed load next to it, or a touch at it."
-    )
-    return Finding("bias_step", message, f"{_TARE} {_CABLE}", blocking=True)

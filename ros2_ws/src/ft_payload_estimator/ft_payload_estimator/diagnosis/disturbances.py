@@ -103,21 +103,18 @@ def find_disturbances(readings: PoseReadings) -> tuple[Disturbances, SensorModel
         # promises little. A part lost on the way to the last pose looks like that.
         (_, touch), *others = _proposals(model, found)
         others = sorted(others, key=lambda proposal: -proposal[0])[:_TRIED_OTHERS]
-        trials = [
-            ((*found, new), fit_disturbed(readings, used, (*found, new), model))
-            for new in (touch, *(d for gain, d in others if gain > -_PATIENCE))
-        ]
-        found, model = max((trial for trial in trials if _is_notable(*trial)), key=_score)
+        trials = []
+        for new in (touch, *(d for gain, d in others if gain > -_PATIENCE)):
+            trial = fit_disturbed(readings, used, (*found, new), model)
+            # Real sensors have quirks that some disturbance would fit. They stay in the scatter.
+            if new is touch or trial.matters(2.0 * trial.effect(*new.names)):
+                trials.append(((*found, new), trial))
+        found, model = max(trials, key=_score)
         if _score((found, model)) > _score(best):
             best = found, model
         elif _score((found, model)) < _score(best) - 2 * _PATIENCE:
             break
     return best
-
-
-def _is_notable(found: Disturbances, model: SensorModel) -> bool:
-    """Is the last one more than a quirk of a real sensor, which stays part of the scatter?"""
-    return found[-1].kind == "touch" or model.matters(2.0 * model.effect(*found[-1].names))
 
 
 def _score(trial: tuple[Disturbances, SensorModel]) -> float:
@@ -159,31 +156,20 @@ def _proposals(model: SensorModel, found: Disturbances) -> Iterator[tuple[float,
         places = _places(kind, len(readings))
         if kind == "pull" and np.linalg.norm(model.point.tilt) > _SUSPECT_TILT:
             places = np.vstack([places, np.ones(len(readings), bool)])
-        log_odds_against = _AGAINST[kind] + float(np.log(len(places)))
-        gain = sum(
-            _expected_gain(model, shape, places, part)
-            for part, shape in enumerate(_shapes(kind, readings))
-        )
-        for disturbance in found:
-            gain = np.where((places == disturbance.poses).all(axis=1), -np.inf, gain)
-        yield (
-            float(np.max(gain)) - log_odds_against,
-            Disturbance(kind, places[np.argmax(gain)], log_odds_against),
-        )
-    everywhere = np.ones((1, len(readings)), bool)
-    clips = [
-        (
-            float(
-                _expected_gain(model, d.groups(readings)[0].terms, everywhere, d.channel // 3)[0]
-            ),
-            d,
-        )
-        for d in _clips(model)
-        if not any(d.names == other.names for other in found)
-    ]
-    if clips:
-        most, clip = max(clips, key=lambda proposal: proposal[0])
-        yield most - clip.log_odds_against, clip
+        odds = _AGAINST[kind] + float(np.log(len(places)))
+        shapes = enumerate(_shapes(kind, readings))
+        gain = sum(_expected_gain(model, shape, places, part) for part, shape in shapes)
+        for known in found:
+            gain = np.where((places == known.poses).all(axis=1), -np.inf, gain)
+        yield float(np.max(gain)) - odds, Disturbance(kind, places[np.argmax(gain)], odds)
+
+    def clip_gain(clip: Disturbance) -> float:
+        terms, everywhere = clip.groups(readings)[0].terms, np.ones((1, len(readings)), bool)
+        return float(_expected_gain(model, terms, everywhere, clip.channel // 3)[0])
+
+    if clips := [d for d in _clips(model) if d.names not in [known.names for known in found]]:
+        clip = max(clips, key=clip_gain)
+        yield clip_gain(clip) - clip.log_odds_against, clip
 
 
 def _clips(model: SensorModel) -> Iterator[Disturbance]:

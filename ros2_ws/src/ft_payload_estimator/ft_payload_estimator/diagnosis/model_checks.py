@@ -1,7 +1,5 @@
 """What the model had to correct, and what it could not explain."""
 
-from dataclasses import replace
-
 import numpy as np
 from scipy.spatial.transform import Rotation
 
@@ -25,16 +23,12 @@ def model_findings(
     fate = "That is corrected." if options.model == "auto" else "The rigid model ignores that."
     findings = poor + _drift(model, options)
     if angle := _notable_deg(model, "mounting"):
-        mounting = (
-            conventions.frame_R_sensor @ Rotation.from_rotvec(model.point.mounting).as_matrix()
-        )
-        advice = mounting_advice(replace(conventions, mounting_rpy_deg=rpy_deg(mounting)))
+        small = Rotation.from_rotvec(model.point.mounting).as_matrix()
+        advice = mounting_advice(rpy_deg(conventions.frame_R_sensor @ small))
         message = f"The sensor's axes are turned {angle:.1f}° from its frame. {fate}"
         findings.append(Finding("mounting_rotation", message, advice))
     if angle := _notable_deg(model, "tilt"):
-        advice = (
-            f"Level the base, or {stating('gravity_base', tuple(model.gravity_base.tolist()))}."
-        )
+        advice = f"Level the base, or {stating('gravity_base', tuple(model.gravity_base))}."
         message = f"The base is tilted by {angle:.1f}°, or a cable pulls sideways. {fate}"
         findings.append(Finding("base_tilt", message, advice))
     if 0 < 1.5 * options.gain_tolerance < (least := least_tolerance(model)):

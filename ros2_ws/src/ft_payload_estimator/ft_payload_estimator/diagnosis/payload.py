@@ -31,9 +31,8 @@ def tool_findings(
             f"CoM not observable: the mass, {mass_kg:.4f} ± {width_kg:.4f} kg, is too close to "
             "zero. It is given as zero."
         )
-        findings.append(
-            Finding("com_not_observable", message, "With no tool, that is as expected.")
-        )
+        advice = "With no tool, that is as expected."
+        findings.append(Finding("com_not_observable", message, advice))
     if (abs(mass_kg) < NEAR_ZERO_KG or not has_com) and not options.preset_mass_kg:
         findings.append(NEAR_ZERO)
     return findings

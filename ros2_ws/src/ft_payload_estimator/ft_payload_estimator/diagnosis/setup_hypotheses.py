@@ -123,10 +123,8 @@ def _rotations(
 
     # A wrench in the base frame rotates with the mounting, which then has no effect.
     mounting_matters = not conventions.wrench_in_base_frame
-    if (
-        mounting_matters
-        and rotation_deg(mounting := _procrustes(readings.gravity, force)) >= LARGE_ROTATION_DEG
-    ):
+    mounting = _nearest_rotation(readings.gravity.T @ force)
+    if mounting_matters and rotation_deg(mounting) >= LARGE_ROTATION_DEG:
         yield mounted(mounting), readings.gravity @ mounting
     if (sensor_R_base := readings.sensor_R_base) is None:
         return
@@ -140,7 +138,7 @@ def _rotations(
         return bool(angle_deg(gravity_base, readings.gravity_base) >= LARGE_ROTATION_DEG)
 
     if is_large(gravity_base := down(force)):
-        yield {"gravity_base": tuple(gravity_base.tolist())}, sensor_R_base @ gravity_base
+        yield {"gravity_base": gravity_base}, sensor_R_base @ gravity_base
     if not mounting_matters or len(force) < 5:
         return
     # Rotated forces must lie in the span of the orientations: the smallest singular vector.
@@ -149,18 +147,15 @@ def _rotations(
     near = np.linalg.eigh(outside.T @ outside)[1][:, 0].reshape(3, 3)
     mounting = _nearest_rotation(near * (-1.0 if np.linalg.det(near) < 0 else 1.0))
     for _ in range(4):
-        mounting = _procrustes(sensor_R_base @ (gravity_base := down(force @ mounting.T)), force)
+        gravity_base = down(force @ mounting.T)
+        mounting = _nearest_rotation((sensor_R_base @ gravity_base).T @ force)
     if is_large(gravity_base) and rotation_deg(mounting) >= LARGE_ROTATION_DEG:
-        both = {"gravity_base": tuple(gravity_base.tolist()), **mounted(mounting)}
+        both = {"gravity_base": gravity_base, **mounted(mounting)}
         yield both, sensor_R_base @ gravity_base @ mounting
 
 
-def _procrustes(gravity: Floats, centred_force: Floats) -> Floats:
-    """The R that maximises Σ gᵢ · R fᵢ: the orthogonal Procrustes problem, solved by an SVD."""
-    return _nearest_rotation(gravity.T @ centred_force)
-
-
 def _nearest_rotation(matrix: Floats) -> Floats:
+    """For the matrix Σ gᵢ fᵢᵀ, this R maximises Σ gᵢ · R fᵢ: the orthogonal Procrustes problem."""
     left, _, right = np.linalg.svd(matrix)
     left[:, 2] *= np.sign(np.linalg.det(left @ right))
     return np.asarray(left @ right)

@@ -10,34 +10,22 @@ from ft_payload_estimator.estimation import FitOptions
 from ft_payload_estimator.model import Conventions, Finding, angle_deg
 
 MOST_CAUSES = 3
-_HALF_TURNS = {"x": (180.0, 0.0, 0.0), "y": (0.0, 180.0, 0.0), "z": (0.0, 0.0, 180.0)}
-# The code, what is wrong, and how to mend it at the source.
+# What is wrong, and how to mend it at the source.
 _SWITCHES = {
     "reaction_sign": (
-        "reaction_sign",
         "The wrench has the opposite sign, so the mass comes out negative",
         "Negate it in the driver",
     ),
     "inverted_orientation": (
-        "inverted_orientation",
         "The orientation is inverted: it is that of the base in the sensor frame",
         "Swap the two frames in the lookup",
     ),
-    "quaternion_order": (
-        "quaternion_order",
-        "The quaternions are in the order w, x, y, z",
-        "Put w last",
-    ),
+    "quaternion_order": ("The quaternions are in the order w, x, y, z", "Put w last"),
     "wrench_in_base_frame": (
-        "wrench_in_base_frame",
         "The wrench is given along the base's axes, not the sensor's",
         "Use the driver's wrench in the sensor frame",
     ),
-    "torque_unit": (
-        "torque_units",
-        "The torques are too large for N·m, and look like N·mm",
-        "Convert them to N·m",
-    ),
+    "torque_unit": ("The torques are too large for N·m, and look like N·mm", "Convert them to N·m"),
 }
 
 
@@ -73,19 +61,17 @@ def stating(name: str, value: object) -> str:
     if isinstance(value, tuple):
         numbers = [str(round(number, 5) + 0.0) for number in value]
         return f"state {name}: [{', '.join(numbers)}] ({flag} {' '.join(numbers)})"
-    return (
-        f"state {name}: true ({flag})"
-        if value is True
-        else f"state {name}: {value} ({flag} {value})"
-    )
+    if value is True:
+        return f"state {name}: true ({flag})"
+    return f"state {name}: {value} ({flag} {value})"
 
 
-def mounting_advice(found: Conventions) -> str:
+def mounting_advice(angles_deg: tuple[float, ...]) -> str:
     """The rpy for the URDF, and the option."""
-    rpy = " ".join(f"{round(a, 4) + 0.0:.4f}" for a in np.radians(rpy_deg(found.frame_R_sensor)))
+    rpy = " ".join(f"{round(a, 4) + 0.0:.4f}" for a in np.radians(angles_deg))
     return (
         f'In the URDF, hang the sensor\'s frame on the frame now in use with rpy="{rpy}" and use '
-        f"it, or {stating('mounting_rpy_deg', found.mounting_rpy_deg)}."
+        f"it, or {stating('mounting_rpy_deg', angles_deg)}."
     )
 
 
@@ -102,7 +88,7 @@ def _words(name: str, found: Conventions, stated: Conventions) -> tuple[str, str
     if name == "mounting_rpy_deg":
         angle = rotation_deg(stated.frame_R_sensor.T @ found.frame_R_sensor)
         message = f"The sensor's axes are turned {angle:.1f}° from the frame that is given for it."
-        return "mounting_rotation", message, mounting_advice(found)
+        return "mounting_rotation", message, mounting_advice(value)
     if name == "gravity_base":
         angle = float(angle_deg(value, stated.gravity_base))
         mount = ", as on a ceiling" if angle > 170 else ", as on a wall" if 80 < angle < 100 else ""
@@ -110,9 +96,10 @@ def _words(name: str, found: Conventions, stated: Conventions) -> tuple[str, str
         return "base_tilt", message, f"Use an upright base frame, or {stating(name, value)}."
     if name == "mirrored_axis":
         what = f"Force and torque along {value} have" if len(value) == 1 else f"{value} has"
-        code, problem, source = name, f"{what} the wrong sign", "Mend that in the driver"
+        problem, source = f"{what} the wrong sign", "Mend that in the driver"
     else:
-        code, problem, source = _SWITCHES[name]
+        problem, source = _SWITCHES[name]
+    code = "torque_units" if name == "torque_unit" else name
     if value == Conventions.declarations()[name].default:
         message = f"The data contradicts the stated {name}: {getattr(stated, name)}."
         return code, message, f"Leave {name} out."
@@ -136,8 +123,8 @@ def _equivalents(best: Conventions, mass_kg: float, options: FitOptions) -> list
             equivalents.append(
                 [Finding("precompensated_sensor", message, STATE_PRESET, blocking=True)]
             )
-    elif best.mirrored_axis in _HALF_TURNS and not stated.mirrored_axis:
-        half = Conventions(mounting_rpy_deg=_HALF_TURNS[best.mirrored_axis]).frame_R_sensor
+    elif best.mirrored_axis in ("x", "y", "z") and not stated.mirrored_axis:
+        half = np.diag([1.0 if axis == best.mirrored_axis else -1.0 for axis in "xyz"])
         equivalent = replace(
             best,
             mirrored_axis="",

@@ -102,14 +102,9 @@ def _log_posterior(
 def refined_setup(conventions: Conventions, model: SensorModel, stated: Conventions) -> Conventions:
     """With the model's rotations: in the conventions if large in sum, else out of them."""
     mounting = conventions.frame_R_sensor @ Rotation.from_rotvec(model.point.mounting).as_matrix()
-    rotated = rotation_deg(stated.frame_R_sensor.T @ mounting) >= LARGE_ROTATION_DEG
-    tilted = angle_deg(model.gravity_base, stated.gravity_base) >= LARGE_ROTATION_DEG
-    return replace(
-        conventions,
-        mounting_rpy_deg=_rounded(rpy_deg(mounting), 2) if rotated else stated.mounting_rpy_deg,
-        gravity_base=_rounded(model.gravity_base, 5) if tilted else stated.gravity_base,
-    )
-
-
-def _rounded(values: object, digits: int) -> tuple[float, ...]:
-    return tuple((np.round(np.asarray(values), digits) + 0.0).tolist())
+    rpy, gravity = stated.mounting_rpy_deg, stated.gravity_base
+    if rotation_deg(stated.frame_R_sensor.T @ mounting) >= LARGE_ROTATION_DEG:
+        rpy = tuple(np.round(rpy_deg(mounting), 2) + 0.0)
+    if angle_deg(model.gravity_base, gravity) >= LARGE_ROTATION_DEG:
+        gravity = tuple(np.round(model.gravity_base, 5) + 0.0)
+    return replace(conventions, mounting_rpy_deg=rpy, gravity_base=gravity)
