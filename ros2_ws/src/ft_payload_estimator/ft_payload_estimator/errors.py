@@ -1,5 +1,7 @@
 """Failures that a user can act on, and the exit codes of every command."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import IntEnum
 
 
@@ -32,3 +34,13 @@ class InputError(PayloadError, ValueError):
     """Bad input or configuration. Nothing has moved and nothing was overwritten."""
 
     exit_code = ExitCode.BAD_INPUT
+
+
+@contextmanager
+def within(where: str, separator: str = ": ") -> Iterator[None]:
+    """Put ``where`` in front of the place that an InputError names."""
+    try:
+        yield
+    except InputError as error:
+        error.where = separator.join(part for part in (where, error.where) if part)
+        raise

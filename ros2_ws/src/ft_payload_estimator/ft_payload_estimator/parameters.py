@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.errors import InputError, within
 
 T = TypeVar("T")
 
@@ -66,10 +66,10 @@ class Declaration:
         return int(value)
 
 
-def parameter(default: T, doc: str, *, kw_only: bool = False, **limits: Any) -> T:
+def parameter(default: T, doc: str, **limits: Any) -> T:
     """Declare a field of a `Parameters` dataclass. ``limits`` are those of `Declaration`."""
     declaration = Declaration(default, doc, **limits)
-    return field(default=default, kw_only=kw_only, metadata={"declaration": declaration})
+    return field(default=default, metadata={"declaration": declaration})
 
 
 @dataclass(frozen=True)
@@ -89,14 +89,11 @@ class Parameters:
     def from_mapping(cls, values: Mapping[str, Any], where: str = "") -> Self:
         """Build from a user's mapping, found at ``where``. An unknown key is an InputError."""
         known = list(cls.declarations())
-        try:
+        with within(where):
             for key in values:
                 if key not in known:
                     raise InputError(f"unknown key {key!r}", advice=suggestion(str(key), known))
             return cls(**values)
-        except InputError as error:
-            error.where = ": ".join(part for part in (where, error.where) if part)
-            raise
 
     def as_mapping(self) -> dict[str, Any]:
         """The plain values that `from_mapping` takes."""

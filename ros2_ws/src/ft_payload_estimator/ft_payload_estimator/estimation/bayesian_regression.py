@@ -106,7 +106,6 @@ class Regression:
         self._y = readings[used].T
         self._gram = self._x.swapaxes(1, 2) @ self._x
         self._moment = np.einsum("cnp,cn->cp", self._x, self._y)
-        self._size = int(ends[-1])
 
     def solve(self, start: Scales, least_noise: Floats, *, adapt: bool = True) -> Posterior:
         """Find the noise and, with ``adapt``, the groups' scales. New groups start as typical.
@@ -159,12 +158,10 @@ class Regression:
         return Posterior(self.columns, mean, covariance, scales, scales, freedom, evidence)
 
     def _weighted(self, noise: Floats) -> tuple[Floats, Floats]:
-        weights = 1.0 / noise
-        gram = (weights @ self._gram.reshape(6, -1)).reshape(self._size, self._size)
-        return gram, weights @ self._moment
+        return np.tensordot(1.0 / noise, self._gram, 1), (1.0 / noise) @ self._moment
 
     def _precision(self, variances: Mapping[str, float]) -> Floats:
-        precision = np.zeros(self._size)
+        precision = np.zeros(self.design.shape[2])
         for name in self._priors:
             precision[self.columns[name]] = 1.0 / variances[name]
         return precision

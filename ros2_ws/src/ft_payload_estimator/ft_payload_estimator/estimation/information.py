@@ -21,7 +21,6 @@ _SAME_DIRECTION = np.radians(0.1)  # RMS spread that is an arm's jitter, not ano
 
 
 def _scatter(directions: Floats) -> Floats:
-    """C (..., 3, 3) for sets of directions (..., n, 3)."""
     centred = directions - directions.mean(axis=-2, keepdims=True)
     return np.asarray(centred.swapaxes(-1, -2) @ centred)
 

@@ -1,5 +1,6 @@
 """Judging a calibration at poses that its fit has not seen."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +18,6 @@ class Validation:
     """The compensated wrench at each pose, and the verdict.
 
     Attributes:
-        poses: One row a pose.
         residuals: (n, 6) N and N·m.
         force_limit_N, torque_limit_Nm: The longest residual vectors that pass.
         passed: (n,) for each pose.
@@ -47,19 +47,15 @@ def validate(
     """Judge every pose in ``samples``. A limit that is not given follows from the calibration."""
     poses = pose_means(samples)
     residuals = calibration.compensate(poses.wrench, poses.orientation)
-    return judge(calibration, poses, residuals, force_limit_N, torque_limit_Nm)
+    return judge(calibration, poses, residuals, (force_limit_N, torque_limit_Nm))
 
 
 def judge(
-    calibration: Calibration,
-    poses: Samples,
-    residuals: Floats,
-    force_limit_N: float | None = None,
-    torque_limit_Nm: float | None = None,
+    calibration: Calibration, poses: Samples, residuals: Floats, given: Sequence[float | None] = ()
 ) -> Validation:
-    """The verdict on (n, 6) ``residuals`` at ``poses``."""
+    """The verdict on (n, 6) ``residuals`` at ``poses``, with the limits ``given`` if any are."""
     limits = _default_limits(calibration)
-    for part, limit in enumerate((force_limit_N, torque_limit_Nm)):
+    for part, limit in enumerate(given):
         if limit is not None:
             if not limit > 0:
                 raise InputError(f"a validation limit must be above zero, not {limit}")

@@ -61,6 +61,7 @@ def to_calibration(
     readings, used = model.readings, model.used
     gravity = readings.gravity[used]
     shift: Floats = np.zeros(3)
+    leverage: Floats
     if options.model == "rigid":
         rigid = fit_rigid(gravity, readings.wrench[used])
         residuals = readings.wrench - rigid.wrench(readings.gravity)

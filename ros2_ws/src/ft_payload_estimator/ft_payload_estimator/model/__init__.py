@@ -14,8 +14,7 @@ from ft_payload_estimator.model.angles import (
 from ft_payload_estimator.model.calibration import Calibration
 from ft_payload_estimator.model.conventions import CHANNELS, TORQUE_UNITS, Conventions
 from ft_payload_estimator.model.findings import Finding
-from ft_payload_estimator.model.provenance import Provenance
-from ft_payload_estimator.model.records import Corrections, Precompensated, Values
+from ft_payload_estimator.model.records import Corrections, Precompensated, Provenance, Values
 from ft_payload_estimator.model.rigid import (
     RIGID_LOADS,
     Rigid,

@@ -11,6 +11,7 @@ from ft_payload_estimator.arrays import Floats
 
 STANDARD_GRAVITY = 9.80665
 GRAVITY_BASE = (0.0, 0.0, -STANDARD_GRAVITY)
+_GENERATORS = np.cross(np.eye(3), np.eye(3)[:, None])
 
 
 def unit(vectors: ArrayLike) -> Floats:
@@ -63,11 +64,7 @@ def rotate(quaternions: Floats, vectors: Floats, *, back: bool = False) -> Float
 
 def skew(vectors: Floats) -> Floats:
     """The matrices (..., 3, 3) for which ``skew(a) @ b`` is ``a × b``."""
-    matrices = np.zeros((*vectors.shape, 3))
-    for i, j, k in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
-        matrices[..., k, j] = vectors[..., i]
-        matrices[..., j, k] = -vectors[..., i]
-    return matrices
+    return np.asarray(np.tensordot(vectors, _GENERATORS, 1))
 
 
 def sphere(count: int, max_tilt_deg: float = 180.0, *, up: bool = False) -> Floats:

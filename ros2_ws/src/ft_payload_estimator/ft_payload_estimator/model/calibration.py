@@ -1,7 +1,7 @@
 """The result of a fit, and what it does to a wrench."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,12 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.errors import InputError, within
 from ft_payload_estimator.model.affine import Affine
 from ft_payload_estimator.model.conventions import Conventions
 from ft_payload_estimator.model.findings import Finding
-from ft_payload_estimator.model.provenance import Provenance
-from ft_payload_estimator.model.records import Corrections, Precompensated, Values
+from ft_payload_estimator.model.records import Corrections, Precompensated, Provenance, Values
 from ft_payload_estimator.model.rigid import clearly_negative, rigid_load
 from ft_payload_estimator.model.samples import Samples
 from ft_payload_estimator.model.schema import read_fields, write_fields
@@ -125,7 +124,7 @@ class Calibration(Values):
 
     def to_mapping(self) -> dict[str, Any]:
         """The plain values of a calibration file, in its order."""
-        return write_fields({name: getattr(self, name) for name in self.__dataclass_fields__})
+        return write_fields({f.name: getattr(self, f.name) for f in fields(self)})
 
     @classmethod
     def from_mapping(cls, values: object, where: str = "") -> "Calibration":
@@ -134,11 +133,8 @@ class Calibration(Values):
         Raises:
             InputError: Its ``where`` is ``where``, then the dotted key, joined by ": ".
         """
-        try:
+        with within(where):
             return cls(**read_fields(values))
-        except InputError as error:
-            error.where = ": ".join(part for part in (where, error.where) if part)
-            raise
 
 
 def _rows(name: str, value: ArrayLike, widths: tuple[int, ...]) -> Floats:

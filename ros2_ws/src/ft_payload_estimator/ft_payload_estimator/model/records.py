@@ -1,21 +1,27 @@
-"""The parts of a calibration that hold arrays. Instances are checked and read-only."""
+"""The sections of a calibration."""
 
 from dataclasses import dataclass, field
+from typing import Any, ClassVar, TypedDict
 
 import numpy as np
 
 from ft_payload_estimator.arrays import Floats, finite
 
 
-def _freeze(record: object, **shapes: tuple[int, ...]) -> None:
-    for name, shape in shapes.items():
-        array = finite(name, getattr(record, name), *shape).copy()
-        array.flags.writeable = False
-        object.__setattr__(record, name, array if shape else float(array))
+class Arrays:
+    """A record of read-only arrays, whose ``SHAPES`` are checked."""
+
+    SHAPES: ClassVar[dict[str, tuple[int, ...]]]
+
+    def __post_init__(self) -> None:
+        for name, shape in self.SHAPES.items():
+            array = finite(name, getattr(self, name), *shape).copy()
+            array.flags.writeable = False
+            object.__setattr__(self, name, array if shape else float(array))
 
 
 @dataclass(frozen=True, eq=False)
-class Values:
+class Values(Arrays):
     """The rigid model's ten numbers, or the half-widths of their intervals."""
 
     mass_kg: float
@@ -23,12 +29,16 @@ class Values:
     force_bias_N: Floats
     torque_bias_Nm: Floats
 
-    def __post_init__(self) -> None:
-        _freeze(self, mass_kg=(), com_sensor_m=(3,), force_bias_N=(3,), torque_bias_Nm=(3,))
+    SHAPES: ClassVar = {
+        "mass_kg": (),
+        "com_sensor_m": (3,),
+        "force_bias_N": (3,),
+        "torque_bias_Nm": (3,),
+    }
 
 
 @dataclass(frozen=True, eq=False)
-class Corrections:
+class Corrections(Arrays):
     """What is added to the rigid model.
 
     Attributes:
@@ -42,12 +52,11 @@ class Corrections:
     load: Floats = field(default_factory=lambda: np.zeros((6, 3)))
     offset: Floats = field(default_factory=lambda: np.zeros(6))
 
-    def __post_init__(self) -> None:
-        _freeze(self, gravity_shift_base=(3,), load=(6, 3), offset=(6,))
+    SHAPES: ClassVar = {"gravity_shift_base": (3,), "load": (6, 3), "offset": (6,)}
 
 
 @dataclass(frozen=True, eq=False)
-class Precompensated:
+class Precompensated(Arrays):
     """The payload that the sensor subtracts by itself, and the whole tool's centre of mass.
 
     The latter is kept because a difference of no mass can still have a first moment.
@@ -57,5 +66,29 @@ class Precompensated:
     com_sensor_m: Floats
     total_com_m: Floats
 
-    def __post_init__(self) -> None:
-        _freeze(self, mass_kg=(), com_sensor_m=(3,), total_com_m=(3,))
+    SHAPES: ClassVar = {"mass_kg": (), "com_sensor_m": (3,), "total_com_m": (3,)}
+
+
+class Provenance(TypedDict, total=False):
+    """Where a calibration comes from. A loaded file's other keys are kept, and none is checked."""
+
+    # From the fit
+    time: str  # ISO 8601, UTC
+    version: str  # the release that made it
+    gravity_base: list[float]  # m/s²
+    gain_tolerance: float
+    samples: str  # the name of the sample file
+    # From the cell
+    base_frame: str
+    sensor_frame: str
+    flange_frame: str
+    flange_T_sensor: list[list[float]]  # 4 × 4, m
+    flange_T_sensor_spread_m: float
+    sensor_link: str
+    wrench_topic: str
+    wrench_frame_id: str  # the messages' frame, where it is not sensor_frame
+    group: str  # the MoveIt planning group
+    simulated: bool
+    # From the recalibration service
+    tool: str
+    history: dict[str, Any]  # the runs that it stems from

@@ -1,24 +1,24 @@
 """A calibration's fields as the plain values of its file, and back with every value checked."""
 
+import reprlib
 from collections.abc import Mapping
 from dataclasses import asdict, fields, is_dataclass
 from typing import Any
 
 import numpy as np
 
-from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.errors import InputError, within
 from ft_payload_estimator.model.conventions import Conventions
 from ft_payload_estimator.model.findings import Finding
-from ft_payload_estimator.model.records import Corrections, Precompensated, Values
+from ft_payload_estimator.model.records import Arrays, Corrections, Precompensated, Values
 from ft_payload_estimator.parameters import suggestion
 from ft_payload_estimator.version import FORMAT, check_format
 
 _LARGEST = 1e12
-_VALUES = {"mass_kg": (), "com_sensor_m": (3,), "force_bias_N": (3,), "torque_bias_Nm": (3,)}
-_RECORDS: dict[str, tuple[type, Mapping[str, tuple[int, ...]]]] = {
-    "ci95": (Values, _VALUES),
-    "corrections": (Corrections, {"gravity_shift_base": (3,), "load": (6, 3), "offset": (6,)}),
-    "precompensated": (Precompensated, {"mass_kg": (), "com_sensor_m": (3,), "total_com_m": (3,)}),
+_RECORDS: dict[str, type[Arrays]] = {
+    "ci95": Values,
+    "corrections": Corrections,
+    "precompensated": Precompensated,
 }
 _FIGURES = ("rank", "required_rank", "poses", "force_rmse_N", "torque_rmse_Nm")
 
@@ -35,20 +35,21 @@ def read_fields(document: object) -> dict[str, Any]:
     """A calibration's fields from a file's content. Raises InputError, with the key as where."""
     rest = dict(_mapping(document, ""))
     check_format(rest.pop("format", FORMAT), "format")
-    read = _arrays(rest, _VALUES, "")
-    for name, (record, shapes) in _RECORDS.items():
+    read = _arrays(rest, Values.SHAPES, "")
+    for name, record in _RECORDS.items():
         if section := _mapping(rest.pop(name, None), name):
-            read[name] = record(**_arrays(section, shapes, f"{name}."))
+            read[name] = record(**_arrays(section, record.SHAPES, f"{name}."))
             if section and name != "ci95":  # ignoring it would change the compensated wrench
                 key = str(next(iter(section)))
-                advice = suggestion(key, list(shapes))
+                advice = suggestion(key, list(record.SHAPES))
                 raise InputError(f"unknown key {key!r}", where=name, advice=advice)
     for name in ("diagnostics", "held_out"):
         read[name] = figures = _mapping(rest.pop(name, None), name)
         for key in _FIGURES:
             _array(figures.get(key, 0), (), f"{name}.{key}")
     read["provenance"] = _mapping(rest.pop("provenance", None), "provenance")
-    read["conventions"] = _conventions(_mapping(rest.pop("conventions", None), "conventions"))
+    with within("conventions", "."):
+        read["conventions"] = Conventions.from_mapping(_mapping(rest.pop("conventions", None), ""))
     read["findings"] = _findings(rest.pop("findings", None) or [])
     read["bias_valid"] = rest.pop("bias_valid", True)
     if not isinstance(read["bias_valid"], bool):
@@ -70,13 +71,8 @@ def _mapping(value: object, key: str) -> dict[Any, Any]:
     if value is None:
         return {}
     if not isinstance(value, Mapping):
-        raise InputError(f"must hold keys with values, not {_short(value)}", where=key)
+        raise InputError(f"must hold keys with values, not {reprlib.repr(value)}", where=key)
     return dict(value)
-
-
-def _short(value: object) -> str:
-    text = repr(value)
-    return text if len(text) <= 60 else text[:57] + "..."
 
 
 def _arrays(section: dict[Any, Any], shapes: Mapping[str, Any], prefix: str) -> dict[str, Any]:
@@ -91,27 +87,19 @@ def _arrays(section: dict[Any, Any], shapes: Mapping[str, Any], prefix: str) -> 
 def _array(value: object, shape: tuple[int, ...], key: str) -> Any:
     if not shape:
         if isinstance(value, bool) or not isinstance(value, int | float):
-            raise InputError(f"must be a number, not {_short(value)}", where=key)
+            raise InputError(f"must be a number, not {reprlib.repr(value)}", where=key)
         if not abs(value) < _LARGEST:
-            raise InputError(f"must be finite and plausible, not {_short(value)}", where=key)
+            raise InputError(f"must be finite and plausible, not {reprlib.repr(value)}", where=key)
         return value
     if not isinstance(value, list | tuple) or len(value) != shape[0]:
-        items = "numbers" if len(shape) == 1 else "rows"
-        raise InputError(f"must be a list of {shape[0]} {items}, not {_short(value)}", where=key)
+        wanted = f"{shape[0]} {'numbers' if len(shape) == 1 else 'rows'}"
+        raise InputError(f"must be a list of {wanted}, not {reprlib.repr(value)}", where=key)
     return [_array(item, shape[1:], key) for item in value]
-
-
-def _conventions(section: dict[Any, Any]) -> Conventions:
-    try:
-        return Conventions.from_mapping(section)
-    except InputError as error:
-        error.where = f"conventions.{error.where}" if error.where else "conventions"
-        raise
 
 
 def _findings(items: object) -> tuple[Finding, ...]:
     if not isinstance(items, list | tuple):
-        raise InputError(f"must be a list, not {_short(items)}", where="findings")
+        raise InputError(f"must be a list, not {reprlib.repr(items)}", where="findings")
     findings = []
     for item in items:
         given = {"message": "", "advice": "", "blocking": False, **_mapping(item, "findings")}
