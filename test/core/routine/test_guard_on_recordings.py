@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from auto_calibrate.routine import GuardOptions, Latest, Readings
-from auto_calibrate.routine.guard.checks import Guard
+from auto_calibrate.routine import GuardOptions
 from auto_calibrate.routine.guard.contact_model import ContactModel
 from auto_calibrate.routine.stops import Stopped
 from ft_payload_estimator import FitOptions, fit, read_samples
@@ -13,15 +12,13 @@ def first_stop(recordings, run, model):
     """When and why the default guard stops a recorded run, given the tool's calibration."""
     samples = read_samples(recordings / "gamma-24" / "samples.csv")
     previous = fit(samples, FitOptions(model=model)) if model else None
-    options = GuardOptions()
-    guard = Guard(options, ContactModel(options, previous, np.array([0, 0, -9.80665])), 0.0)
+    contact_model = ContactModel(GuardOptions(), previous, np.array([0, 0, -9.80665]))
     t, wrench, quaternions = gamma_motion(recordings, run)
     for rows in ticks(t):
-        now, readings = t[rows][-1], Readings(t[rows], t[rows], wrench[rows])
         try:
-            guard.check(now, readings, Latest(quaternions[rows][-1], 0), Latest(np.zeros(7), 0))
+            contact_model.check(t[rows], wrench[rows], quaternions[rows][-1])
         except Stopped as stopped:
-            return now, stopped.stop.cause
+            return t[rows][-1], stopped.stop.cause
     return None
 
 

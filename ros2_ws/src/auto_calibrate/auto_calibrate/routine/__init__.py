@@ -1,7 +1,6 @@
 """One run: move, settle, collect, guard and fit. It stores nothing and gives no verdict."""
 
-from auto_calibrate.routine.job import CombinedHooks, Job, Mode, Progress, RunHooks, Supervisors
-from auto_calibrate.routine.motion import distance
+from auto_calibrate.routine.job import CombinedHooks, Job, Mode, Progress, RunHooks
 from auto_calibrate.routine.protocols import (
     ArmStatus,
     Cell,
@@ -16,7 +15,7 @@ from auto_calibrate.routine.route import Route
 from auto_calibrate.routine.run import run
 from auto_calibrate.routine.settings import GuardOptions, RunOptions, Settings
 from auto_calibrate.routine.stops import RunError, Stop, finding_for
-from auto_calibrate.routine.trajectory import Trajectory
+from auto_calibrate.routine.trajectory import Trajectory, distance
 
 __all__ = [
     "ArmStatus",
@@ -39,7 +38,6 @@ __all__ = [
     "RunResult",
     "Settings",
     "Stop",
-    "Supervisors",
     "Trajectory",
     "distance",
     "finding_for",

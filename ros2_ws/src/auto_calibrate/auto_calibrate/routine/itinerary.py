@@ -1,41 +1,22 @@
-"""Where the arm goes next: along a planner's tour, or along a recorded route."""
+"""Where the arm goes next: along a planner's tour, or along a recorded route.
 
-from typing import Protocol
+Both give the legs of a run, the return to its start included. `preview` checks them all against the
+scene, and `next_leg` checks one again. After a pose that was not measured, `skip` says whether the
+run can do without it; if not, only the way back is left. Each may raise RunError.
+"""
 
 from auto_calibrate.planner import Tour
-from auto_calibrate.routine.motion import distance
 from auto_calibrate.routine.protocols import Arm, PlanningError
 from auto_calibrate.routine.route import Leg, Route
 from auto_calibrate.routine.settings import RunOptions
 from auto_calibrate.routine.stops import RunError
-from auto_calibrate.routine.trajectory import Trajectory
+from auto_calibrate.routine.trajectory import Trajectory, distance
 from ft_payload_estimator import Finding, Samples
 from ft_payload_estimator.arrays import Floats
 
 CHECK_STEP_RAD = 0.05
 NO_MOVE_RAD = 1e-3
 MOST_REPLACEMENTS = 8
-
-
-class Itinerary(Protocol):
-    """The legs of a run, the return to its start included. Methods may raise RunError."""
-
-    findings: list[Finding]
-
-    def preview(self) -> Route:
-        """All legs as they stand, each checked against the scene."""
-
-    def poses_left(self) -> int:
-        """How many measurements are still to come."""
-
-    def next_leg(self) -> Leg | None:
-        """The next move, checked against the scene as it is now. None at the end."""
-
-    def measured(self, samples: Samples) -> None:
-        """The last leg's pose was measured; ``samples`` are all so far."""
-
-    def skip(self, why: Finding) -> bool:
-        """The last leg's pose was not measured. If the run needs it, only the way back is left."""
 
 
 class Planned:
@@ -162,6 +143,9 @@ class Replayed:
         self._left = [leg.backwards() for leg in reversed(self._made)]
         self._poses = 0
         return False
+
+
+Itinerary = Planned | Replayed
 
 
 def require_clear(arm: Arm, leg: Leg) -> None:

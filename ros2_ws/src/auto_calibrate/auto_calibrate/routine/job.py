@@ -96,6 +96,3 @@ class CombinedHooks(RunHooks):
     def sampled(self, samples: Samples) -> None:
         for member in self._members:
             member.sampled(samples)
-
-
-Supervisors = CombinedHooks

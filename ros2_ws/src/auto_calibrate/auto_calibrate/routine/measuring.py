@@ -41,14 +41,12 @@ def learn_noise(loop: GuardedLoop, settings: Settings) -> NoiseFloor:
                 needed_s = 2 * noise.window_s
             elif is_quiet(rest.wrench, settings.guard.contact_limits):
                 return noise
-    raise RunError(
-        Finding(
-            "not_at_rest",
-            "The joints or the wrench did not come to rest before the run.",
-            "Stop whatever moves or shakes the arm. A sensor needs a rate of 10 Hz or more, and "
-            "noise well below contact_force_N.",
-        )
+    advice = (
+        "Stop whatever moves or shakes the arm. A sensor needs a rate of 10 Hz or more, and noise "
+        "well below contact_force_N."
     )
+    message = "The joints or the wrench did not come to rest before the run."
+    raise RunError(Finding("not_at_rest", message, advice))
 
 
 def tare(loop: GuardedLoop) -> None:
@@ -58,7 +56,7 @@ def tare(loop: GuardedLoop) -> None:
     loop.cell.tare()
     loop.account("settling")
     until = loop.now + TARE_S
-    loop.guard.contact_model.rebase(until)
+    loop.contact_model.rebase(until)
     while loop.now < until:
         loop.tick("settling")
     loop.forget()

@@ -8,8 +8,7 @@ from auto_calibrate.routine.guard import LONGEST_LEVER_M, GuardedLoop
 from auto_calibrate.routine.protocols import Motion
 from auto_calibrate.routine.settings import Settings
 from auto_calibrate.routine.stops import Stopped
-from auto_calibrate.routine.trajectory import Trajectory
-from ft_payload_estimator.arrays import Floats
+from auto_calibrate.routine.trajectory import Trajectory, distance
 
 SLOWEST = 20  # times the planned duration: a pendant's speed slider may be down at 5%
 STEP_S = 0.1
@@ -18,7 +17,7 @@ STEP_S = 0.1
 def follow(loop: GuardedLoop, trajectory: Trajectory, settings: Settings) -> None:
     """Move along ``trajectory`` and return at its goal. Raises Stopped, with the arm stopped."""
     arm = loop.cell.arm
-    loop.guard.contact_model.acceleration = peak_acceleration(arm.chain, trajectory)
+    loop.contact_model.acceleration = peak_acceleration(arm.chain, trajectory)
     loop.account("computing")
     loop.forget()
     try:
@@ -48,11 +47,6 @@ def _await_goal(loop: GuardedLoop, trajectory: Trajectory, settings: Settings) -
             return
         if loop.now - loop.still_since > stall_s or loop.now > deadline:
             raise Stopped("controller_fault", f"The arm stalled {miss:.3f} rad from its goal.")
-
-
-def distance(a: Floats, b: Floats) -> float:
-    """The largest difference of any joint."""
-    return float(np.abs(a - b).max())
 
 
 def peak_acceleration(chain: Chain, trajectory: Trajectory) -> float:

@@ -23,13 +23,10 @@ class CellError(PayloadError):
 
 
 class Clock(Protocol):
-    """Time that never jumps."""
-
     def now(self) -> float:
-        """Monotonic seconds."""
+        """Seconds, which never jump."""
 
-    def sleep(self, seconds: float) -> None:
-        """Let time pass."""
+    def sleep(self, seconds: float) -> None: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +45,6 @@ class Readings:
 
     @classmethod
     def join(cls, parts: Iterable["Readings"]) -> "Readings":
-        """All of ``parts``, which may be none."""
         empty = np.empty(0), np.empty(0), np.empty((0, 6))
         columns = zip(empty, *((part.t, part.stamp, part.wrench) for part in parts), strict=True)
         return cls(*map(np.concatenate, columns))
@@ -61,8 +57,6 @@ class Readings:
 
 
 class WrenchStream(Protocol):
-    """The force/torque sensor."""
-
     def drain(self) -> Readings:
         """Everything that has arrived since the last call. Never blocks."""
 
@@ -106,8 +100,7 @@ class Arm(Protocol):
     """The robot. Joint vectors are in the order of ``chain.joint_names``."""
 
     @property
-    def chain(self) -> Chain:
-        """Its kinematics."""
+    def chain(self) -> Chain: ...
 
     def joints(self) -> Latest | None:
         """The measured joint positions, or None before the first. Never blocks."""

@@ -12,8 +12,6 @@ from ft_payload_estimator.signals import SettlingTrace
 
 
 class Outcome(StrEnum):
-    """How a run ended."""
-
     ACCEPTED = "accepted"
     MEASURED = "measured"  # the run got its samples; `acceptance` gives the verdict
     READY = "ready"  # a dry run passed every check
@@ -24,7 +22,6 @@ class Outcome(StrEnum):
 
     @property
     def exit_code(self) -> ExitCode:
-        """The status with which a command or a launch ends."""
         return {
             Outcome.REJECTED: ExitCode.REJECTED,
             Outcome.FAILED: ExitCode.REJECTED,

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Literal, get_args
 
-import numpy as np
-
-from auto_calibrate.routine.trajectory import Trajectory
+from auto_calibrate.routine.trajectory import Trajectory, distance
 from ft_payload_estimator.errors import InputError
 
 Role = Literal["fit", "validation", "transit"]
@@ -37,7 +35,6 @@ class Route:
 
     @property
     def poses(self) -> int:
-        """How many legs end in a measurement."""
         return sum(leg.role != "transit" for leg in self.legs)
 
     def shortened(self, poses: int) -> "Route":
@@ -49,7 +46,6 @@ class Route:
         return Route(self.joint_names, (*out, *(leg.backwards() for leg in reversed(out))))
 
     def to_mapping(self) -> dict[str, Any]:
-        """Plain values for a file."""
         legs = [
             {"role": leg.role, "label": leg.label}
             | {name: getattr(leg.trajectory, name).tolist() for name in COLUMNS}
@@ -81,5 +77,5 @@ def _check(names: tuple[str, ...], legs: tuple[Leg, ...]) -> None:
     paths = [leg.trajectory.positions for leg in legs]
     if any(path.shape[1] != len(names) for path in paths):
         raise InputError("its positions do not match its joints")
-    if any(np.abs(a[-1] - b[0]).max() > LARGEST_GAP_RAD for a, b in pairwise([*paths, paths[0]])):
+    if any(distance(a[-1], b[0]) > LARGEST_GAP_RAD for a, b in pairwise([*paths, paths[0]])):
         raise InputError("its legs do not join up")

@@ -9,25 +9,20 @@ from auto_calibrate.routine.guard import GuardedLoop
 from auto_calibrate.routine.itinerary import Itinerary, Planned, Replayed, require_clear
 from auto_calibrate.routine.job import Job, Phase, Progress, RunHooks
 from auto_calibrate.routine.measuring import learn_noise, sample, tare
-from auto_calibrate.routine.motion import distance, follow
+from auto_calibrate.routine.motion import follow
 from auto_calibrate.routine.protocols import Cell
 from auto_calibrate.routine.result import Outcome, RunResult
 from auto_calibrate.routine.route import Leg, Route
 from auto_calibrate.routine.settings import Settings
-from auto_calibrate.routine.stops import RunError, Stop, Stopped, finding_for
+from auto_calibrate.routine.stops import ADVICE, RunError, Stop, Stopped, finding_for
+from auto_calibrate.routine.trajectory import distance
 from ft_payload_estimator import Calibration, Finding, InputError, PayloadError, Samples
 from ft_payload_estimator.fitting import fit
 from ft_payload_estimator.signals import NoiseFloor, SettlingTrace
 
 TYPICAL_SETTLING_S = 0.7
 # Before the first move these mean that a check failed, rather than that something happened.
-NOT_READY = (
-    "sensor_silent",
-    "sensor_frozen",
-    "sensor_invalid",
-    "stale_joints",
-    "stale_orientation",
-)
+NOT_READY = {cause for cause in ADVICE if cause.startswith(("sensor_", "stale_"))}
 
 
 def run(

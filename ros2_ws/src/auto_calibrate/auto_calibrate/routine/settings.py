@@ -85,15 +85,12 @@ class Settings:
             if key not in known:
                 advice = suggestion(str(key), known)
                 raise InputError(f"unknown parameter {key!r}", where=where, advice=advice)
-        groups: dict[str, Any] = {
-            name: group.from_mapping(
-                {key: values[key] for key in group.declarations() if key in values}, where
-            )
-            for name, group in cls.GROUPS.items()
-        }
+        groups: dict[str, Any] = {}
+        for name, group in cls.GROUPS.items():
+            own = {key: values[key] for key in group.declarations() if key in values}
+            groups[name] = group.from_mapping(own, where)
         return cls(**groups)
 
     def as_mapping(self) -> dict[str, Any]:
-        """The plain values that `from_mapping` takes."""
         groups = (getattr(self, name).as_mapping() for name in self.GROUPS)
         return {key: value for group in groups for key, value in group.items()}

@@ -36,7 +36,6 @@ class Stop:
         return self.cause in LATCHING
 
     def finding(self) -> Finding:
-        """The stop as it is reported."""
         return Finding(self.cause, self.message, ADVICE[self.cause], blocking=True)
 
 
@@ -57,13 +56,11 @@ class RunError(PayloadError):
 
 
 def finding_for(error: PayloadError | OSError) -> Finding:
-    """The blocking finding that reports ``error``."""
     if isinstance(error, RunError):
         return error.finding
     if isinstance(error, OSError):
         advice = "Free some space, or choose a folder that can be written."
         return Finding("storage_failed", f"Could not write: {error}.", advice, blocking=True)
     message = f"{error.where}: {error.problem}" if error.where else error.problem
-    if isinstance(error, CellError):
-        return Finding("cell_failed", message, error.advice, blocking=True)
-    return Finding("check_failed", message, error.advice, blocking=True)
+    code = "cell_failed" if isinstance(error, CellError) else "check_failed"
+    return Finding(code, message, error.advice, blocking=True)

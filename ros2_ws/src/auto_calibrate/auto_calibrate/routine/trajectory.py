@@ -8,6 +8,11 @@ from ft_payload_estimator.arrays import Floats, finite
 from ft_payload_estimator.errors import InputError
 
 
+def distance(a: Floats, b: Floats) -> float:
+    """The largest difference of any joint."""
+    return float(np.abs(a - b).max())
+
+
 @dataclass(frozen=True, eq=False)
 class Trajectory:
     """A path from rest to rest: ``times`` (n,) rise from 0; the others are (n, dof)."""
@@ -27,17 +32,14 @@ class Trajectory:
 
     @classmethod
     def staying(cls, joints: Floats) -> "Trajectory":
-        """No move at all."""
         return cls(np.array([0.0, 1e-3]), np.array([joints, joints]), np.zeros((2, len(joints))))
 
     @property
     def moves(self) -> bool:
-        """Does any joint go anywhere?"""
         return bool(np.ptp(self.positions, axis=0).any())
 
     @property
     def duration_s(self) -> float:
-        """How long the move takes."""
         return float(self.times[-1])
 
     def at(self, times: Floats) -> Floats:
@@ -52,6 +54,5 @@ class Trajectory:
         return self.at(np.interp(marks, length, self.times))
 
     def backwards(self) -> "Trajectory":
-        """The same path from its end to its start."""
         times = self.times[-1] - self.times[::-1]
         return Trajectory(times, self.positions[::-1], -self.velocities[::-1])

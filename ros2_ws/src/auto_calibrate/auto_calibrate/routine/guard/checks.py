@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from auto_calibrate.routine.guard.contact_model import ContactModel
 from auto_calibrate.routine.protocols import Latest, Readings
 from auto_calibrate.routine.settings import GuardOptions
 from auto_calibrate.routine.stops import Stopped
@@ -13,40 +12,24 @@ from ft_payload_estimator.signals import magnitudes
 FIRST_MESSAGE_S = 5.0
 
 
-class Guard:
-    """Checks the wrench, the orientation and the joint states of one run."""
+class StreamChecks:
+    """The wrench, the orientation and the joint states must be fresh, finite and in range."""
 
-    def __init__(self, options: GuardOptions, contact_model: ContactModel, now: float) -> None:
-        self._options, self.contact_model = options, contact_model
-        self._started = now
+    def __init__(self, options: GuardOptions, now: float) -> None:
+        self._options = options
+        self._started = self._changed = now
         self._heard: float | None = None
-        self._changed = now
         self._last = np.full(6, np.nan)
 
     def check(
         self, now: float, readings: Readings, orientation: Latest | None, joints: Latest | None
     ) -> None:
-        """Take the readings since the last call.
-
-        Raises:
-            Stopped: The arm must stop.
-        """
+        """Take the readings since the last call. Raises Stopped."""
         if len(readings):
             self._check_values(readings.t, readings.wrench)
         self._check_sensor_alive(now)
         self._check_fresh(now, joints, "stale_joints", "joint state")
         self._check_fresh(now, orientation, "stale_orientation", "orientation of the sensor")
-        if (
-            len(readings)
-            and orientation is not None
-            and self.contact_model.is_contact(readings.t, readings.wrench, orientation.value)
-        ):
-            force, torque = self.contact_model.unexplained
-            raise Stopped(
-                "contact",
-                f"The wrench changed by {force:.1f} N and {torque:.2f} N·m, which is more than "
-                "the tool can explain.",
-            )
 
     def _check_values(self, t: Floats, wrench: Floats) -> None:
         force, torque = magnitudes(wrench).max(axis=0)

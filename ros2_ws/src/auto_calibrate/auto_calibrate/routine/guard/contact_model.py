@@ -6,6 +6,7 @@ from operator import itemgetter
 import numpy as np
 
 from auto_calibrate.routine.settings import GuardOptions
+from auto_calibrate.routine.stops import Stopped
 from ft_payload_estimator import Calibration
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.model import Affine, Conventions
@@ -27,7 +28,6 @@ class ContactModel:
 
     Attributes:
         acceleration: The most, in m/s², that the current move does to the tool.
-        unexplained: N and N·m at the last contact.
     """
 
     def __init__(
@@ -43,18 +43,17 @@ class ContactModel:
         self._history: list[Floats] = []  # rows of time, direction of gravity, residual
         self._blind_until = -np.inf
         self.acceleration = 0.0
-        self.unexplained: Floats = np.zeros(2)
 
     def rebase(self, t: float) -> None:
         """The bias is about to step. Take a new baseline at ``t``."""
         self._blind_until = t
         self._history.clear()
 
-    def is_contact(self, t: Floats, wrench: Floats, quaternion: Floats) -> bool:
-        """Add one or more readings, the last of them taken at about ``quaternion``."""
+    def check(self, t: Floats, wrench: Floats, quaternion: Floats) -> None:
+        """Add readings, the last of them taken at about ``quaternion``. Raises Stopped."""
         now, mean = float(t[-1]), self._mean.update(t, wrench)
         if now < self._blind_until:
-            return False
+            return
         expected = self._previous.predict(quaternion) if self._previous else 0.0
         row = np.concatenate([[now], self._frames.gravity(quaternion) / self._g, mean - expected])
         if not self._weighed:
@@ -65,11 +64,14 @@ class ContactModel:
         tilt = np.sqrt((change[:, 1:4] ** 2).sum(axis=1))
         force = self._doubt * tilt + DRIFT_N_PER_S * change[:, 0]
         force += self._weight * (tilt[0] + self.acceleration / self._g)
-        if not self._detector.judge(change[:, 4:], np.outer(force, [1.0, LONGEST_LEVER_M])):
-            return False
-        excess = magnitudes(change[:, 4:])[:, 0] - force
-        self.unexplained = magnitudes(change[np.argmax(excess), 4:])
-        return True
+        if self._detector.judge(change[:, 4:], np.outer(force, [1.0, LONGEST_LEVER_M])):
+            sizes = magnitudes(change[:, 4:])
+            force_N, torque_Nm = sizes[np.argmax(sizes[:, 0] - force)]
+            raise Stopped(
+                "contact",
+                f"The wrench changed by {force_N:.1f} N and {torque_Nm:.2f} N·m, which is more "
+                "than the tool can explain.",
+            )
 
     def _weigh(self, offset: Floats) -> None:
         """An offset at the first reading may be a new bias, or the weight of another tool."""

@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from auto_calibrate.routine.guard.checks import Guard
+from auto_calibrate.routine.guard.checks import StreamChecks
 from auto_calibrate.routine.guard.contact_model import ContactModel
 from auto_calibrate.routine.job import RunHooks
 from auto_calibrate.routine.protocols import Cell, Readings
@@ -33,7 +33,8 @@ class GuardedLoop:
     ) -> None:
         self.cell, self.hooks = cell, hooks
         self.started = self.now = self.still_since = cell.clock.now()
-        self.guard = Guard(options, ContactModel(options, previous, cell.gravity_base), self.now)
+        self._checks = StreamChecks(options, self.now)
+        self.contact_model = ContactModel(options, previous, cell.gravity_base)
         self.times_s = dict.fromkeys(PHASES, 0.0)
         self.joints: Floats = np.empty(0)
         self._joint_rest = JointRest()
@@ -44,9 +45,12 @@ class GuardedLoop:
         """Sleep once and return what arrived. Raises Stopped."""
         cell = self.cell
         cell.clock.sleep(TICK_S)
-        readings, joints = cell.wrench.drain(), cell.arm.joints()
+        readings = cell.wrench.drain()
+        joints, orientation = cell.arm.joints(), cell.orientation.latest()
         self.account(phase)
-        self.guard.check(self.now, readings, cell.orientation.latest(), joints)
+        self._checks.check(self.now, readings, orientation, joints)
+        if len(readings) and orientation is not None:
+            self.contact_model.check(readings.t, readings.wrench, orientation.value)
         if stop := self.hooks.interrupt():
             raise Stopped(stop.cause, stop.message)
         if joints is not None:
