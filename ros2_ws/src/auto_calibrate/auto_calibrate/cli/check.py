@@ -4,14 +4,15 @@ import argparse
 import sys
 from pathlib import Path
 
-from auto_calibrate.planner import TourOptions
+from auto_calibrate.planner import TourOptions, assess, widest_tilt_deg
+from auto_calibrate.poses import SCHEMA, load_pose_set, shipped_text
 from ft_payload_estimator.errors import ExitCode, InputError
+from ft_payload_estimator.io import check_outputs
 
 NAME = "check"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """The set, and what to judge it by."""
     what = parser.add_mutually_exclusive_group(required=True)
     what.add_argument(
         "pose_set",
@@ -42,10 +43,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Print the set's figures. A set that no fit could accept is bad input."""
-    from auto_calibrate.planner import assess, widest_tilt_deg
-    from auto_calibrate.poses import SCHEMA, load_pose_set, shipped_text
-    from ft_payload_estimator.io import check_outputs
-
     if args.schema:
         sys.stdout.write(shipped_text(SCHEMA))
         return ExitCode.ACCEPTED
@@ -56,15 +53,15 @@ def run(args: argparse.Namespace) -> int:
     except InputError as error:
         error.where = "--max-tilt-deg" if error.where == "max_tilt_deg" else "--mass-kg"
         raise
-    assessment = assess(pose_set, options)
-    print(assessment.text())
+    figures, problem = assess(pose_set, options)
+    print(figures)
     if args.plot:
         from auto_calibrate.planner.drawing import draw
 
         check_outputs({"--plot": args.plot}, [args.pose_set])
         draw(pose_set, limit, args.plot)
         print(f"Wrote {args.plot}")
-    if assessment.problem:
+    if problem:
         advice = "Add poses that tilt further, in other directions."
-        raise InputError(assessment.problem, where=args.pose_set, advice=advice)
+        raise InputError(problem, where=args.pose_set, advice=advice)
     return ExitCode.ACCEPTED

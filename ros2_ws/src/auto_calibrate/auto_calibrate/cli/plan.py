@@ -8,8 +8,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from auto_calibrate.planner import TourOptions
+from auto_calibrate.planner import TourOptions, assess, design_pose_set
+from auto_calibrate.poses import pose_set_to_yaml
 from ft_payload_estimator.errors import ExitCode, InputError
+from ft_payload_estimator.io import check_outputs, write_atomic
 
 NAME = "plan"
 _FLAGS = {
@@ -24,7 +26,6 @@ _FLAGS = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """The design's options, as `TourOptions` declares them."""
     for name, flag in _FLAGS.items():
         declared = TourOptions.declarations()[name]
         extra: dict[str, Any] = {"type": type(declared.default), "metavar": "N"}
@@ -41,10 +42,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Write the set, and say how good it is."""
-    from auto_calibrate.planner import assess, design_pose_set
-    from auto_calibrate.poses import pose_set_to_yaml
-    from ft_payload_estimator.io import check_outputs, write_atomic
-
     try:
         options = TourOptions(**{name: getattr(args, name) for name in _FLAGS})
     except InputError as error:
@@ -53,9 +50,9 @@ def run(args: argparse.Namespace) -> int:
     if args.output:
         check_outputs({"-o": args.output}, [])
     pose_set = design_pose_set(options, f"{options.poses} poses within {options.max_tilt_deg:g}°")
-    assessment = assess(pose_set, options)
-    if assessment.problem:
-        raise InputError(assessment.problem, advice="Widen the limits of tilt, roll and pitch.")
+    figures, problem = assess(pose_set, options)
+    if problem:
+        raise InputError(problem, advice="Widen the limits of tilt, roll and pitch.")
     defaults = TourOptions().as_mapping()
     command = ["auto-calibrate plan"]
     for name, value in options.as_mapping().items():
@@ -70,5 +67,5 @@ def run(args: argparse.Namespace) -> int:
         print(f"Wrote {args.output}")
     else:
         print(text, end="")
-    print(assessment.text(), file=sys.stdout if args.output else sys.stderr)
+    print(figures, file=sys.stdout if args.output else sys.stderr)
     return ExitCode.ACCEPTED

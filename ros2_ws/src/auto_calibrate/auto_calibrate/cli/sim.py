@@ -5,21 +5,26 @@ history.
 """
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from rich.console import Console
+
+from auto_calibrate.poses import load_pose_set
+from auto_calibrate.routine import CombinedHooks, Job, RunResult
+from auto_calibrate.service import ConsoleProgress, StopOnSignal, print_result, run_and_record
+from auto_calibrate.sim import Truth, build_cell, comparison_table, settings_for
+from auto_calibrate.sim.arm import load_description
+from auto_calibrate.sim.scenario import Scenario, load_scenario
+from auto_calibrate.store import DEFAULT_TOOL, REPORT, Store
 from ft_payload_estimator.errors import InputError
-
-if TYPE_CHECKING:
-    from auto_calibrate.routine import RunResult
-    from auto_calibrate.sim import Truth
-    from auto_calibrate.sim.arm import ArmDescription
+from ft_payload_estimator.io import parse_yaml
 
 NAME = "sim"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declare the command's options."""
     add = parser.add_argument
     add("--out", required=True, type=Path, metavar="DIR", help="the run's folder")
     add("--pose-set", metavar="SET", help="a name or a file (default: designed for the arm)")
@@ -39,19 +44,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Rehearse one run and return its exit status."""
-    from auto_calibrate.poses import load_pose_set
-    from auto_calibrate.routine import CombinedHooks, Job
-    from auto_calibrate.service import ConsoleProgress, StopOnSignal, run_and_record
-    from auto_calibrate.sim import build_cell, settings_for
-    from auto_calibrate.sim.scenario import Scenario, load_scenario
-    from auto_calibrate.store import DEFAULT_TOOL, Store
-
     _check(args)
     scenario = Scenario() if args.scenario is None else load_scenario(args.scenario)
     settings = settings_for(scenario, dict(map(_assignment, args.set)))
     pose_set = None if args.pose_set is None else load_pose_set(args.pose_set)
     reference = settings.tour.reference if pose_set is None else pose_set.reference
-    simulation = build_cell(scenario, args.seed, _description(args), reference)
+    arm = args.urdf and load_description(args.urdf, args.sensor_frame, args.srdf)
+    simulation = build_cell(scenario, args.seed, arm, reference)
     store = None if args.store is None else Store(args.store, rehearsal=True)
     # A full disk would swallow the progress too, where that is sent to a file.
     quiet = any(fault.kind == "disk_full" for fault in scenario.faults)
@@ -82,8 +81,6 @@ def _check(args: argparse.Namespace) -> None:
 
 
 def _assignment(text: str) -> tuple[str, Any]:
-    from ft_payload_estimator.io import parse_yaml
-
     name, equals, value = text.partition("=")
     if not equals:
         advice = "Write NAME=VALUE, as in max_tilt_deg=45."
@@ -92,21 +89,7 @@ def _assignment(text: str) -> tuple[str, Any]:
     return name, parse_yaml(value, f"--set {name}") if value else ""
 
 
-def _description(args: argparse.Namespace) -> "ArmDescription | None":
-    from auto_calibrate.sim.arm import load_description
-
-    return None if args.urdf is None else load_description(args.urdf, args.sensor_frame, args.srdf)
-
-
-def _print(result: "RunResult", truth: "Truth", max_tilt_deg: float, out: Path) -> None:
-    from dataclasses import replace
-
-    from rich.console import Console
-
-    from auto_calibrate.service import print_result
-    from auto_calibrate.sim import comparison_table
-    from auto_calibrate.store import REPORT
-
+def _print(result: RunResult, truth: Truth, max_tilt_deg: float, out: Path) -> None:
     console = Console()
     if result.calibration is not None:
         console.print(comparison_table(result.calibration, truth))

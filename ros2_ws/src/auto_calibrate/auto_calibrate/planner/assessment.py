@@ -1,7 +1,5 @@
 """How good a pose set is, whatever the arm."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from auto_calibrate.planner.design import best_addition, best_information
@@ -21,28 +19,17 @@ from ft_payload_estimator.estimation import (
 from ft_payload_estimator.model import tilt_deg
 
 
-@dataclass(frozen=True)
-class Assessment:
-    """Named figures, remarks, and why no fit could accept the set ("" if one could)."""
-
-    figures: dict[str, str]
-    notes: list[str]
-    problem: str
-
-    def text(self) -> str:
-        """One figure or note a line."""
-        lines = [f"{name + ':':<19}{value}" for name, value in self.figures.items()]
-        return "\n".join([*lines, *(f"note: {note}" for note in self.notes)])
-
-
 def widest_tilt_deg(pose_set: PoseSet) -> float:
     """The largest tilt of the poses that state their angles, to a tenth of a degree."""
     unit = directions(angles_of(pose_set.poses + pose_set.validation))
     return round(float(tilt_deg(unit).max(initial=0.0)), 1)
 
 
-def assess(pose_set: PoseSet, options: TourOptions) -> Assessment:
-    """Judge a set within the limits of ``options``. A pose beyond them is an InputError."""
+def assess(pose_set: PoseSet, options: TourOptions) -> tuple[str, str]:
+    """A set's figures within the limits of ``options``, and why no fit could accept it, or "".
+
+    A pose beyond the limits is an InputError.
+    """
     for pose in pose_set.poses + pose_set.validation:
         if pose.roll_deg is not None:
             require_within(pose, angles_of([pose])[0], options)
@@ -62,7 +49,7 @@ def assess(pose_set: PoseSet, options: TourOptions) -> Assessment:
     if found < REQUIRED_RANK:
         if taught:
             figures["rank"] = "not known without the arm"
-        return Assessment(figures, notes, "" if taught else f"the poses give only rank {found}")
+        return _text(figures, notes), "" if taught else f"the poses give only rank {found}"
     best = best_information(len(unit), options)
     efficiency = min(1.0, float(d_criterion(unit)) / best)
     accuracy = expected_accuracy(
@@ -83,7 +70,12 @@ def assess(pose_set: PoseSet, options: TourOptions) -> Assessment:
         figures["best pose to add"] = addition.label
     poor = [] if taught else pose_findings(np.vstack([directions([0, 0]), unit]))
     notes += [finding.message for finding in poor if not finding.blocking]
-    return Assessment(figures, notes, "".join(f.message for f in poor if f.blocking))
+    return _text(figures, notes), "".join(f.message for f in poor if f.blocking)
+
+
+def _text(figures: dict[str, str], notes: list[str]) -> str:
+    lines = [f"{name + ':':<19}{value}" for name, value in figures.items()]
+    return "\n".join([*lines, *(f"note: {note}" for note in notes)])
 
 
 def _notes(pose_set: PoseSet, angles: Floats) -> list[str]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from auto_calibrate.planner.directions import candidates, region
 from auto_calibrate.planner.options import TourOptions
-from auto_calibrate.poses import SAME_DEG, Pose, PoseSet, Reference, directions
+from auto_calibrate.poses import SAME_DEG, Pose, PoseSet, directions
 from ft_payload_estimator.arrays import Floats, Ints
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.estimation import best_d_criterion, d_criterion
@@ -23,11 +23,6 @@ COMBINED_POSES = 2  # only poses that both roll and pitch tell some set-up mista
 _FINE = 12, 72  # rings and spokes of candidates when no arm has to reach them
 _COMPASS = np.array([f(np.radians(np.arange(0, 360, 10))) for f in (np.cos, np.sin)])
 Cost = Callable[[Sequence[int], Ints], Floats]
-
-
-def efficiency_floor(max_tilt_deg: float) -> float:
-    """The least D-efficiency of a design: what we promise, and a margin for the search's grid."""
-    return 0.82 if max_tilt_deg <= 60.0 else 0.965
 
 
 class Designer:
@@ -43,7 +38,8 @@ class Designer:
         rows = np.column_stack([np.ones(len(used)), used])
         self._moment = rows.T @ rows / len(rows)
         self._span_deg = float(tilt_deg(offered).max())
-        self._floor = efficiency_floor(options.max_tilt_deg)
+        # The least D-efficiency: what we promise, and a margin for the search's grid.
+        self._floor = 0.82 if options.max_tilt_deg <= 60.0 else 0.965
         self._apart_deg = np.degrees(np.arccos(np.clip(offered @ offered.T, -1.0, 1.0)))
         self._repulsion = self._apart_deg.clip(SAME_DEG) ** -2.0
         self._closeness: dict[int, Floats] = {}
@@ -237,5 +233,4 @@ def design_pose_set(options: TourOptions, name: str = "planned") -> PoseSet:
     fit, held_out = (
         tuple(Pose(*angles[i].tolist()) for i in part) for part in (chosen, validation)
     )
-    reference: Reference = "up" if options.reference == "up" else "down"
-    return PoseSet(name, fit, held_out, reference)
+    return PoseSet(name, fit, held_out, options.reference)

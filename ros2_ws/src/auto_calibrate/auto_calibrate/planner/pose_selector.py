@@ -1,6 +1,6 @@
 """Choose generated poses among those that the arm can really reach."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -27,17 +27,16 @@ class PoseSelector:
             if all([self._graph.has_free_state(pose) for pose in chosen[1:]]):  # noqa: C419
                 return chosen
 
-    def addition(self, fitted: Sequence[int], taken: Sequence[int]) -> int | None:
-        """The free pose that adds most to the ``fitted`` ones, if any is left."""
-        return self._first_free(
-            lambda pool: self._designer.best_addition(fitted, pool), [*fitted, *taken]
-        )
-
-    def validation(self, fitted: Sequence[int], taken: Sequence[int]) -> int | None:
-        """A free pose between the ``fitted`` ones, away from the validation poses ``taken``."""
-        return self._first_free(
-            lambda pool: int(self._designer.in_between(fitted, taken, pool)[0]), [*fitted, *taken]
-        )
+    def another(self, role: str, fitted: Sequence[int], held_out: Sequence[int]) -> int | None:
+        """The free pose, if any is left, that adds most to the fit or best validates it."""
+        while len(pool := self._pool([*fitted, *held_out])):
+            if role == "fit":
+                pose = self._designer.best_addition(fitted, pool)
+            else:
+                pose = int(self._designer.in_between(fitted, held_out, pool)[0])
+            if self._graph.has_free_state(pose):
+                return pose
+        return None
 
     def stand_ins(self, pose: int, fitted: Sequence[int], held_out: Sequence[int]) -> Ints:
         """Poses that would serve as well as this one, which is among the others given."""
@@ -57,9 +56,3 @@ class PoseSelector:
         pool = np.intersect1d(self._offered, self._graph.open_poses())
         apart = angle_deg(self.directions[pool, None], self.directions[list(taken)])
         return np.asarray(pool[apart.min(axis=1) > 2 * SAME_DEG])
-
-    def _first_free(self, choose: Callable[[Ints], int], taken: Sequence[int]) -> int | None:
-        while len(pool := self._pool(taken)):
-            if self._graph.has_free_state(pose := choose(pool)):
-                return pose
-        return None

@@ -97,7 +97,7 @@ def _widest(unit: Floats, poses: list[int]) -> list[int]:
 def _validation(selector: PoseSelector, fitted: list[int], options: TourOptions) -> list[int]:
     chosen: list[int] = []
     while len(chosen) < options.validation_poses:
-        if (pose := selector.validation(fitted, chosen)) is None:
+        if (pose := selector.another("validation", fitted, chosen)) is None:
             break
         chosen.append(pose)
     if not chosen:

@@ -39,7 +39,6 @@ def reached(samples: Samples, options: FitOptions) -> Widths | None:
 
 
 def describe(widths: Widths) -> str:
-    """The widths for a message."""
     return f"mass ±{widths[0]:.2g} kg and centre of mass ±{widths[1]:.2g} m"
 
 

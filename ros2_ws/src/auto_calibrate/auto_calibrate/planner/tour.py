@@ -97,8 +97,7 @@ class Tour:
         radius_deg = min(_NEIGHBOURS_DEG, 0.2 * self._options.max_tilt_deg)
         self._selector.withdraw(int(self._graph.pose[waypoint.state]), radius_deg)
         fitted, held_out = (self._poses(role, waypoint) for role in ("fit", "validation"))
-        choose = self._selector.addition if waypoint.role == "fit" else self._selector.validation
-        if (pose := choose(fitted, held_out)) is None:
+        if (pose := self._selector.another(waypoint.role, fitted, held_out)) is None:
             return False
         # After a pose that never settled the arm stands there, else at the waypoint before it.
         stands_there = np.allclose(here, waypoint.joints)
@@ -116,13 +115,9 @@ class Tour:
         room = self._options.max_poses - len(set(self._poses("fit")))
         home, poses = self._done[0], list[int]()
         for _ in range(min(count, room, 4)):
-            fitted = self._poses("fit") + poses
-            pose = (
-                self._selector.addition(fitted, self._poses("validation"))
-                if self._selector
-                else None
-            )
-            poses += [] if pose is None else [pose]
+            fitted, held_out = self._poses("fit") + poses, self._poses("validation")
+            if self._selector and (pose := self._selector.another("fit", fitted, held_out)):
+                poses.append(pose)
         if poses:
             ends = self._done[-1].state, home.state
             states = self._ordering.arrange(ends, poses, [])[0]

@@ -1,6 +1,6 @@
 """A pose, a pose set, and its file."""
 
-from auto_calibrate.poses.pose import SAME_DEG, Pose, PoseSet, Reference, angles_of, directions
+from auto_calibrate.poses.pose import SAME_DEG, Pose, PoseSet, angles_of, directions
 from auto_calibrate.poses.pose_set_file import (
     SCHEMA,
     load_pose_set,
@@ -14,7 +14,6 @@ __all__ = [
     "SCHEMA",
     "Pose",
     "PoseSet",
-    "Reference",
     "angles_of",
     "directions",
     "load_pose_set",

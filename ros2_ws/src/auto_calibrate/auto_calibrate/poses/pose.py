@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,8 +10,6 @@ from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.model import direction
 
 SAME_DEG = 0.5  # poses closer than this are one pose
-
-Reference = Literal["down", "up"]
 
 
 @dataclass(frozen=True)
@@ -47,14 +44,14 @@ class PoseSet:
     """Poses to fit, and poses that only judge the fit.
 
     Attributes:
-        reference: Where the sensor's z axis points at the reference pose.
+        reference: Where the sensor's z axis points at the reference pose, "down" or "up".
         keep_order: Visit the poses as listed, not in the quickest order.
     """
 
     name: str
     poses: tuple[Pose, ...]
     validation: tuple[Pose, ...] = ()
-    reference: Reference = "down"
+    reference: str = "down"
     keep_order: bool = False
 
 

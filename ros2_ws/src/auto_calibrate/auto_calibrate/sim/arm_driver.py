@@ -29,24 +29,19 @@ class SimulatedArm:
 
     @property
     def chain(self) -> Chain:
-        """Its kinematics."""
         return self._world.robot.chain
 
     def joints(self) -> Latest:
-        """The last joint state that was published."""
         world = self._world
         return world.published(world.joints, "stale_joints", "controller_death")
 
     def is_free(self, joints: Floats) -> Bools:
-        """For each row: within the limits and clear of the scene?"""
         return self._world.robot.is_free(joints)
 
     def travel_time(self, start: Floats, goal: Floats) -> Floats:
-        """Seconds for straight joint moves, exactly."""
         return paths.travel_time(start, goal)
 
     def plan(self, start: Floats, goal: Floats) -> Trajectory:
-        """A timed, collision-free path. Raises PlanningError."""
         if self._failing_plans:
             self._failing_plans -= 1
             raise PlanningError("the planner ran out of time")
@@ -75,7 +70,6 @@ class SimulatedArm:
         return self._status
 
     def stop(self) -> None:
-        """Brake, if a move is under way."""
         if self.status().motion is Motion.MOVING:
             self._world.brake()
             self._status = ArmStatus(Motion.IDLE)

@@ -14,11 +14,9 @@ class VirtualClock:
         self._order = itertools.count()
 
     def now(self) -> float:
-        """Seconds since the cell was built."""
         return self._now
 
     def sleep(self, seconds: float) -> None:
-        """Advance the cell, without waiting."""
         end = self._now + max(seconds, 0.0)
         while self._agenda and self._agenda[0][0] <= end:
             self._now, _, action = heapq.heappop(self._agenda)

@@ -26,10 +26,8 @@ START_JOINTS = {
 
 
 def urdf_path() -> Path:
-    """The description, with its ros2_control tag."""
     return Path(str(files("auto_calibrate.sim") / "demo_arm" / "demo_arm.urdf"))
 
 
 def srdf_path() -> Path:
-    """The planning group, and the pairs of links that are not checked for collision."""
     return urdf_path().with_suffix(".srdf")

@@ -32,12 +32,10 @@ class SimulatedOrientation:
         self._jumped_s = self._world.clock.now()
 
     def latest(self) -> Latest:
-        """The newest quaternion."""
         latest = self._world.published(self._world.quaternion, *_TF_OUTAGES)
         return Latest(latest.value / np.sqrt(latest.value @ latest.value), latest.age_s)
 
     def at(self, stamps: Floats) -> Floats:
-        """(n, 4) quaternions, NaN where tf has nothing yet or any more."""
         now, since = self._world.clock.now(), self._world.since(*_TF_OUTAGES)
         newest = (now if since is None else since) - LATENCY_S
         t = stamps - self.stamp_offset_s
@@ -61,7 +59,6 @@ class SimulatedWrench:
         world.before_change = self._drop_future
 
     def drain(self) -> Readings:
-        """Everything that has arrived since the last call."""
         self._receive()
         parts, self._queue = self._queue, []
         return parts[0] if len(parts) == 1 else Readings.join([_NOTHING, *parts])

@@ -14,7 +14,6 @@ class Track:
         self._set(np.zeros(1), value[None])
 
     def at(self, t: Floats) -> Floats:
-        """(n, width) values."""
         knot = self._times[1:].searchsorted(t, "right")
         elapsed = np.maximum(t - self._times[knot], 0.0)
         return np.asarray(self._values[knot] + elapsed[:, None] * self._slopes[knot])

@@ -21,12 +21,10 @@ class Truth:
 
     @property
     def mass_kg(self) -> float:
-        """The whole tool's mass."""
         return self._world.payload.mass_kg
 
     @property
     def com_sensor_m(self) -> Floats:
-        """Its centre of mass in the sensor frame."""
         return np.array(self._world.payload.com_sensor_m)
 
     @property
