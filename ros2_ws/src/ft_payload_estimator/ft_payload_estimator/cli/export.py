@@ -11,7 +11,6 @@ NAME = "export"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declare the command's arguments."""
     add = parser.add_argument
     add("calibration", metavar="CAL.yaml")
     add("--to", required=True, choices=FORMATS, metavar="FORMAT", help=", ".join(FORMATS))

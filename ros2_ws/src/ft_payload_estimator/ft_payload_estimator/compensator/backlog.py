@@ -23,7 +23,6 @@ class Backlog(Generic[T]):
         self._items: deque[tuple[float, float, T]] = deque()
 
     def add(self, arrival: float, stamp: float, item: T) -> None:
-        """Queue one wrench."""
         self._items.append((arrival, stamp, item))
 
     def due(self, now: float, newest: float | None) -> Iterator[tuple[float, float | None, T]]:

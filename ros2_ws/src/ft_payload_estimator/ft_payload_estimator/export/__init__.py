@@ -7,7 +7,6 @@ from ft_payload_estimator.export import robots, ros2_control, ros_params
 from ft_payload_estimator.export.document import Export
 from ft_payload_estimator.export.options import ExportOptions
 from ft_payload_estimator.model import Calibration
-from ft_payload_estimator.parameters import suggestion
 from ft_payload_estimator.robot import require_accepted
 
 __all__ = ["FORMATS", "Export", "ExportOptions", "export"]
@@ -34,8 +33,6 @@ def export(calibration: Calibration, to: str, options: ExportOptions | None = No
         InputError: The calibration was rejected, the format cannot take its conventions, or an
             option is missing or would be ignored.
     """
-    if to not in FORMATS:
-        raise InputError(f"there is no format {to!r}", advice=suggestion(to, list(FORMATS)))
     options = options or ExportOptions()
     write, taken = FORMATS[to]
     try:

@@ -23,12 +23,10 @@ def as_yaml(values: Mapping[str, Any], notes: Iterable[str]) -> Export:
 
 
 def as_parameters(node: str, values: Mapping[str, Any], notes: Iterable[str]) -> Export:
-    """A ROS parameter file."""
     return as_yaml({node: {"ros__parameters": values}}, notes)
 
 
 def as_xml(element: str, notes: Iterable[str]) -> Export:
-    """An XML fragment."""
     kept = tuple(filter(None, notes))
     comment = "".join(f"  {line}\n" for line in _lines(kept))
     while "--" in comment:  # not allowed in an XML comment

@@ -5,20 +5,25 @@ difference, not the whole tool. They take the orientation from the robot's model
 about the samples' quaternions do not concern them.
 """
 
+from collections.abc import Iterator, Mapping
 from typing import Any
+
+import numpy as np
 
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.export import losses
-from ft_payload_estimator.export.active_params import read_active
 from ft_payload_estimator.export.document import Export, as_parameters, as_yaml, xyz
 from ft_payload_estimator.export.options import ExportOptions
+from ft_payload_estimator.io import read_yaml
 from ft_payload_estimator.model import Calibration
+from ft_payload_estimator.parameters import Declaration
 from ft_payload_estimator.robot import recorded_frame
 
 BROADCASTER = "force_torque_sensor_broadcaster"
 ADMITTANCE = "admittance_controller"
 USUAL_BASE = "base_link"
+_CHANNELS = [f"{kind}.{axis}" for kind in ("force", "torque") for axis in "xyz"]
 _MEND_FRAMES = "Mend the driver, or the sensor's joint in the URDF, and calibrate again."
 
 
@@ -85,7 +90,7 @@ def admittance(calibration: Calibration, options: ExportOptions) -> Export:
 def _offsets(calibration: Calibration, options: ExportOptions) -> tuple[Floats, Floats, list[str]]:
     losses.require_bias(calibration)
     losses.refuse_conventions(calibration, ["wrench_in_base_frame"], _MEND_FRAMES)
-    offset, multiplier = read_active(options.active_params, options.node or BROADCASTER)
+    offset, multiplier = _active(options.active_params, options.node or BROADCASTER)
     multiplier = multiplier * calibration.conventions.wrench_scale
     bias = [*calibration.force_bias_N, *calibration.torque_bias_Nm]
     notes = [losses.without_weight(calibration)]
@@ -123,3 +128,43 @@ def _sensor_frame(calibration: Calibration, options: ExportOptions) -> str:
 
 def _wrench(values: Floats) -> dict[str, dict[str, float]]:
     return {"force": xyz(values[:3]), "torque": xyz(values[3:])}
+
+
+def _active(path: str, node: str) -> tuple[Floats, Floats]:
+    """(6,) offsets and (6,) multipliers of ``node`` in a ROS parameter file, if one is named.
+
+    Raises:
+        InputError: The file has no section for the node, or a value is unusable.
+    """
+    if not path:
+        return np.zeros(6), np.ones(6)
+    sections: dict[str, dict[str, object]] = {}
+    for key, value in _flattened(read_yaml(path), ""):
+        owner, found, name = key.partition(".ros__parameters.")
+        if found:
+            sections.setdefault("/" + owner.replace(".", "/").lstrip("/"), {})[name] = value
+    own = [owner for owner in sections if owner.endswith("/" + node.lstrip("/"))]
+    if len(own) > 1 or not (own or list(sections) == ["/**"]):
+        raise InputError(
+            f"has {len(own) or 'no'} sections for {node}",
+            where=path,
+            advice=f"Choose with --node from: {', '.join(sections)}." if sections else "",
+        )
+    values = {**sections.get("/**", {}), **(sections[own[0]] if own else {})}
+
+    def numbers(group: str, default: float) -> Floats:
+        check, keys = Declaration(default, "").checked, [f"{group}.{name}" for name in _CHANNELS]
+        return np.array([check(f"{path}: {key}", values.get(key, default)) for key in keys])
+
+    multiplier = numbers("multiplier", 1.0)
+    if not multiplier.all():
+        raise InputError("a multiplier is zero, so that axis was not measured", where=path)
+    return numbers("offset", 0.0), multiplier
+
+
+def _flattened(value: object, prefix: str) -> Iterator[tuple[str, object]]:
+    if isinstance(value, Mapping):
+        for key, item in value.items():
+            yield from _flattened(item, f"{prefix}.{key}" if prefix else str(key))
+    else:
+        yield prefix, value

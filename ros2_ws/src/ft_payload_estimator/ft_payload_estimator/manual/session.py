@@ -4,7 +4,7 @@ import os
 import select
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -22,7 +22,6 @@ from ft_payload_estimator.io import (
     write_atomic,
 )
 from ft_payload_estimator.io.samples import append_samples
-from ft_payload_estimator.manual.capture import Capture, SpoiledPose
 from ft_payload_estimator.manual.options import EstimatorOptions, ValidatorOptions
 from ft_payload_estimator.model import (
     STANDARD_GRAVITY,
@@ -35,9 +34,14 @@ from ft_payload_estimator.model import (
 from ft_payload_estimator.report import print_calibration, print_validation, render_report
 
 SAME_POSE_DEG = 2.0
+Record = Callable[[int], Samples]  # from a pose's number
 
 
-def estimate_by_hand(capture: Capture, options: EstimatorOptions, fitting: FitOptions) -> ExitCode:
+class SpoiledPose(PayloadError):
+    """This attempt to record is of no use, but another may be."""
+
+
+def estimate_by_hand(record: Record, options: EstimatorOptions, fitting: FitOptions) -> ExitCode:
     """Ask for the poses, fit them, and write the calibration if it is accepted.
 
     The samples, saved pose by pose, and the report go beside it, named after the time.
@@ -53,7 +57,7 @@ def estimate_by_hand(capture: Capture, options: EstimatorOptions, fitting: FitOp
     poses: list[Samples] = []
     directions = np.empty((0, 3))
     _say("Begin with the sensor's z axis vertical. Do not tare the sensor between poses.")
-    for pose in _poses(capture, total):
+    for pose in _poses(record, total):
         append_samples(pose, samples_file)
         poses.append(pose)
         direction = unit(frames.gravity(pose.orientation[0]))
@@ -88,14 +92,14 @@ def estimate_by_hand(capture: Capture, options: EstimatorOptions, fitting: FitOp
     return ExitCode.ACCEPTED
 
 
-def validate_by_hand(capture: Capture, options: ValidatorOptions) -> ExitCode:
+def validate_by_hand(record: Record, options: ValidatorOptions) -> ExitCode:
     """Report the residual at each pose that the user sets, then judge them all."""
     calibration = load_usable_calibration(Path(options.calibration_file).expanduser())
     if not calibration.bias_valid:
         _say("warning: the calibration's bias is marked invalid, as after a tare.")
     limits = options.force_threshold_N or None, options.torque_threshold_Nm or None
     poses = []
-    for pose in _poses(capture, options.number_of_poses):
+    for pose in _poses(record, options.number_of_poses):
         poses.append(pose)
         result = validate(calibration, pose, *limits)
         force, torque = (", ".join(f"{v:z.4f}" for v in r) for r in result.residuals.reshape(2, 3))
@@ -118,13 +122,13 @@ def suggestion(directions: Floats, max_tilt_deg: float) -> str:
     )
 
 
-def _poses(capture: Capture, total: int) -> Iterator[Samples]:
+def _poses(record: Record, total: int) -> Iterator[Samples]:
     """At least one pose, and up to ``total`` unless that is 0. A spoiled one is asked for again."""
     for number in range(1, total + 1) if total else count(1):
         label = f"Pose {number} of {total}" if total else f"Pose {number}"
         while _ask(f"{label}: move the arm, let it rest, and press Enter (q to stop)."):
             try:
-                pose = capture.pose(number)
+                pose = record(number)
             except SpoiledPose as error:
                 _say(f"Not recorded: {error}. Repeat this pose.")
             else:

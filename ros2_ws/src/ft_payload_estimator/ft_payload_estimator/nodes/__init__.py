@@ -1,9 +1,23 @@
 """ROS 2 nodes around the estimator. They only wire things together."""
 
 from ft_payload_estimator.nodes.orientation import TfOrientation
-from ft_payload_estimator.nodes.parameters import declare
-from ft_payload_estimator.nodes.spin import run_node
-from ft_payload_estimator.nodes.topics import LATCHED, silence, subscribe
+from ft_payload_estimator.nodes.wiring import (
+    LATCHED,
+    declare,
+    run_node,
+    silence,
+    spinning,
+    subscribe,
+)
 from ft_payload_estimator.nodes.wrench import WrenchInput
 
-__all__ = ["LATCHED", "TfOrientation", "WrenchInput", "declare", "run_node", "silence", "subscribe"]
+__all__ = [
+    "LATCHED",
+    "TfOrientation",
+    "WrenchInput",
+    "declare",
+    "run_node",
+    "silence",
+    "spinning",
+    "subscribe",
+]

@@ -28,10 +28,8 @@ from ft_payload_estimator.compensator import (
 )
 from ft_payload_estimator.errors import PayloadError
 from ft_payload_estimator.nodes.orientation import TopicOrientation
-from ft_payload_estimator.nodes.parameters import declare
-from ft_payload_estimator.nodes.spin import run_node
 from ft_payload_estimator.nodes.stamped_tf import StampedTf
-from ft_payload_estimator.nodes.topics import LATCHED, subscribe
+from ft_payload_estimator.nodes.wiring import LATCHED, declare, run_node, subscribe
 from ft_payload_estimator.nodes.wrench import Wrench, WrenchInput
 from ft_payload_estimator.robot import pose_matrix
 from ft_payload_estimator.signals import magnitudes
@@ -191,8 +189,6 @@ class CompensatorNode:
 
 
 def main() -> int:
-    """Run the node until it is interrupted."""
-
     def spin() -> None:
         # rclpy's own handlers would end the context in the middle of a callback.
         received: list[int] = []

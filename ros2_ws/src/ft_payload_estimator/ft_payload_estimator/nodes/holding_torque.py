@@ -9,9 +9,7 @@ from std_msgs.msg import String
 
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.io import load_calibration, read_text
-from ft_payload_estimator.nodes.parameters import declare
-from ft_payload_estimator.nodes.spin import run_node
-from ft_payload_estimator.nodes.topics import LATCHED, any_publisher, subscribe
+from ft_payload_estimator.nodes.wiring import LATCHED, any_publisher, declare, run_node, subscribe
 from ft_payload_estimator.robot import MAX_URDF_BYTES
 from ft_payload_estimator.robot.holding import HoldingModel, HoldingOptions, JointFollower
 
@@ -69,8 +67,6 @@ class HoldingTorque:
 
 
 def main() -> int:
-    """Run the node until it is interrupted."""
-
     def spin() -> None:
         node = rclpy.create_node("holding_torque")
         HoldingTorque(node)

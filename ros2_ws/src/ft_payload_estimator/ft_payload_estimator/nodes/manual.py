@@ -1,32 +1,25 @@
 """The nodes for arms without MoveIt: estimate_payload and validate_payload."""
 
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
-from threading import Event, Thread
 from typing import Any
 
 import rclpy
-from rclpy.executors import SingleThreadedExecutor
 
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.estimation import FitOptions
 from ft_payload_estimator.io import read_yaml
 from ft_payload_estimator.manual import (
-    Capture,
-    CaptureOptions,
     EstimatorOptions,
     ValidatorOptions,
     estimate_by_hand,
     threshold_spellings,
     validate_by_hand,
 )
-from ft_payload_estimator.nodes.orientation import TfOrientation, TopicOrientation
-from ft_payload_estimator.nodes.parameters import declare
-from ft_payload_estimator.nodes.spin import run_node
-from ft_payload_estimator.nodes.wrench import WrenchInput
+from ft_payload_estimator.nodes.capture import Capture
+from ft_payload_estimator.nodes.wiring import declare, run_node, spinning
 from ft_payload_estimator.parameters import suggestion
 
 
@@ -37,8 +30,9 @@ def estimate_payload(args: Sequence[str] | None = None) -> int:
         node = _node("mass_com_estimator")
         options, fitting = declare(node, EstimatorOptions), declare(node, FitOptions)
         _warn_of_unknown(node, [*options.declarations(), *fitting.declarations()])
-        with _capture(node, options) as capture:
-            return estimate_by_hand(capture, options, fitting)
+        capture = Capture(node, options)
+        with spinning(node):
+            return estimate_by_hand(capture.pose, options, fitting)
 
     return run_node(main, args, own_signals=True)
 
@@ -54,8 +48,9 @@ def validate_payload(args: Sequence[str] | None = None) -> int:
             print(f"note: the parameter {theirs} is taken as {ours}.", file=sys.stderr)
             options = replace(options, **{ours: node.get_parameter(theirs).value})
         _warn_of_unknown(node, [*options.declarations(), *spellings])
-        with _capture(node, options) as capture:
-            return validate_by_hand(capture, options)
+        capture = Capture(node, options)
+        with spinning(node):
+            return validate_by_hand(capture.pose, options)
 
     return run_node(main, args, own_signals=True)
 
@@ -89,30 +84,3 @@ def _warn_of_unknown(node: Any, known: list[str]) -> None:
             print(
                 f"warning: the parameter {name} is unknown, and ignored. {advice}", file=sys.stderr
             )
-
-
-@contextmanager
-def _capture(node: Any, options: CaptureOptions) -> Iterator[Capture]:
-    """The node's inputs, spun by a thread of their own while this one waits for the keyboard."""
-    orientation = (
-        TfOrientation(node, options.sensor_frame, options.base_frame)
-        if options.sensor_frame
-        else TopicOrientation(node, options.orientation_topic)
-    )
-    capture = Capture(WrenchInput(node, options.wrench_topic), orientation, options)
-    executor, done = SingleThreadedExecutor(), Event()
-    executor.add_node(node)
-
-    def spin() -> None:
-        while not done.is_set():
-            executor.spin_once(timeout_sec=0.1)
-
-    thread = Thread(target=spin, daemon=True)
-    thread.start()
-    try:
-        yield capture
-    finally:
-        done.set()
-        thread.join()
-        executor.shutdown()
-        node.destroy_node()

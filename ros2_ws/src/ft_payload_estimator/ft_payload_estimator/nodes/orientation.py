@@ -12,7 +12,7 @@ from rclpy.time import Time
 from std_msgs.msg import Float64MultiArray
 
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.nodes.topics import any_publisher, silence, subscribe
+from ft_payload_estimator.nodes.wiring import any_publisher, silence, subscribe
 
 NORM_TOLERANCE = 0.05
 _STAMPS_KEPT = 5000
@@ -36,7 +36,6 @@ class TopicOrientation:
         return None if newest is None else (newest[0], time.monotonic() - newest[1])
 
     def why_silent(self) -> str:
-        """Why there is no fresh orientation."""
         return self._fault or silence(self._node, self.topic, "std_msgs/msg/Float64MultiArray")
 
     def _receive(self, message: Any) -> None:
@@ -82,7 +81,6 @@ class TfOrientation:
         self.buffer.set_transform(transform, authority)
 
     def set_transform_static(self, transform: Any, authority: str) -> None:
-        """For the listener."""
         self.buffer.set_transform_static(transform, authority)
         self._root = ""
 
@@ -120,7 +118,6 @@ class TfOrientation:
         return self.base_frame or self._root
 
     def why_silent(self) -> str:
-        """Why there is no fresh orientation."""
         parents = self.parents()
         known = sorted({*parents, *parents.values()})
         if not known:

@@ -65,7 +65,6 @@ class StampedTf(TfOrientation):
         return quaternion_of(transform), move
 
     def why_silent(self) -> str:
-        """Why there is no orientation for the wrenches' stamps."""
         if not self.sensor_frame:
             return "the sensor's frame is not known; set sensor_frame or orientation_topic"
         return self._problem or super().why_silent()

@@ -9,7 +9,7 @@ import numpy as np
 from geometry_msgs.msg import WrenchStamped
 
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.nodes.topics import any_publisher, silence, subscribe
+from ft_payload_estimator.nodes.wiring import any_publisher, silence, subscribe
 
 QUEUE_LENGTH = 60_000  # a minute at 1 kHz; the oldest go first
 

@@ -8,7 +8,6 @@ import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import Circle
 from matplotlib.ticker import MaxNLocator
 
 from ft_payload_estimator.arrays import Floats
@@ -53,29 +52,24 @@ def draw(poses: Poses | None, traces: Sequence[SettlingTrace]) -> dict[str, str]
 
 
 def spheres(poses: Poses) -> Figure:
-    """Gravity's directions in Lambert's equal-area projection, (x, y) / √(1 + |z|).
+    """Gravity's directions in Lambert's equal-area projection, at radius √(1 − |z|).
 
     Even spacing on the sphere looks even. The half that holds the reference comes first.
     """
     figure = Figure((WIDTH_IN, 4.4))
-    halves = figure.subplots(1, 2, gridspec_kw={"left": 0, "right": 1, "bottom": 0, "top": 0.93})
-    z = poses.directions[:, 2]
-    points = poses.directions[:, :2] / np.sqrt(1 + np.abs(z))[:, None]
+    halves = figure.subplots(1, 2, subplot_kw={"polar": True}, gridspec_kw={"bottom": 0.07})
+    x, y, z = poses.directions.T
+    azimuth, radius = np.arctan2(y, x), np.sqrt(np.maximum(1 - np.abs(z), 0.0))
     far = z > 0.01 if poses.up else z < -0.01
     for axes, shown, up in zip(halves, (~far, far), (poses.up, not poses.up), strict=True):
-        axes.set(xlim=(-1.15, 1.15), ylim=(-1.1, 1.1), aspect=1)
-        axes.set_title(f"Sensor's z axis {'up' if up else 'down'}")
-        axes.set_axis_off()
-        for tilt in (30, 60, 90):
-            radius = np.sqrt(1 - np.cos(np.radians(tilt)))
-            axes.add_patch(Circle((0, 0), radius, fill=False, color="0.75"))
-            axes.text(-0.38 * radius, -0.9 * radius, f"{tilt}°", color="0.4")
-        axes.plot([-1, 1, np.nan, 0, 0], [0, 0, np.nan, -1, 1], color="0.85")
-        axes.text(1.04, -0.07, "+x", color="0.4")
-        axes.text(-0.1, 1.03, "+y", color="0.4")
-        _mark(axes, points[:, 0], np.where(shown, points[:, 1], np.nan), poses)
-        if len(points) <= MOST_LABELS:
-            _label(axes, points[shown], [str(number) for number in poses.numbers[shown]])
+        _mark(axes, azimuth, np.where(shown, radius, np.nan), poses)
+        axes.set_title(f"Sensor's z axis {'up' if up else 'down'}", pad=24)
+        axes.set_thetagrids([0, 90, 180, 270], ["+x", "+y", "−x", "−y"])
+        axes.set_rgrids(np.sqrt(1 - np.cos(np.radians([30, 60, 90]))), ["30°", "60°", "90°"])
+        axes.tick_params(labelcolor="0.5")
+        axes.set_ylim(0, 1.03)
+        if len(radius) <= MOST_LABELS:
+            _label(axes, azimuth[shown], radius[shown], [str(n) for n in poses.numbers[shown]])
     figure.legend(*halves[0].get_legend_handles_labels(), loc="lower center")
     return figure
 
@@ -135,15 +129,15 @@ def _mark(axes: Axes, x: Floats, y: Floats, poses: Poses) -> None:
             axes.plot(x[rows], y[rows], marker, label=kind)
 
 
-def _label(axes: Axes, points: Floats, names: Sequence[str]) -> None:
+def _label(axes: Axes, azimuth: Floats, radius: Floats, names: Sequence[str]) -> None:
     """Poses that nearly coincide share one label."""
+    points = radius * np.exp(1j * azimuth)
     groups: dict[int, list[str]] = {}
     for point, name in zip(points, names, strict=True):
-        first = int(np.argmax(np.abs(points - point).sum(axis=1) < 0.09))
+        first = int(np.argmax(np.abs(points - point) < 0.07))
         groups.setdefault(first, []).append(name)
     for first, group in groups.items():
-        x, y = points[first] + 0.025
-        axes.text(x, y, _short(", ".join(group), 18))
+        axes.text(azimuth[first], radius[first], "  " + _short(", ".join(group), 18))
 
 
 def _short(text: str, width: int) -> str:

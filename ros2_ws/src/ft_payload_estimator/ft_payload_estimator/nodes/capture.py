@@ -1,53 +1,33 @@
 """Recording one pose that a person has set, and noticing if the arm did not hold it."""
 
 import time
-from dataclasses import dataclass
-from typing import Protocol
+from typing import Any
 
 import numpy as np
 
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.errors import InputError, PayloadError
-from ft_payload_estimator.manual.options import CaptureOptions
+from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.manual import CaptureOptions, SpoiledPose
 from ft_payload_estimator.model import Samples
+from ft_payload_estimator.nodes.orientation import TfOrientation, TopicOrientation
+from ft_payload_estimator.nodes.wrench import WrenchInput
 from ft_payload_estimator.signals import disturbance, rotation_deg
 
 TICK_S = 0.01
 PAUSE_S = 0.2  # lets messages from before the key press pass
 
 
-class WrenchSource(Protocol):
-    """The sensor."""
-
-    def drain(self) -> tuple[Floats, Floats, Floats]:
-        """Monotonic arrival times, stamps and wrenches since the last call."""
-
-    def why_silent(self) -> str:
-        """Why nothing arrives."""
-
-
-class OrientationSource(Protocol):
-    """The sensor's orientation."""
-
-    def latest(self) -> tuple[Floats, float] | None:
-        """The newest unit quaternion and its age in seconds."""
-
-    def why_silent(self) -> str:
-        """Why nothing arrives."""
-
-
-class SpoiledPose(PayloadError):
-    """This attempt is of no use, but another may be."""
-
-
-@dataclass
 class Capture:
-    """Records poses from the two inputs."""
+    """Subscribes ``node`` to the two inputs. Another thread must spin it."""
 
-    wrench: WrenchSource
-    orientation: OrientationSource
-    options: CaptureOptions
-    _began: float | None = None
+    def __init__(self, node: Any, options: CaptureOptions) -> None:
+        self.orientation = (
+            TfOrientation(node, options.sensor_frame, options.base_frame)
+            if options.sensor_frame
+            else TopicOrientation(node, options.orientation_topic)
+        )
+        self.wrench, self.options = WrenchInput(node, options.wrench_topic), options
+        self._began: float | None = None
 
     def pose(self, number: int) -> Samples:
         """Record ``samples_per_pose`` wrenches. Times count from the first pose.
@@ -65,7 +45,7 @@ class Capture:
         while count < self.options.samples_per_pose:
             time.sleep(TICK_S)
             arrival, _, wrench = self.wrench.drain()
-            quaternion = self._check_still(first)
+            quaternion = self._quaternion(first)
             if not np.isfinite(wrench).all():
                 raise SpoiledPose("the wrench held NaN or infinity")
             if len(arrival):
@@ -75,30 +55,25 @@ class Capture:
             elif time.monotonic() > heard + self.options.timeout_s:
                 raise SpoiledPose(f"no wrench: {self.wrench.why_silent()}")
         samples = Samples.join(rows)[: self.options.samples_per_pose]
-        self._wait_for_orientation_after(heard, first)
+        # Only a message from after the last wrench shows that the arm stayed where it was.
+        while (latest := self.orientation.latest()) and time.monotonic() - latest[1] < heard:
+            self._quaternion()
+            time.sleep(TICK_S)
+        self._quaternion(first)
         if (stray := disturbance(samples.wrench)) is not None:
             change = f"the wrench changed by {stray[0]:.2f} N and {stray[1]:.3f} N·m"
             raise SpoiledPose(f"the arm moved or the tool was touched: {change}")
         return samples
 
-    def _quaternion(self) -> Floats:
+    def _quaternion(self, held: Floats | None = None) -> Floats:
+        """The fresh orientation, which must not have left the ``held`` one."""
         latest = self.orientation.latest()
         if latest is None or latest[1] > self.options.timeout_s:
             raise SpoiledPose(f"no orientation: {self.orientation.why_silent()}")
-        return latest[0]
-
-    def _wait_for_orientation_after(self, moment: float, first: Floats) -> None:
-        """Only a message from after the last wrench shows that the arm stayed where it was."""
-        while (latest := self.orientation.latest()) and time.monotonic() - latest[1] < moment:
-            self._quaternion()
-            time.sleep(TICK_S)
-        self._check_still(first)
-
-    def _check_still(self, first: Floats) -> Floats:
-        quaternion = self._quaternion()
-        if (angle := rotation_deg(quaternion, first)) > self.options.max_motion_deg:
+        angle = 0.0 if held is None else rotation_deg(latest[0], held)
+        if angle > self.options.max_motion_deg:
             raise SpoiledPose(f"the arm moved: the sensor turned by {angle:.1f}°")
-        return quaternion
+        return latest[0]
 
     def _wait_for_inputs(self) -> None:
         """Until both have sent something new, so that no pose gets the last one's orientation."""
