@@ -15,12 +15,12 @@ from ft_payload_estimator.io import (
     calibration_from_yaml,
     calibration_to_yaml,
     dump_yaml,
-    line_of,
+    located,
     parse_yaml,
     read_yaml,
     write_atomic,
 )
-from ft_payload_estimator.io.samples import append_samples, write_samples
+from ft_payload_estimator.io.samples import append_samples
 from support.calibrations import random_calibration
 from support.sample_files import poses
 
@@ -53,7 +53,8 @@ def test_lines_are_known_in_any_encoding(file, encoding):
     text = "# é\r\na: &x {b: 1}\r\nlist:\r\n  - 1\r\n  - {<<: *x, c: é}\r\n"
     document = read_yaml(file(text.encode(encoding)))
     assert document["list"][1] == {"b": 1, "c": "é"}
-    assert (line_of(document, "list"), line_of(document["list"], 1)) == (3, 5)
+    assert located("f", document, "list") == "f, line 3"
+    assert located("f", document["list"], 1) == "f, line 5"
 
 
 YAML_FAULTS = {
@@ -120,7 +121,7 @@ def test_samples_read_back_exactly(tmp_path, width):
     turns = plain.orientation[:, :width]
     turns = turns / np.linalg.norm(turns, axis=1, keepdims=True)
     samples = Samples(plain.wrench, turns, 1.7e9 + rows / 3, rows // 2, rows > 5)
-    write_samples(samples, tmp_path / "whole.csv")
+    append_samples(samples, tmp_path / "whole.csv")
     assert_same(read_samples(tmp_path / "whole.csv"), samples)
     for part in (samples[:3], samples[3:3], samples[3:]):
         append_samples(part, tmp_path / "parts.csv")
@@ -129,10 +130,10 @@ def test_samples_read_back_exactly(tmp_path, width):
         append_samples(plain, tmp_path / "parts.csv")
 
 
-@pytest.mark.parametrize("write", [write_samples, append_samples])
+@pytest.mark.parametrize("write", [lambda _, path: write_atomic(path, "new"), append_samples])
 def test_a_full_disk_leaves_the_old_file_and_is_named(tmp_path, monkeypatch, write):
     path = tmp_path / "samples.csv"
-    write_samples(poses(), path)
+    append_samples(poses(), path)
 
     def full(_):
         raise OSError(errno.ENOSPC, "No space left on device")

@@ -9,7 +9,8 @@ from ft_payload_estimator import InputError
 from ft_payload_estimator.cli.main import main
 from ft_payload_estimator.io import save_calibration
 from ft_payload_estimator.model import Conventions, Precompensated
-from ft_payload_estimator.robot.holding import ArmOptions, HoldingModel, JointFollower
+from ft_payload_estimator.robot import ArmOptions
+from ft_payload_estimator.robot.holding import HoldingModel, JointFollower
 from support.calibrations import COM, MASS, rigid
 from support.pendulum import LIMIT_NM, URDF, by_hand
 

@@ -35,8 +35,8 @@ def run(args: argparse.Namespace) -> int:
     external = np.full((len(recording.kept), 6), np.nan)
     with inputs.about(args.samples):
         external[recording.kept] = calibration.compensate(samples.wrench, samples.orientation)
-    rows = samples if recording.kept.all() else recording.wrenches
-    labels = {name: c for name, c in (("t", rows.t), ("pose", rows.pose)) if c is not None}
-    write_table({**labels, **dict(zip(WRENCH, external.T, strict=True))}, args.output)
+    labels = {"t": recording.wrench.t, "pose": recording.pose}
+    given = {name: c for name, c in labels.items() if c is not None}
+    write_table({**given, **dict(zip(WRENCH, external.T, strict=True))}, args.output)
     print(f"Wrote {len(external)} rows to {args.output}.", file=sys.stderr)
     return ExitCode.ACCEPTED

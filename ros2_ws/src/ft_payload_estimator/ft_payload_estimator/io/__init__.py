@@ -12,7 +12,6 @@ from ft_payload_estimator.io.text import MEGABYTE, PathLike, read_text
 from ft_payload_estimator.io.yaml_io import (
     MAX_BYTES,
     dump_yaml,
-    line_of,
     located,
     parse_yaml,
     read_yaml,
@@ -26,7 +25,6 @@ __all__ = [
     "calibration_to_yaml",
     "check_outputs",
     "dump_yaml",
-    "line_of",
     "load_calibration",
     "load_usable_calibration",
     "located",

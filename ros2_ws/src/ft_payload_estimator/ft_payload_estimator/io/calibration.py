@@ -3,7 +3,7 @@
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.io.atomic import write_atomic
 from ft_payload_estimator.io.text import PathLike, read_text
-from ft_payload_estimator.io.yaml_io import MAX_BYTES, dump_yaml, line_of, located, parse_yaml
+from ft_payload_estimator.io.yaml_io import MAX_BYTES, dump_yaml, located, parse_yaml
 from ft_payload_estimator.model import Calibration
 from ft_payload_estimator.robot import require_accepted
 
@@ -45,10 +45,8 @@ def calibration_from_yaml(text: str, where: str) -> Calibration:
     except InputError as error:
         if key := error.where.removeprefix(where).removeprefix(": "):
             outer, _, inner = key.partition(".")
-            nested = line_of(mapping.get(outer), inner)
-            place = (
-                located(where, mapping[outer], inner) if nested else located(where, mapping, outer)
-            )
-            error.where = f"{place}: {key}"
+            outer_place = located(where, mapping, outer)
+            inner_place = located(where, mapping.get(outer), inner)
+            error.where = f"{outer_place if inner_place == where else inner_place}: {key}"
         error.advice = error.advice or "Correct it, or fit again."
         raise

@@ -38,14 +38,9 @@ class _List(list[Any]):
     lines: dict[Any, int]
 
 
-def line_of(container: object, key: Hashable) -> int | None:
-    """The line of a key in a mapping, or of an index in a list, that `read_yaml` returned."""
-    return container.lines.get(key) if isinstance(container, _Mapping | _List) else None
-
-
 def located(where: PathLike, container: object, key: Hashable) -> str:
-    """``where`` with the line of ``key``, if known: the ``where=`` of an InputError."""
-    line = line_of(container, key)
+    """``where``, with the line of a key or index of a ``container`` that `read_yaml` returned."""
+    line = container.lines.get(key) if isinstance(container, _Mapping | _List) else None
     return f"{where}, line {line}" if line else str(where)
 
 

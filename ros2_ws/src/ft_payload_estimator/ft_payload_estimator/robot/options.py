@@ -16,11 +16,3 @@ class ArmOptions(Parameters):
     torque_constants: tuple[float, ...] = parameter(
         (), "The motors' Kt in N·m/A: one value, or one for each joint."
     )
-
-
-@dataclass(frozen=True)
-class HoldingOptions(ArmOptions):
-    """The parameters of the node ``holding_torque``."""
-
-    calibration_file: str = parameter("", "The calibration, read once at the start.")
-    urdf_file: str = parameter("", "The robot. If empty, it is taken from `robot_description`.")

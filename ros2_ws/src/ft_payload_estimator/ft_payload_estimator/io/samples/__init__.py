@@ -2,8 +2,9 @@
 
 from ft_payload_estimator.io.samples.names import WRENCH
 from ft_payload_estimator.io.samples.options import ReadOptions
-from ft_payload_estimator.io.samples.read import Recording, read_recording, read_samples
-from ft_payload_estimator.io.samples.write import append_samples, write_samples, write_table
+from ft_payload_estimator.io.samples.read import read_recording, read_samples
+from ft_payload_estimator.io.samples.recording import Recording
+from ft_payload_estimator.io.samples.write import append_samples, write_table
 
 __all__ = [
     "WRENCH",
@@ -12,6 +13,5 @@ __all__ = [
     "append_samples",
     "read_recording",
     "read_samples",
-    "write_samples",
     "write_table",
 ]

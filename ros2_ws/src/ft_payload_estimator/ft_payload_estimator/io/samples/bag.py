@@ -12,9 +12,8 @@ from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.io.samples.columns import ColumnRequest
 from ft_payload_estimator.io.samples.convert import LARGEST_VALUE
 from ft_payload_estimator.io.samples.options import ReadOptions
-from ft_payload_estimator.io.samples.streams import Orientations, Streams, Wrenches
+from ft_payload_estimator.io.samples.recording import Recording, Stream
 from ft_payload_estimator.io.samples.tf_tree import TfTree, check_quaternions, compose, seconds
-from ft_payload_estimator.io.text import PathLike
 
 MAX_MESSAGES = 10_000_000
 _RECEIVED, _STAMP = 0, 1  # the first two columns of a topic's rows
@@ -32,18 +31,18 @@ _QUATERNIONS: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def is_bag(path: PathLike) -> bool:
+def is_bag(path: str) -> bool:
     """A folder, a bag's ``metadata.yaml``, or a file that starts as a bag does."""
     return Path(path).is_dir() or Path(path).name == "metadata.yaml" or bool(_suffix(Path(path)))
 
 
-def read_bag(path: PathLike, request: ColumnRequest, options: ReadOptions) -> Streams:
-    """The wrenches, orientations or both that ``request`` asks for.
+def add_bag(where: str, request: ColumnRequest, options: ReadOptions, recording: Recording) -> None:
+    """Add the wrenches, orientations or both that ``request`` asks for to ``recording``.
 
     Raises:
         InputError: The bag is damaged, or a topic or a frame is missing or ambiguous.
     """
-    where, bag = str(path), _bag_path(Path(path))
+    bag = _bag_path(Path(where))
     try:
         from rosbags.highlevel import AnyReader
         from rosbags.typesys import Stores, get_typestore
@@ -64,7 +63,7 @@ def read_bag(path: PathLike, request: ColumnRequest, options: ReadOptions) -> St
             where=where,
             advice="If the recording was cut short, try ros2 bag reindex or rosbag reindex.",
         ) from None
-    return contents.streams()
+    contents.add_to(recording)
 
 
 def _suffix(path: Path) -> str:
@@ -115,9 +114,7 @@ class _Contents:
         picked = [c for c in connections if c.topic in topics]
         if sum(c.msgcount for c in picked) > MAX_MESSAGES:
             problem = f"has more than the limit of {MAX_MESSAGES:,} messages on the topics to read"
-            raise InputError(
-                problem, where=self._where, advice="Cut it to the part with the poses."
-            )
+            raise InputError(problem, where=self._where, advice="Cut it to the poses.")
         return picked
 
     def add(self, connection: Any, received: float, message: Any) -> None:
@@ -139,31 +136,31 @@ class _Contents:
             q = _QUATERNIONS[connection.msgtype](message)
             self._quaternions.extend((*times, q.x, q.y, q.z, q.w))
 
-    def streams(self) -> Streams:
-        """All that was gathered, on one clock."""
-        streams = Streams()
+    def add_to(self, recording: Recording) -> None:
+        """Hand over all that was gathered, on one clock."""
         wrenches = np.frombuffer(self._wrenches).reshape(-1, 8)
         self._check(wrenches)
         sensor = self._options.sensor_frame.lstrip("/") or self._frame
+        sensor = sensor or recording.frames.get("sensor_frame", "")
         links: list[tuple[Floats, bool]] = []
         if self._orientation_topic:
             links = [(np.frombuffer(self._quaternions).reshape(-1, 6), False)]
             check_quaternions(links[0][0][:, 2:], f"{self._where}, topic {self._orientation_topic}")
         elif self._request.orientation:
             base, links = self._tree.chain(sensor, self._options.base_frame.lstrip("/"))
-            streams.frames["base_frame"] = base
-            streams.notes.append(f"{self._where}: the orientation is that of {sensor} in {base}.")
+            recording.frames["base_frame"] = base
+            recording.notes.append(f"{self._where}: the orientation is that of {sensor} in {base}.")
         if sensor:
-            streams.frames["sensor_frame"] = sensor
+            recording.frames["sensor_frame"] = sensor
         moving = [rows for rows, static in links if not static]
         clock = _clock([wrenches, *moving] if len(wrenches) else moving)
         if clock == _RECEIVED:
-            streams.notes.append(
+            recording.notes.append(
                 f"{self._where}: the stamps are missing or on different clocks, so the times at "
                 "which the bag received the messages are used."
             )
         if len(wrenches):
-            streams.wrenches = Wrenches(wrenches[:, 2:], wrenches[:, clock], frame=self._frame)
+            recording.wrench = Stream(wrenches[:, 2:], wrenches[:, clock])
         if moving:
             t = max(moving, key=len)[:, clock]
             quaternions = compose(links, t, clock)
@@ -172,8 +169,7 @@ class _Contents:
                 problem = f"the links of tf above {sensor!r} are never all known at one time"
                 advice = "Give --base-frame, the robot's own base."
                 raise InputError(problem, where=self._where, advice=advice)
-            streams.orientations = Orientations(quaternions[known], t[known])
-        return streams
+            recording.orientation = Stream(quaternions[known], t[known])
 
     def _check(self, wrenches: Floats) -> None:
         where = f"{self._where}, topic {self._wrench_topic}"

@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.io.samples import names
 from ft_payload_estimator.io.samples.options import ReadOptions
-from ft_payload_estimator.io.samples.streams import Orientations, Streams, Wrenches
+from ft_payload_estimator.io.samples.recording import Recording, Stream
 from ft_payload_estimator.io.samples.table import Table
 
 LARGEST_VALUE = 1e9
@@ -18,8 +18,8 @@ LARGEST_VALUE = 1e9
 _UNIX_TIMES, _SPREADSHEET_DAYS = (1e9, 4.2e9), (36_900, 74_000)
 
 
-def streams_of(table: Table, options: ReadOptions) -> Streams:
-    """Convert a table, and empty it on the way to save memory.
+def add_table(table: Table, options: ReadOptions, recording: Recording) -> None:
+    """Move a table's columns into ``recording``.
 
     Raises:
         InputError: A cell is empty, or a row holds no possible orientation.
@@ -29,29 +29,27 @@ def streams_of(table: Table, options: ReadOptions) -> Streams:
     t = _seconds(table, options)
     has_wrench, has_orientation = _filled(table, wrench), _filled(table, form)
     # PlotJuggler and many loggers give each message a row, and leave the other cells empty.
-    sparse = t is not None and bool(form and wrench) and _is_sparse(has_wrench, has_orientation)
-    streams = Streams(aligned=not sparse, notes=table.notes)
+    many_lack_one = (~(has_wrench & has_orientation)).sum() > max(2, 0.05 * len(table.lines))
+    sparse = t is not None and has_wrench.any() and has_orientation.any() and many_lack_one
+    recording.paired = bool(form and wrench and not sparse)
     if wrench:
         rows = has_wrench if sparse else slice(None)
         part = _take(table, [*wrench, "pose", "role"], rows)
-        streams.wrenches = _wrenches(part, None if t is None else t[rows])
+        if (pose := part.columns.get("pose")) is not None:
+            part.refuse(pose != np.round(pose), "pose is no whole number")
+            recording.pose = pose.astype(int)
+        if "role" in part.columns:
+            recording.validation = part.columns["role"] > 0
+        recording.wrench = Stream(_stacked(part, wrench), None if t is None else t[rows])
+        recording.torque_scale = names.UNITS["tx"].get(table.units.get("tx", ""), 1.0)
     if form:
         rows = has_orientation if sparse else slice(None)
         values = _orientations(_take(table, form, rows), form, options)
-        streams.orientations = Orientations(values, None if t is None else t[rows])
-    return streams
+        recording.orientation = Stream(values, None if t is None else t[rows])
 
 
 def _filled(table: Table, columns: Sequence[str]) -> Bools:
     return np.asarray(~np.all([np.isnan(table.columns[name]) for name in columns], axis=0))
-
-
-def _is_sparse(has_wrench: Bools, has_orientation: Bools) -> bool:
-    """Too many rows lack one of the two for it to be a slip."""
-    lacking = int((~(has_wrench & has_orientation)).sum())
-    return bool(has_wrench.any() and has_orientation.any()) and lacking > max(
-        2, 0.05 * len(has_orientation)
-    )
 
 
 def _take(table: Table, columns: Sequence[str], rows: slice | Bools) -> Table:
@@ -106,19 +104,6 @@ def _time_unit(t: Floats, table: Table) -> str:
     return "s"
 
 
-def _wrenches(table: Table, t: Floats | None) -> Wrenches:
-    pose, role = table.columns.get("pose"), table.columns.get("role")
-    if pose is not None:
-        table.refuse(pose != np.round(pose), "pose is no whole number")
-    return Wrenches(
-        _stacked(table, names.WRENCH),
-        t,
-        None if pose is None else pose.astype(int),
-        None if role is None else role > 0,
-        torque_scale=names.UNITS["tx"].get(table.units.get("tx", ""), 1.0),
-    )
-
-
 def _orientations(table: Table, form: Sequence[str], options: ReadOptions) -> Floats:
     if form in (names.ANGLES, names.ROTATION_VECTOR):
         angles = _radians(table, form, options)
@@ -170,4 +155,4 @@ def _from_matrices(table: Table, matrices: Floats) -> Floats:
         quaternions[rows, :3] = matrices[rows, i] + matrices[rows, :, i]
         quaternions[rows, i] += 1 - trace[rows]
         quaternions[rows, 3] = axial[rows, i]
-    return quaternions / np.linalg.norm(quaternions, axis=1, keepdims=True)
+    return np.asarray(quaternions / np.linalg.norm(quaternions, axis=1, keepdims=True))

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from ft_payload_estimator.errors import InputError
@@ -157,30 +157,26 @@ def _under(groups: list[str], cells: list[str]) -> list[str]:
 
 def _with_units(layout: Layout, lines: Sequence[str]) -> Layout:
     """Take a row of units below the header into the headings."""
-    if layout.first == len(lines) or lines[layout.first] == layout.header:
-        return layout
-    line = lines[layout.first]
+    line = "".join(lines[layout.first : layout.first + 1])
     cells = split(line.lstrip("# "), layout.separator)
-    if len(cells) != len(layout.headings) or any(map(is_number, cells)):
+    if line == layout.header or len(cells) != len(layout.headings) or any(map(is_number, cells)):
         return layout
-    headings = [
-        replace(h, unit=h.unit or unit_of(cell))
-        for h, cell in zip(layout.headings, cells, strict=True)
-    ]
-    return replace(layout, headings=headings, first=layout.first + 1)
+    return replace(
+        layout, headings=_headings_in(layout, map(unit_of, cells)), first=layout.first + 1
+    )
 
 
 def _with_units_above(layout: Layout, lines: Sequence[str]) -> Layout:
     """The user's names replace a header's, but its units still hold."""
-    above = [line for line in lines[: layout.first] if line.strip(BLANK)][-1:]
-    cells = _header_cells(above[0], layout.separator) if above else []
-    if len(cells) != len(layout.headings):
+    line = next((line for line in reversed(lines[: layout.first]) if line.strip(BLANK)), "")
+    units = [heading(cell).unit for cell in _header_cells(line, layout.separator)]
+    if len(units) != len(layout.headings):
         return layout
-    headings = [
-        replace(h, unit=h.unit or heading(cell).unit)
-        for h, cell in zip(layout.headings, cells, strict=True)
-    ]
-    return replace(layout, headings=headings, header=above[0])
+    return replace(layout, headings=_headings_in(layout, units), header=line)
+
+
+def _headings_in(layout: Layout, units: Iterable[str]) -> list[Heading]:
+    return [replace(h, unit=h.unit or unit) for h, unit in zip(layout.headings, units, strict=True)]
 
 
 def _echoed(cells: list[str]) -> list[Heading]:

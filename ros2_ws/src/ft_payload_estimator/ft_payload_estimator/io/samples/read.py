@@ -1,50 +1,21 @@
 """Samples from one or two files, whatever their form."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ft_payload_estimator.arrays import Bools, Floats
+from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError
-from ft_payload_estimator.io.samples.bag import is_bag, read_bag
+from ft_payload_estimator.io.samples.bag import add_bag, is_bag
 from ft_payload_estimator.io.samples.columns import ColumnRequest
-from ft_payload_estimator.io.samples.convert import streams_of
+from ft_payload_estimator.io.samples.convert import add_table
 from ft_payload_estimator.io.samples.interpolation import orientation_at
 from ft_payload_estimator.io.samples.options import ReadOptions
-from ft_payload_estimator.io.samples.streams import Orientations, Streams, Wrenches
+from ft_payload_estimator.io.samples.recording import Recording, Stream
 from ft_payload_estimator.io.samples.table import read_table
 from ft_payload_estimator.io.text import PathLike
-from ft_payload_estimator.model import TORQUE_UNITS, Conventions, Provenance, Samples
-
-
-@dataclass(frozen=True, eq=False)
-class Recording:
-    """Samples, with how they were read.
-
-    Attributes:
-        wrenches: Every wrench of the file.
-        kept: For each of those, whether it has an orientation and so is in ``samples``.
-        notes: What the user should know, such as an assumed unit or rows left out.
-        frames: ``sensor_frame`` and ``base_frame``, if known.
-    """
-
-    where: str
-    samples: Samples
-    wrenches: Wrenches
-    kept: Bools
-    notes: list[str]
-    frames: Provenance
-
-    def raw(self, conventions: Conventions) -> Samples:
-        """The samples as ``conventions`` expect them: a unit in both is not applied twice."""
-        scale, stated = self.wrenches.torque_scale, TORQUE_UNITS.get(conventions.torque_unit, 1.0)
-        if scale == 1.0 or stated == 1.0:
-            return self.samples
-        if not np.isclose(scale, stated):
-            problem = f"its header gives the torques another unit than {conventions.torque_unit}"
-            raise InputError(problem, where=self.where, advice="Correct one of the two.")
-        return replace(self.samples, wrench=self.samples.wrench / np.repeat([1.0, stated], 3))
+from ft_payload_estimator.model import Samples
 
 
 def read_samples(path: PathLike, **options: Any) -> Samples:
@@ -76,46 +47,37 @@ def read_recording(path: PathLike, options: ReadOptions) -> Recording:
         wrench_source=options.wrench_topic,
         orientation_source=options.orientation_topic or options.sensor_frame,
     )
-    streams = _read(path, request, options)
-    where = f"{path} and {second}" if second else str(path)
-    assert streams.wrenches is not None
+    recording = Recording(str(path))
+    _read(str(path), request, options, recording)
     if second:
-        request = replace(request, wrench=False, orientation=True, option="--orientation-columns")
-        other = _read(
-            second,
-            replace(request, columns=options.orientation_columns),
-            replace(options, sensor_frame=options.sensor_frame or streams.wrenches.frame),
-        )
-        streams.orientations, streams.aligned = other.orientations, False
-        streams.notes += other.notes
-        streams.frames |= other.frames
-    wrenches, orientations = streams.wrenches, streams.orientations
-    assert orientations is not None
-    orientation = orientations.values
-    if not streams.aligned:
-        orientation = _paired(wrenches, orientations, options.pair_by if second else "time", where)
-    kept = ~np.isnan(orientation[:, 0])
-    t = wrenches.t if wrenches.t is not None else orientations.t
-    columns: list[Any] = [wrenches.values, orientation, t, wrenches.pose, wrenches.validation]
-    if not kept.all():
-        columns = [None if column is None else column[kept] for column in columns]
-        streams.notes.append(
-            f"{where}: {len(kept) - kept.sum()} of {len(kept)} wrenches are left out, "
-            "because no orientation was logged near their time."
-        )
+        columns, option = options.orientation_columns, "--orientation-columns"
+        request = replace(request, wrench=False, orientation=True, columns=columns, option=option)
+        _read(second, request, options, recording)
+    if not recording.paired:
+        where, how = (f"{path} and {second}", options.pair_by) if second else (str(path), "time")
+        wrench, orientation = recording.wrench, recording.orientation
+        t = orientation.t if wrench.t is None else wrench.t
+        recording.wrench = Stream(wrench.values, t)
+        recording.orientation = Stream(_paired(wrench, orientation, how, where), t)
+        if left_out := (~recording.kept).sum():
+            recording.notes.append(
+                f"{where}: {left_out} of {len(wrench.values)} wrenches are left out, "
+                "because no orientation was logged near their time."
+            )
     for key in ("sensor_frame", "base_frame"):
         if name := getattr(options, key):
-            streams.frames[key] = name
-    return Recording(str(path), Samples(*columns), wrenches, kept, streams.notes, streams.frames)
+            recording.frames[key] = name
+    return recording
 
 
-def _read(path: PathLike, request: ColumnRequest, options: ReadOptions) -> Streams:
+def _read(path: str, request: ColumnRequest, options: ReadOptions, recording: Recording) -> None:
     if is_bag(path):
-        return read_bag(path, request, options)
-    return streams_of(read_table(str(path), request), options)
+        add_bag(path, request, options, recording)
+    else:
+        add_table(read_table(path, request, recording.notes), options, recording)
 
 
-def _paired(wrenches: Wrenches, orientations: Orientations, how: str, where: str) -> Floats:
+def _paired(wrenches: Stream, orientations: Stream, how: str, where: str) -> Floats:
     """The orientation for each wrench, or NaN."""
     counts = len(wrenches.values), len(orientations.values)
     frozen = any(

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, partial
 from itertools import chain, compress, islice
 from operator import itemgetter
@@ -39,7 +39,7 @@ class Table:
     columns: dict[str, Floats]
     units: dict[str, str]
     lines: Ints
-    notes: list[str] = field(default_factory=list)
+    notes: list[str]
 
     def refuse(self, rows: Bools, problem: str, advice: str = MEND) -> None:
         """Raise InputError for the first of ``rows`` that is True, if any is."""
@@ -51,7 +51,7 @@ class Table:
             )
 
 
-def read_table(path: str, request: ColumnRequest) -> Table:
+def read_table(path: str, request: ColumnRequest, notes: list[str]) -> Table:
     """Read the columns that ``request`` needs. An InputError names the line, where there is one."""
     text = table_text(path)
     text = echo_as_csv(text) if is_echo(text) else text
@@ -76,11 +76,13 @@ def read_table(path: str, request: ColumnRequest) -> Table:
     if not count:
         raise InputError("has a header but no rows", where=path, advice="Record it again.")
     units = {name: unit for name, (_, unit) in chosen.items() if unit}
-    table = Table(path, {name: c[:count] for name, c in columns.items()}, units, lines[:count])
+    table = Table(
+        path, {name: c[:count] for name, c in columns.items()}, units, lines[:count], notes
+    )
     if parser.has_clock and table.columns["t"].max() <= cells.DAY_S:  # a log may pass midnight
         table.columns["t"] = np.unwrap(table.columns["t"], period=cells.DAY_S)
     if table.lines[-1] == total and parser.ends_short(rows[-20:]):
-        table.notes.append(
+        notes.append(
             f"{path}, line {total}: the file ends in a short number with no line break. "
             "If that row is cut off, delete it."
         )

@@ -17,11 +17,6 @@ from ft_payload_estimator.model import Samples
 _ROWS_AT_ONCE = 20_000
 
 
-def write_samples(samples: Samples, path: PathLike) -> None:
-    """Replace ``path`` with ``samples`` as CSV, atomically."""
-    write_table(_columns(samples), path)
-
-
 def append_samples(samples: Samples, path: PathLike) -> None:
     """Add rows to ``path``, which need not exist yet, and sync them. A failure adds nothing.
 

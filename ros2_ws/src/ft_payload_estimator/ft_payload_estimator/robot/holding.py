@@ -1,7 +1,8 @@
-"""τ = g(q), by Pinocchio's recursive Newton-Euler algorithm."""
+"""The joint torques that hold an arm with its tool: τ = g(q), by Pinocchio's RNEA."""
 
 import math
 from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 import numpy as np
@@ -10,13 +11,25 @@ import pinocchio as pin
 from ft_payload_estimator.arrays import Floats, finite
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.model import Calibration
+from ft_payload_estimator.parameters import parameter
 from ft_payload_estimator.robot.mounting import (
     Body,
     recorded_flange_T_sensor,
     recorded_frame,
     whole_tool,
 )
+from ft_payload_estimator.robot.options import ArmOptions
 from ft_payload_estimator.robot.urdf import ONE_AXIS, Urdf
+
+JOINT_TIMEOUT_S = 0.5
+
+
+@dataclass(frozen=True)
+class HoldingOptions(ArmOptions):
+    """The parameters of the node ``holding_torque``."""
+
+    calibration_file: str = parameter("", "The calibration, read once at the start.")
+    urdf_file: str = parameter("", "The robot. If empty, it is taken from `robot_description`.")
 
 
 class HoldingModel:
@@ -160,3 +173,50 @@ def torque_per_ampere(
             raise InputError(f"the {name} must be finite and not zero")
         product *= values
     return product
+
+
+@dataclass(frozen=True, eq=False)
+class Hold:
+    """What holds the arm, within the effort limits. ``clamped`` names joints that need more."""
+
+    torques: Floats
+    currents: Floats | None
+    clamped: list[str]
+
+
+class JointFollower:
+    """Merges joint states by name, since several publishers may each send a part of the robot."""
+
+    def __init__(self, model: HoldingModel, options: ArmOptions) -> None:
+        self.joints = model.joints
+        self._model = model
+        self._per_ampere = torque_per_ampere(
+            options.gear_ratios, options.torque_constants, model.joints
+        )
+        self._positions = dict.fromkeys((*model.joints, *model.other_joints), 0.0)
+        self._arrivals = dict.fromkeys(self._positions, -math.inf)
+
+    def missing(self, now: float) -> list[str]:
+        """The arm's joints that have no fresh, finite position."""
+        return [name for name in self.joints if now - self._arrivals[name] > JOINT_TIMEOUT_S]
+
+    def update(self, names: Sequence[str], positions: Sequence[float], now: float) -> Hold | None:
+        """Take one message. None if it says nothing of the arm, or a joint is `missing`."""
+        if len(names) != len(positions):
+            return None
+        for name, position in zip(names, positions, strict=True):
+            if name not in self._positions:
+                continue
+            if math.isfinite(position):
+                self._positions[name], self._arrivals[name] = position, now
+            else:
+                self._arrivals[name] = -math.inf
+        if set(names).isdisjoint(self.joints) or self.missing(now):
+            return None
+        needed, limits = self._model.torques(self._positions), self._model.effort_limits
+        torques = np.clip(needed, -limits, limits)
+        return Hold(
+            torques,
+            None if self._per_ampere is None else torques / self._per_ampere,
+            [self.joints[index] for index in np.flatnonzero(torques != needed)],
+        )

@@ -1,0 +1,65 @@
+"""Wrenches and orientations as files give them, and how they were read."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ft_payload_estimator.arrays import Bools, Floats, Ints
+from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.model import TORQUE_UNITS, Conventions, Provenance, Samples
+
+
+class Stream(NamedTuple):
+    """Rows of values, with their times in seconds if the source has them."""
+
+    values: Floats = np.empty((0, 0))
+    t: Floats | None = None
+
+
+@dataclass(eq=False)
+class Recording:
+    """What the readers fill in.
+
+    Attributes:
+        wrench: (n, 6) in N and N·m. ``pose`` and ``validation`` belong to its rows.
+        orientation: Quaternions or gravity vectors. Once ``paired``, there is one for each
+            wrench, or NaN.
+        torque_scale: The factor that brought the torques from their stated unit to N·m.
+        notes: What the user should know, such as an assumed unit or rows left out.
+        frames: ``sensor_frame`` and ``base_frame``, if known.
+    """
+
+    where: str
+    wrench: Stream = field(default_factory=Stream)
+    orientation: Stream = field(default_factory=Stream)
+    paired: bool = False
+    pose: Ints | None = None
+    validation: Bools | None = None
+    torque_scale: float = 1.0
+    notes: list[str] = field(default_factory=list)
+    frames: Provenance = field(default_factory=Provenance)
+
+    @property
+    def kept(self) -> Bools:
+        """For each wrench, whether it has an orientation."""
+        return np.asarray(~np.isnan(self.orientation.values[:, 0]))
+
+    @property
+    def samples(self) -> Samples:
+        """The rows that are `kept`."""
+        rows = slice(None) if self.kept.all() else self.kept
+        wrench, t = self.wrench
+        columns: list[Any] = [wrench, self.orientation.values, t, self.pose, self.validation]
+        columns = [column if column is None else column[rows] for column in columns]
+        return Samples(*columns)
+
+    def raw(self, conventions: Conventions) -> Samples:
+        """The samples as ``conventions`` expect them: a unit in both is not applied twice."""
+        samples, stated = self.samples, TORQUE_UNITS.get(conventions.torque_unit, 1.0)
+        if self.torque_scale == 1.0 or stated == 1.0:
+            return samples
+        if not np.isclose(self.torque_scale, stated):
+            problem = f"its header gives the torques another unit than {conventions.torque_unit}"
+            raise InputError(problem, where=self.where, advice="Correct one of the two.")
+        return replace(samples, wrench=samples.wrench / np.repeat([1.0, stated], 3))
