@@ -7,43 +7,18 @@ from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from rclpy.exceptions import InvalidHandle, InvalidServiceNameException
-from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.nodes import LATCHED as LATCHED
+from ft_payload_estimator.nodes import spinning as spinning
 
 T = TypeVar("T")
 
 DISCOVERY_S = 1.5  # before this, a list of candidates may lack some
 _POLL_S = 0.003
 _LONGEST_BATCH = 200  # messages, so that a flood on one topic does not starve the others
-
-
-@contextmanager
-def spinning(node: Any) -> Iterator[None]:
-    """Run ``node``'s callbacks in the background."""
-    executor = SingleThreadedExecutor(context=node.context)
-    executor.add_node(node)
-    done = threading.Event()
-    bell = node.create_guard_condition(done.set)  # executor.wake() does not end spin_once()
-
-    def spin() -> None:
-        with suppress(ExternalShutdownException):
-            while not done.is_set() and node.context.ok():
-                with suppress(InvalidHandle):  # another thread has just destroyed an entity
-                    executor.spin_once()
-
-    thread = threading.Thread(target=spin, name=node.get_name(), daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        bell.trigger()
-        thread.join()
-        executor.shutdown()
-        node.destroy_guard_condition(bell)
 
 
 def wait_for(probe: Callable[[], T], timeout_s: float) -> T:
