@@ -2,12 +2,18 @@
 
 from ft_payload_estimator.diagnosis.analysis import Diagnosis, diagnose, input_findings
 from ft_payload_estimator.diagnosis.model_checks import model_findings
-from ft_payload_estimator.diagnosis.payload import LONGEST_LEVER_M, NEAR_ZERO_KG, tool_findings
+from ft_payload_estimator.diagnosis.payload import (
+    LONGEST_LEVER_M,
+    NEAR_ZERO_KG,
+    UNKNOWN_PRESET,
+    tool_findings,
+)
 from ft_payload_estimator.diagnosis.poses import pose_findings
 
 __all__ = [
     "LONGEST_LEVER_M",
     "NEAR_ZERO_KG",
+    "UNKNOWN_PRESET",
     "Diagnosis",
     "diagnose",
     "input_findings",

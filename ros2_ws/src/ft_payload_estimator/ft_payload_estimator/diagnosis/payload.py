@@ -15,6 +15,13 @@ NEAR_ZERO = Finding(
     "payload, as a UR's does, and this fit is only the difference.",
     STATE_PRESET,
 )
+UNKNOWN_PRESET = Finding(
+    "unknown_preset",
+    "The sensor subtracts the payload that is set on the robot, and that payload is not stated. "
+    "The mass and the centre are only the difference from it: they serve to compensate this "
+    "sensor, but they are not the tool's, and no total can be exported.",
+    f"{STATE_PRESET} If none is set, state preset_is_zero (--preset-is-zero).",
+)
 
 
 def tool_findings(
@@ -33,6 +40,7 @@ def tool_findings(
         )
         advice = "With no tool, that is as expected."
         findings.append(Finding("com_not_observable", message, advice))
-    if (abs(mass_kg) < NEAR_ZERO_KG or not has_com) and not options.preset_mass_kg:
+    said = options.preset_is_stated or options.sensor_compensates
+    if (abs(mass_kg) < NEAR_ZERO_KG or not has_com) and not said:
         findings.append(NEAR_ZERO)
     return findings

@@ -1,6 +1,6 @@
 """What a user can tell a fit."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.model import Conventions
@@ -18,7 +18,8 @@ class FitOptions(Conventions):
         choices=("auto", "rigid"),
     )
     fix_conventions: bool = parameter(
-        False, "Apply and record the likeliest fix of a wrong sign, axis, unit or frame."
+        False,
+        "Apply and record the fix of a wrong axis, unit or frame, if it is the only one that fits.",
     )
     gain_tolerance: float = parameter(
         0.03,
@@ -39,6 +40,23 @@ class FitOptions(Conventions):
         low=-5.0,
         high=5.0,
     )
+    _: KW_ONLY
+    sensor_compensates: bool = parameter(
+        False,
+        "The sensor subtracts the payload that is set on the robot. Unless that payload is stated, "
+        "the result is then only a difference.",
+    )
+    preset_is_zero: bool = parameter(False, "The payload that is set on the robot is 0 kg.")
+    wrench_gain_tolerance: float = parameter(
+        0.0,
+        "How well wrench_gain is known, as a fraction; 0 if it was not measured. It narrows the "
+        "mass's interval.",
+        low=0.0,
+        high=0.5,
+    )
+    heaviest_tool_kg: float = parameter(
+        250.0, "A heavier result is taken for raw counts or another unit.", low=0.001, high=1e6
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -48,6 +66,22 @@ class FitOptions(Conventions):
                 where="preset_com_m",
                 advice="State both, as they are set on the robot.",
             )
+        if self.preset_is_zero and self.preset_mass_kg:
+            raise InputError(
+                f"contradicts preset_mass_kg: {self.preset_mass_kg:g}",
+                where="preset_is_zero",
+                advice="State only one of them.",
+            )
+
+    @property
+    def preset_is_stated(self) -> bool:
+        """Is the payload that the sensor subtracts known, be it zero?"""
+        return bool(self.preset_mass_kg) or self.preset_is_zero
+
+    @property
+    def preset_is_unknown(self) -> bool:
+        """Does the sensor subtract a payload that is not stated?"""
+        return self.sensor_compensates and not self.preset_is_stated
 
     @property
     def conventions(self) -> Conventions:

@@ -57,7 +57,7 @@ class PoseReadings:
 def preset_load(options: FitOptions) -> Floats:
     """(6, 3) wrench per m/s² of gravity that a compensated sensor subtracts."""
     mass = options.preset_mass_kg
-    return rigid_load(mass, mass * np.array(options.preset_com_m))
+    return rigid_load(mass, mass * np.array(options.preset_com_m)) / options.wrench_gain
 
 
 def _seconds(poses: Samples) -> Floats:

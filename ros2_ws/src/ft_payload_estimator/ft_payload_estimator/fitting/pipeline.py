@@ -6,6 +6,7 @@ import numpy as np
 
 from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.diagnosis import (
+    UNKNOWN_PRESET,
     Diagnosis,
     diagnose,
     input_findings,
@@ -32,6 +33,12 @@ def fit(samples: Samples, options: FitOptions | None = None) -> Calibration:
         InputError: There is no still pose, or the options do not suit the samples.
     """
     options = options or FitOptions()
+    calibration = _fit(samples, options)
+    findings = calibration.findings + (UNKNOWN_PRESET,) * options.preset_is_unknown
+    return replace(calibration, findings=tuple(sorted(findings, key=lambda f: not f.blocking)))
+
+
+def _fit(samples: Samples, options: FitOptions) -> Calibration:
     poses = _poses(samples)
     fitted = np.ones(len(poses), bool) if poses.validation is None else ~poses.validation
     if unusable := input_findings(poses, fitted, options):
@@ -49,9 +56,7 @@ def fit(samples: Samples, options: FitOptions | None = None) -> Calibration:
             calibration, _ = _calibrate(diagnosis, poses, np.ones(len(poses), bool), options)
         calibration = replace(calibration, held_out=held_out(verdict.residuals, "validation_poses"))
         findings += verdict.findings
-
-    blocking_first = sorted(findings + calibration.findings, key=lambda f: not f.blocking)
-    return replace(calibration, findings=tuple(blocking_first))
+    return replace(calibration, findings=findings + calibration.findings)
 
 
 def _poses(samples: Samples) -> Samples:

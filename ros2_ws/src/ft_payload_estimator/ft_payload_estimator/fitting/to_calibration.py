@@ -141,7 +141,7 @@ def _rigid(
         conventions=conventions,
         corrections=corrections,
         precompensated=Precompensated(preset, np.array(options.preset_com_m), total_com)
-        if preset
+        if options.preset_is_stated
         else None,
         provenance={
             "time": datetime.now(UTC).isoformat(timespec="seconds"),

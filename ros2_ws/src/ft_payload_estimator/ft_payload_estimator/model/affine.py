@@ -17,11 +17,12 @@ class Affine:
         q = the four numbers given, read as w, x, y, z if wxyz, and normalised
         R = (matrix(q)ᵀ if inverted else matrix(q)) · frame_R_sensor        # base_R_sensor
         w = wrench_scale * raw                                              # element by element
-        if wrench_in_base: w = (Rᵀ · w[:3], Rᵀ · w[3:])
+        if wrench_in_base: w = (Rᵀ · base_R_wrench · w[:3], Rᵀ · base_R_wrench · w[3:])
         external = w − load · (Rᵀ · gravity_base) − bias
 
     A gravity vector ``v`` given in place of ``q`` stands for ``Rᵀ · gravity_base`` as
-    ``frame_R_sensorᵀ · v · |gravity_base| / |v|``. All methods broadcast over leading axes.
+    ``frame_R_sensorᵀ · v · |gravity_base| / |v|``, negated if ``gravity_up``. All methods
+    broadcast over leading axes.
     """
 
     wxyz: bool
@@ -32,6 +33,8 @@ class Affine:
     gravity_base: Floats  # (3,)
     load: Floats  # (6, 3)
     bias: Floats  # (6,)
+    base_R_wrench: Floats  # (3, 3)
+    gravity_up: bool
 
     @classmethod
     def of(cls, conventions: Conventions) -> "Affine":
@@ -45,6 +48,8 @@ class Affine:
             np.array(conventions.gravity_base),
             np.zeros((6, 3)),
             np.zeros(6),
+            conventions.base_R_wrench,
+            conventions.gravity_points_up,
         )
 
     def to_sensor(self, orientation: Floats, vectors: Floats) -> Floats:
@@ -55,7 +60,8 @@ class Affine:
     def gravity(self, orientation: Floats) -> Floats:
         """Gravity (..., 3) in the sensor frame, m/s²."""
         if orientation.shape[-1] == 3:
-            return unit(orientation) @ (self.frame_R_sensor * np.linalg.norm(self.gravity_base))
+            length = np.linalg.norm(self.gravity_base) * (-1.0 if self.gravity_up else 1.0)
+            return unit(orientation) @ (self.frame_R_sensor * length)
         return self.to_sensor(orientation, self.gravity_base)
 
     def sensor_wrench(self, raw: Floats, orientation: Floats) -> Floats:
@@ -63,7 +69,8 @@ class Affine:
         wrench = raw * self.wrench_scale
         if not self.wrench_in_base:
             return wrench
-        halves = [self.to_sensor(orientation, wrench[..., i : i + 3]) for i in (0, 3)]
+        to_base = self.base_R_wrench.T
+        halves = [self.to_sensor(orientation, wrench[..., i : i + 3] @ to_base) for i in (0, 3)]
         return np.concatenate(halves, axis=-1)
 
     def external(self, raw: Floats, orientation: Floats) -> Floats:
@@ -78,7 +85,7 @@ class Affine:
             halves = [
                 rotate(q, wrench[..., i : i + 3] @ to_frame, back=self.inverted) for i in (0, 3)
             ]
-            wrench = np.concatenate(halves, axis=-1)
+            wrench = np.concatenate([half @ self.base_R_wrench for half in halves], axis=-1)
         return wrench / self.wrench_scale
 
     def _expected(self, orientation: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """How a driver's data differs from what the wrench model assumes."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -48,6 +48,25 @@ class Conventions(Parameters):
         low=-360.0,
         high=360.0,
     )
+    _: KW_ONLY  # what follows must not move the positional arguments of FitOptions
+    gravity_points_up: bool = parameter(
+        False, "The columns gx, gy, gz point up, as an accelerometer's do at rest."
+    )
+    wrench_base_rpy_deg: tuple[float, ...] = parameter(
+        (),
+        "With wrench_in_base_frame: the wrench's axes in the orientation's base frame, such as "
+        "0 0 180 for a UR's base in its base_link. Unless it is stated, 0 0 0 is assumed and "
+        "checked.",
+        length=3,
+        low=-360.0,
+        high=360.0,
+    )
+    wrench_gain: float = parameter(
+        1.0,
+        "What the sensor reads for a true 1 N, on all axes. Readings are divided by it.",
+        low=0.5,
+        high=2.0,
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -57,6 +76,12 @@ class Conventions(Parameters):
                 where="gravity_base",
                 advice="An upright base has [0.0, 0.0, -9.80665].",
             )
+        if any(self.wrench_base_rpy_deg) and not self.wrench_in_base_frame:
+            raise InputError(
+                "is given without wrench_in_base_frame",
+                where="wrench_base_rpy_deg",
+                advice="For a wrench along the sensor's axes, state mounting_rpy_deg instead.",
+            )
 
     @property
     def gravity(self) -> float:
@@ -65,19 +90,28 @@ class Conventions(Parameters):
 
     @property
     def wrench_scale(self) -> Floats:
-        """(6,) factors that undo the sign, a mirrored axis and the torque's unit."""
-        scale = np.repeat([1.0, TORQUE_UNITS.get(self.torque_unit, 1.0)], 3)
+        """(6,) factors that undo the sign, a mirrored axis, the gain and the torque's unit."""
+        scale = np.repeat([1.0, TORQUE_UNITS.get(self.torque_unit, 1.0)], 3) / self.wrench_gain
         scale[[self.mirrored_axis in (name, name[1]) for name in CHANNELS]] *= -1.0
         return -scale if self.reaction_sign else scale
 
     @property
     def frame_R_sensor(self) -> Floats:
         """The mounting rotation as a matrix."""
-        if not any(self.mounting_rpy_deg):
-            return np.eye(3)
-        return np.asarray(Rotation.from_euler("xyz", self.mounting_rpy_deg, True).as_matrix())
+        return _matrix(self.mounting_rpy_deg)
+
+    @property
+    def base_R_wrench(self) -> Floats:
+        """The axes of a wrench that is given in a base frame, as a matrix."""
+        return _matrix(self.wrench_base_rpy_deg)
 
     def changed(self) -> dict[str, object]:
         """The conventions that are not at their defaults, as plain values."""
         values = self.as_mapping()
         return {k: values[k] for k, v in Conventions().as_mapping().items() if values[k] != v}
+
+
+def _matrix(rpy_deg: tuple[float, ...]) -> Floats:
+    if not any(rpy_deg):
+        return np.eye(3)
+    return np.asarray(Rotation.from_euler("xyz", rpy_deg, degrees=True).as_matrix())
