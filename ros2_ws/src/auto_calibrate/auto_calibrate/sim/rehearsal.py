@@ -8,7 +8,7 @@ from rich import box
 from rich.table import Table
 
 from auto_calibrate.routine import Settings
-from auto_calibrate.sim.scenario import PRESETS, Scenario
+from auto_calibrate.sim.scenario import Scenario
 from auto_calibrate.sim.truth import Truth
 from ft_payload_estimator import Calibration, InputError
 from ft_payload_estimator.report import values
@@ -20,7 +20,7 @@ def settings_for(scenario: Scenario, changes: Mapping[str, Any] | None = None) -
     if "gravity_base" in changes:
         advice = "Set arm.mount in the scenario."
         raise InputError("comes from the cell", where="gravity_base", advice=advice)
-    known: dict[str, Any] = {"gain_tolerance": PRESETS[sensor.preset].gain_tolerance}
+    known: dict[str, Any] = {"gain_tolerance": sensor.data_sheet.gain_tolerance}
     if sensor.preset_mass_kg and changes.get("preset_mass_kg") != 0:
         known |= {"preset_mass_kg": sensor.preset_mass_kg, "preset_com_m": sensor.preset_com_m}
     return Settings.from_mapping({**known, **changes})

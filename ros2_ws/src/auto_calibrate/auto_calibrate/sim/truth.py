@@ -44,8 +44,10 @@ class Truth:
         """
         world = self._world
         gravity = gravity_in_sensor(orientation, world.gravity_base)
-        loads = resting_load(world.payload, gravity), resting_load(world.preset_payload, gravity)
-        return world.sensor.steady(world.clock.now(), *loads)
+        load = resting_load(world.payload, gravity)
+        load += world.load_errors.typical(world.payload, orientation)
+        compensation = resting_load(world.preset_payload, gravity)
+        return world.sensor.steady(world.clock.now(), load, compensation)
 
     def fresh_orientations(self, max_tilt_deg: float = 60.0, count: int = 200) -> Floats:
         """(count, 4) quaternions with any yaw, spread evenly within a tilt from the reference."""

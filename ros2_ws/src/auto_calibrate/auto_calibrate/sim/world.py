@@ -8,7 +8,15 @@ from auto_calibrate.routine import Latest, Trajectory
 from auto_calibrate.sim.arm import KNOT_S, Robot
 from auto_calibrate.sim.clock import VirtualClock
 from auto_calibrate.sim.scenario import PUSHES, Fault, Payload, Scenario
-from auto_calibrate.sim.sensor import Dynamics, Sensor, gravity_in_sensor, push, resting_load
+from auto_calibrate.sim.sensor import (
+    NO_MEMORY,
+    Dynamics,
+    LoadErrors,
+    Sensor,
+    gravity_in_sensor,
+    push,
+    resting_load,
+)
 from auto_calibrate.sim.track import Track
 from ft_payload_estimator.arrays import Floats
 
@@ -30,7 +38,7 @@ class World:
     def __init__(self, robot: Robot, scenario: Scenario, start: Floats, seed: int) -> None:
         self.robot = robot
         self.clock = VirtualClock()
-        self.sensor = Sensor(scenario.sensor, seed)
+        self.sensor = Sensor(scenario.sensor, seed, scenario.flaws)
         self.gravity_base = scenario.arm.gravity_base
         self.payload = scenario.payload
         self.preset_payload = scenario.sensor.preset_payload
@@ -42,7 +50,10 @@ class World:
         still = np.zeros((1, len(start)))
         load, quaternion = self._dynamics.along(start[None], still, still)
         self.joints, self.quaternion = Track(start), Track(quaternion[0])
-        self._velocity, self._load = Track(still[0]), Track(load[0])
+        self.load_errors = LoadErrors(scenario.flaws, seed, self.gravity_base, quaternion[0])
+        error, memory = self.load_errors.along(self.payload, quaternion, NO_MEMORY)
+        self._velocity, self._load = Track(still[0]), Track(load[0] + error[0])
+        self._memory = Track(memory[0])
 
     def since(self, *kinds: str) -> float | None:
         """When the earliest fault of these kinds began that is in force now, if there is one."""
@@ -112,7 +123,7 @@ class World:
         self.sensor.tare(t[0], self.load(t)[0], self._compensation(t)[0])
 
     def load(self, t: Floats) -> Floats:
-        """(n, 6) the true wrench on the sensor: the tool's weight and inertia, and any push."""
+        """(n, 6) the wrench on the sensor: the tool's weight and inertia, flaws, and any push."""
         load = self._load.at(t)
         for fault in self.faults:
             if fault.kind in PUSHES:
@@ -140,5 +151,9 @@ class World:
         self.joints.replace_future(t, positions)
         self.quaternion.replace_future(t, quaternions)
         self._velocity.replace_future(t, velocities)
-        self._load.replace_future(t, loads)
+        errors, memories = self.load_errors.along(
+            self.payload, quaternions, self._memory.value(t[0])
+        )
+        self._load.replace_future(t, loads + errors)
+        self._memory.replace_future(t, memories)
         self.rest_s = float(t[-1])

@@ -1,6 +1,7 @@
 """What a simulated cell is made of, and what goes wrong in it."""
 
 from auto_calibrate.sim.scenario.faults import PUSHES, Fault
+from auto_calibrate.sim.scenario.flaws import Flaws
 from auto_calibrate.sim.scenario.presets import PRESETS
 from auto_calibrate.sim.scenario.scenario import (
     MOUNTS,
@@ -18,6 +19,7 @@ __all__ = [
     "PUSHES",
     "ArmSpec",
     "Fault",
+    "Flaws",
     "Obstacle",
     "Payload",
     "Scenario",

@@ -11,6 +11,8 @@ SHAKE_N = (0.5, 1.5)
 SHAKE_HZ = (10.0, 45.0)
 # Where on the tool those forces act, which gives their torques.
 LEVER_M = (0.01, 0.01, 0.05)
+# Torque over force: for a bias that moves as for the noise, and for cross-talk as for the ranges.
+DRIFT_LEVER_M, RANGE_LEVER_M = 0.03, 0.05
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,12 @@
 """The embedded cell's truth, which the routine never sees."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from auto_calibrate.sim.scenario.faults import Fault
-from auto_calibrate.sim.scenario.presets import PRESETS
+from auto_calibrate.sim.scenario.flaws import Flaws
+from auto_calibrate.sim.scenario.presets import PRESETS, Preset
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.parameters import Parameters, parameter
@@ -59,6 +60,34 @@ class SensorSpec(Parameters):
     preset_com_m: tuple[float, ...] = parameter(
         (0.0, 0.0, 0.0), "That payload's centre in the sensor frame.", length=3, low=-5, high=5
     )
+    rate_hz: float = parameter(0.0, "Samples a second; 0 is the preset's.", low=0.0, high=1e4)
+    noise_N: float = parameter(0.0, "σ of one sample; 0 is the preset's.", low=0.0, high=100.0)
+    noise_Nm: float = parameter(0.0, "Likewise; 0 is in step with noise_N.", low=0.0, high=10.0)
+    gain_error: float = parameter(
+        0.0, "The largest gain error on an axis; 0 is the preset's.", low=0.0, high=0.5
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if 0 < self.rate_hz < 1:
+            raise InputError(f"must be 1 or more, not {self.rate_hz:g}", where="rate_hz")
+
+    @property
+    def data_sheet(self) -> Preset:
+        """The preset with this sensor's own figures. Cross-talk scales with the gain error."""
+        preset = PRESETS[self.preset]
+        force, torque = preset.noise
+        noise = self.noise_N or force
+        sheet = replace(
+            preset,
+            rate_hz=self.rate_hz or preset.rate_hz,
+            noise=(noise, self.noise_Nm or torque * (noise / force)),
+        )
+        if not self.gain_error:
+            return sheet
+        scale = self.gain_error / (preset.gain_tolerance or 1.0)
+        errors = (preset.gain_error[0] * scale, self.gain_error)
+        return replace(sheet, gain_error=errors, cross_talk=preset.cross_talk * scale)
 
     @property
     def preset_payload(self) -> Payload:
@@ -102,6 +131,7 @@ class Scenario:
     arm: ArmSpec = field(default_factory=ArmSpec)
     obstacles: tuple[Obstacle, ...] = ()
     faults: tuple[Fault, ...] = ()
+    flaws: Flaws = field(default_factory=Flaws)
 
     def __post_init__(self) -> None:
         payload = self.payload

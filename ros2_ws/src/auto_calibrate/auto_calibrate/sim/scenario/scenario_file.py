@@ -3,6 +3,7 @@
 from typing import Any, TypeVar
 
 from auto_calibrate.sim.scenario.faults import KINDS, Fault
+from auto_calibrate.sim.scenario.flaws import Flaws
 from auto_calibrate.sim.scenario.scenario import ArmSpec, Obstacle, Payload, Scenario, SensorSpec
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.io import PathLike, located, read_yaml
@@ -10,7 +11,7 @@ from ft_payload_estimator.parameters import Parameters, suggestion
 from ft_payload_estimator.version import FORMAT, check_format
 
 MAX_ENTRIES = 1000
-_KEYS = ["format", "payload", "sensor", "arm", "obstacles", "faults"]
+_KEYS = ["format", "payload", "sensor", "arm", "obstacles", "faults", "flaws"]
 P = TypeVar("P", bound=Parameters)
 
 
@@ -32,6 +33,7 @@ def load_scenario(path: PathLike) -> Scenario:
         _section(ArmSpec, values, "arm", where),
         _entries(Obstacle, values, "obstacles", where, ("centre_m", "size_m")),
         _entries(Fault, values, "faults", where, ("kind",)),
+        _section(Flaws, values, "flaws", where),
     )
     try:
         return Scenario(*parts)

@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from auto_calibrate.sim.scenario import SensorSpec, presets
+from auto_calibrate.sim.scenario import Flaws, SensorSpec, presets
+from auto_calibrate.sim.sensor.drift import Wander
 from auto_calibrate.sim.sensor.noise import Noise
 from ft_payload_estimator.arrays import Floats
 
 FULL_SPEED_RAD_S = 0.5
 _SCATTER_CHANGE_S = 0.3
 _SHAKE_TONES = 8
+_FLAWLESS = Flaws()
 
 
 class Sensor:
@@ -19,8 +21,8 @@ class Sensor:
         gain: (6, 6) from the load to the reading.
     """
 
-    def __init__(self, spec: SensorSpec, seed: int) -> None:
-        preset = self._preset = presets.PRESETS[spec.preset]
+    def __init__(self, spec: SensorSpec, seed: int, flaws: Flaws = _FLAWLESS) -> None:
+        preset = self._preset = spec.data_sheet
         self.rate_hz = preset.rate_hz
         self._smoothing = spec.smoothing
         self._random = random = np.random.default_rng([seed, 1])
@@ -28,6 +30,16 @@ class Sensor:
         self.gain = cross_talk * np.kron(np.eye(2), np.ones((3, 3)))
         errors = random.choice([-1, 1], 6) * random.uniform(*preset.gain_error, 6)
         np.fill_diagonal(self.gain, 1 + errors)
+        coupling = np.kron(
+            [[0, 1 / presets.RANGE_LEVER_M], [presets.RANGE_LEVER_M, 0]], np.ones((3, 3))
+        )
+        self.gain += (
+            flaws.cross_talk * coupling * np.random.default_rng([seed, 5]).uniform(-1, 1, (6, 6))
+        )
+        self.gain *= np.array(flaws.channel_gains)[:, None]
+        self._range = np.repeat([flaws.force_range_N or np.inf, flaws.torque_range_Nm or np.inf], 3)
+        self._tared = np.zeros(6)
+        self._wander = Wander(flaws, seed)
         self._bias = np.array(spec.force_bias_N + spec.torque_bias_Nm)
         drift = self._direction() * random.uniform(*preset.drift_N_per_min) / 60
         self._drift = np.concatenate([drift, np.zeros(3)])
@@ -60,7 +72,7 @@ class Sensor:
 
     def bias(self, t: float) -> Floats:
         """(6,) the reading without a load, drift included."""
-        return np.asarray(self._bias + self._drift * t)
+        return np.asarray(self._bias + self._drift * t + self._wander.at(np.array([t]))[0])
 
     def shift_bias(self, change: Floats) -> None:
         """Add (6,) to the bias, as a power cycle does."""
@@ -68,11 +80,13 @@ class Sensor:
 
     def tare(self, t: float, load: Floats, compensation: Floats | float = 0.0) -> None:
         """Make the reading zero under the present load (6,)."""
-        self.shift_bias(-self.steady(t, load, compensation) - self._scatter(np.array([t]))[0])
+        change = -self.steady(t, load, compensation) - self._scatter(np.array([t]))[0]
+        self.shift_bias(change)
+        self._tared = self._tared + change
 
     def steady(self, t: float, load: Floats, compensation: Floats | float = 0.0) -> Floats:
         """The readings for loads (..., 6), without noise, scatter or vibration."""
-        return np.asarray(load @ self.gain.T - compensation + self.bias(t))
+        return self._clipped(load @ self.gain.T - compensation + self.bias(t), compensation)
 
     def read(
         self, t: Floats, load: Floats, speed: Floats, compensation: Floats | float = 0.0
@@ -86,16 +100,25 @@ class Sensor:
         """
         wrench = load @ self.gain.T - compensation + self._bias + np.outer(t, self._drift)
         wrench += self._scatter(t) + self._noise.at(np.rint(t * self.rate_hz).astype(int))
+        wrench += self._wander.at(t)
         if self._preset.vibrates and speed.any():
             shake = np.sin(np.outer(t, self._tones) + self._phases) @ self._shake
             wrench += np.minimum(speed / FULL_SPEED_RAD_S, 1.0)[:, None] * shake
         if self._preset.vibrates or self._smoothing:
             for arrival_s, push in self._arrivals:
                 wrench += np.outer(self._after_stop(t - arrival_s), push)
+        wrench = self._clipped(wrench, compensation)
         if self._preset.steps:
             steps = np.repeat(self._preset.steps, 3)
             wrench = np.rint(wrench / steps) * steps
         return np.asarray(wrench)
+
+    def _clipped(self, wrench: Floats, compensation: Floats | float) -> Floats:
+        """The converter clips before a tare or the robot's compensation is subtracted."""
+        middle = self._tared - compensation
+        return np.asarray(
+            np.minimum(np.maximum(wrench, middle - self._range), middle + self._range)
+        )
 
     def _after_stop(self, since: Floats) -> Floats:
         elapsed = np.maximum(since, 0.0)
