@@ -82,6 +82,14 @@ def test_a_cable_is_slack_at_the_start_and_resists_rotation():
     np.testing.assert_allclose(added(rolled([0]), cable_N_per_rad=3.0), 0.0, atol=1e-12)
 
 
+def test_a_hose_pulls_in_step_with_the_angle():
+    quaternions = rolled([20, 80])
+    loads = np.array([added(quaternions, seed, cable_N_per_rad=3.0) for seed in range(1, 200, 2)])
+    near, far = np.linalg.norm(loads[..., :3], axis=2).T
+    np.testing.assert_allclose(far, 4 * near)
+    assert np.sqrt(np.mean(far**2)) == pytest.approx(3.0 * np.radians(80), rel=0.1)
+
+
 def test_a_loose_part_stays_where_it_slid():
     load = added(rolled([90, 0, -90, 0]), seed=1, loose_share=0.1, loose_travel_m=0.02)
     assert not load[:, :3].round(9).any()

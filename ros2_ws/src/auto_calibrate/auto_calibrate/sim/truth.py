@@ -45,7 +45,7 @@ class Truth:
         world = self._world
         gravity = gravity_in_sensor(orientation, world.gravity_base)
         load = resting_load(world.payload, gravity)
-        load += world.load_errors.typical(world.payload, orientation)
+        load += world.load_errors.typical(world.payload, np.atleast_2d(orientation))
         compensation = resting_load(world.preset_payload, gravity)
         return world.sensor.steady(world.clock.now(), load, compensation)
 

@@ -9,7 +9,7 @@ from ft_payload_estimator.arrays import Floats
 
 # What the past leaves behind: the state of each channel's hysteresis, and the loose part's place.
 NO_MEMORY = np.zeros(7)
-_CABLE_CLAMP_M = 0.06
+_CABLE_CLAMP_M = 0.05
 _FRICTION = 0.2
 # A channel has crossed most of its loop when its load has gone back by this share of the full load.
 _REVERSAL = 0.3
@@ -35,10 +35,11 @@ class LoadErrors:
         random = np.random.default_rng([seed, 4])
         self._at_wrist, self._at_base, self._clamp = _unit(random.standard_normal((3, 3)))
         self._between = _unit(random.standard_normal(27)).reshape(9, 3) * np.sqrt(3)
-        self._slack = Rotation.from_quat(start).apply(self._clamp)
+        self._slack = Rotation.from_quat(start).as_matrix()
         self._slide = _unit(random.standard_normal(3) * [1.0, 1.0, 0.0])
         self._cubic_share = random.uniform(0.0, 1.0, 6)
         self._curvature = flaws.nonlinearity * random.choice([-1.0, 1.0], 6)
+        self._hose = random.standard_normal((3, 3)) / np.sqrt(3) if seed % 2 else None
 
     def typical(self, payload: Payload, quaternions: Floats) -> Floats:
         """(n, 6) errors at rest, averaged over the ways of getting to each orientation."""
@@ -96,8 +97,17 @@ class LoadErrors:
         return np.radians(flaws.kinematic_error_deg * parts / np.sqrt(3) + flaws.sag_deg * sag)
 
     def _cable(self, rotation: Floats) -> Floats:
-        """A spring pulls the clamp, in the direction p, back to its start: f = k (Rᵀ R₀ p − p)."""
-        force = self._flaws.cable_N_per_rad * (self._slack @ rotation - self._clamp)
+        """The pull on a clamp in the direction p, of one of two kinds of cable.
+
+        With an even seed a spring draws the clamp back to its start: f = k (Rᵀ R₀ p − p). With an
+        odd one a stiff hose answers any rotation θ = log(R R₀ᵀ): f = k Rᵀ K θ, for a random K.
+        """
+        if self._hose is None:
+            pull = self._slack @ self._clamp @ rotation - self._clamp
+        else:
+            bend = Rotation.from_matrix(rotation @ self._slack.T).as_rotvec()
+            pull = np.einsum("nij,ni->nj", rotation, bend @ self._hose.T)
+        force = self._flaws.cable_N_per_rad * pull
         return np.hstack([force, np.cross(_CABLE_CLAMP_M * self._clamp, force)])
 
     def _downhill(self, gravity: Floats) -> Floats:
