@@ -1,10 +1,13 @@
 """The embedded arm: a planner and a trajectory controller on the virtual clock."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from auto_calibrate.planner import Chain
 from auto_calibrate.routine import ArmStatus, Latest, Motion, PlanningError, Trajectory
 from auto_calibrate.sim.arm import paths
+from auto_calibrate.sim.scenario import ArmSpec
 from auto_calibrate.sim.world import World
 from ft_payload_estimator.arrays import Bools, Floats
 
@@ -18,8 +21,9 @@ class SimulatedArm:
         last_start_s: When a move was last commanded, whether or not the arm obeyed.
     """
 
-    def __init__(self, world: World, seed: int) -> None:
-        self._world = world
+    def __init__(self, world: World, spec: ArmSpec, seed: int) -> None:
+        self._world, self._spec = world, spec
+        self._wrapped = np.isinf(self.chain.upper) & spec.continuous_joints
         self._random = np.random.default_rng([seed, 2])
         self._status = ArmStatus(Motion.IDLE)
         self._hanging = False
@@ -33,20 +37,24 @@ class SimulatedArm:
 
     def joints(self) -> Latest:
         world = self._world
-        return world.published(world.joints, "stale_joints", "controller_death")
+        latest = world.published(world.joints, "stale_joints", "controller_death")
+        return Latest(latest.value - self._revolutions(latest.value), latest.age_s)
 
-    def is_free(self, joints: Floats) -> Bools:
-        return self._world.robot.is_free(joints)
+    def speed_scaling(self) -> float:
+        return self._world.speed_scaling
+
+    def is_free(self, joints: Floats, clearance_m: float = 0.0) -> Bools:
+        return self._world.robot.is_free(joints, clearance_m)
 
     def travel_time(self, start: Floats, goal: Floats) -> Floats:
         return paths.travel_time(start, goal)
 
-    def plan(self, start: Floats, goal: Floats) -> Trajectory:
+    def plan(self, start: Floats, goal: Floats, clearance_m: float = 0.0) -> Trajectory:
         if self._failing_plans:
             self._failing_plans -= 1
             raise PlanningError("the planner ran out of time")
-        ends = np.array([start, goal], dtype=float)
-        return paths.timed(paths.find_path(ends[0], ends[1], self.is_free, self._random))
+        start, goal = np.array([start, goal], dtype=float)
+        return paths.timed(paths.find_path(start, goal, self.is_free, clearance_m, self._random))
 
     def start(self, trajectory: Trajectory) -> None:
         """Begin to move. As MoveIt does, refuse a trajectory that begins somewhere else."""
@@ -54,17 +62,20 @@ class SimulatedArm:
         self.last_start_s = now = world.clock.now()
         self._status = ArmStatus(Motion.MOVING)
         self._hanging = world.since("controller_stall", "controller_death") is not None
-        if np.abs(trajectory.positions[0] - world.joints.value(now)).max() > START_TOLERANCE_RAD:
+        away = world.joints.value(now) - trajectory.positions[0]
+        shift = self._revolutions(away)
+        if np.abs(away - shift).max() > START_TOLERANCE_RAD:
             self._fail("the trajectory does not begin where the arm is")
         elif self._abort_next:
             self._abort_next = False
             self._fail("the controller rejected the trajectory")
         elif not self._hanging:
-            world.follow(trajectory)
+            shifted = replace(trajectory, positions=trajectory.positions + shift)
+            world.follow(_falling_short(shifted, self._spec.stop_short_rad))
 
     def status(self) -> ArmStatus:
         """The state of the last move. A controller that has stalled or died never answers."""
-        arrived = not self._hanging and self._world.clock.now() >= self._world.rest_s
+        arrived = not self._hanging and self._world.arrived
         if arrived and self._status.motion is Motion.MOVING:
             self._status = ArmStatus(Motion.DONE)
         return self._status
@@ -91,6 +102,24 @@ class SimulatedArm:
         """A fault: the next ``count`` plans fail."""
         self._failing_plans += count
 
+    def _revolutions(self, joints: Floats) -> Floats:
+        """The multiple of 2π nearest each joint that wraps, and 0 for the others."""
+        return np.asarray(2 * np.pi * np.rint(joints / (2 * np.pi)) * self._wrapped)
+
     def _fail(self, reason: str) -> None:
         self._world.brake()
         self._status = ArmStatus(Motion.FAILED, reason)
+
+
+def _falling_short(trajectory: Trajectory, short_rad: float) -> Trajectory:
+    """What a controller without integral action makes of it: the lag grows along the path."""
+    if not short_rad or not trajectory.moves:
+        return trajectory
+    positions, velocities = trajectory.positions, trajectory.velocities
+    length = np.abs(np.diff(positions, axis=0, prepend=positions[:1])).max(axis=1).cumsum()
+    lag = np.clip(positions[-1] - positions[0], -short_rad, short_rad) / length[-1]
+    return Trajectory(
+        trajectory.times,
+        positions - np.outer(length, lag),
+        velocities - np.outer(np.abs(velocities).max(axis=1), lag),
+    )

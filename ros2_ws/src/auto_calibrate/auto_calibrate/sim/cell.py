@@ -8,7 +8,14 @@ from typing import Self
 import numpy as np
 
 from auto_calibrate.routine import Cell, RunHooks, Stop
-from auto_calibrate.sim.arm import ArmDescription, cached_robot, demo_description, start_joints
+from auto_calibrate.sim.arm import (
+    ArmDescription,
+    cached_robot,
+    demo_description,
+    start_joints,
+    with_continuous_joints,
+    with_tcp,
+)
 from auto_calibrate.sim.arm_driver import SimulatedArm
 from auto_calibrate.sim.scenario import MOUNTS, Fault, Scenario
 from auto_calibrate.sim.sensor_driver import SimulatedOrientation, SimulatedWrench
@@ -49,7 +56,7 @@ class Simulation:
 
     def __init__(self, world: World, scenario: Scenario, seed: int, reference_axis: Floats) -> None:
         self.world = world
-        self.arm = SimulatedArm(world, seed)
+        self.arm = SimulatedArm(world, scenario.arm, seed)
         self.truth = Truth(world, reference_axis)
         self.hooks = self.supervisor = ScenarioHooks(world)
         self._orientation = SimulatedOrientation(world)
@@ -96,6 +103,8 @@ class Simulation:
                 self.arm.abort()
             case "controller_stall" | "controller_death":
                 self.arm.hang()
+            case "pause" | "speed_slider":
+                world.rescale()
             case "planning_failure":
                 self.arm.fail_plans(fault.count)
         self._update_disk()
@@ -104,6 +113,8 @@ class Simulation:
 
     def _end(self, fault: Fault) -> None:
         self.world.end(fault)
+        if fault.kind in ("pause", "speed_slider"):
+            self.world.rescale()
         self._update_disk()
 
     def _update_disk(self, leaving: bool = False) -> None:
@@ -127,7 +138,12 @@ def build_cell(
         InputError: The description cannot be used, or the arm cannot start as the scenario says.
     """
     scenario = scenario or Scenario()
-    robot = cached_robot(description or demo_description(), tuple(scenario.obstacles))
+    arm = description or demo_description()
+    if scenario.arm.continuous_joints:
+        arm = with_continuous_joints(arm)
+    if scenario.sensor.tcp_m:
+        arm = with_tcp(arm, scenario.sensor.tcp_m)
+    robot = cached_robot(arm, tuple(scenario.obstacles))
     axis = np.array(MOUNTS[scenario.arm.mount]) * (1.0 if reference == "down" else -1.0)
     start = start_joints(robot, scenario.arm, axis, is_demo=description is None)
     return Simulation(World(robot, scenario, start, seed), scenario, seed, axis)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from auto_calibrate.routine import Latest, Trajectory
-from auto_calibrate.sim.arm import KNOT_S, Robot
+from auto_calibrate.sim.arm import KNOT_S, Robot, paths
 from auto_calibrate.sim.clock import VirtualClock
 from auto_calibrate.sim.scenario import PUSHES, Fault, Payload, Scenario
 from auto_calibrate.sim.sensor import (
@@ -45,6 +45,10 @@ class World:
         self.faults: list[Fault] = []
         self.before_change: Callable[[], None] = lambda: None
         self.rest_s = 0.0
+        self._slider = scenario.arm.speed_scaling
+        # The trajectory, how far along its own times the arm is, and how fast those pass.
+        self._path: Trajectory | None = None
+        self._progress = Track(np.zeros(2))
         self._held: dict[tuple[Track, float], Floats] = {}
         self._dynamics = Dynamics(robot, self.payload, self.gravity_base)
         still = np.zeros((1, len(start)))
@@ -82,20 +86,49 @@ class World:
         times = {other.at_s for other in self.faults}
         self._held = {key: value for key, value in self._held.items() if key[1] in times}
 
+    @property
+    def speed_scaling(self) -> float:
+        """The share of a trajectory's speed at which the arm moves: 0 in a pause."""
+        if not self.faults:
+            return self._slider
+        slowing = (f.factor for f in self.faults if f.kind in ("pause", "speed_slider"))
+        return min(slowing, default=self._slider)
+
+    @property
+    def arrived(self) -> bool:
+        """Is the arm at rest, with nothing of a trajectory left to follow?"""
+        now = self.clock.now()
+        if now < self.rest_s:
+            return False
+        return self._path is None or self._progress.value(now)[0] >= self._path.duration_s - 1e-9
+
     def follow(self, trajectory: Trajectory) -> None:
         """Move along a trajectory from now."""
+        self._path = trajectory
+        self._progress = Track(np.array([0.0, self.speed_scaling]))
+        self.rescale(starting=True)
+
+    def rescale(self, starting: bool = False) -> None:
+        """Follow what is left of the trajectory at the present `speed_scaling`."""
+        now, path, scaling = self.clock.now(), self._path, self.speed_scaling
+        if path is None or (self.arrived and not starting):
+            return
+        done_s, before = self._progress.value(now)
+        if not before and not scaling:
+            return
         self.before_change()
-        now, duration = self.clock.now(), trajectory.duration_s
-        t = np.linspace(0.0, duration, int(np.ceil(duration / KNOT_S)) + 1)
-        velocities = [np.interp(t, trajectory.times, joint) for joint in trajectory.velocities.T]
-        self._move(now + t, trajectory.at(t), np.column_stack(velocities))
-        if np.ptp(trajectory.positions, axis=0).max() > 1e-6:
-            self.sensor.depart(now)
+        elapsed, along, rates = paths.rescaled(done_s, path.duration_s, before, scaling)
+        velocities = np.column_stack([np.interp(along, path.times, v) for v in path.velocities.T])
+        self._move(now + elapsed, path.at(along), velocities * rates[:, None])
+        self._progress.replace_future(now + elapsed, np.column_stack([along, rates]))
+        if np.ptp(path.positions, axis=0).max() > 1e-6:
+            if starting or not before:
+                self.sensor.depart(now)
             self.sensor.arrive(self.rest_s)
 
     def brake(self) -> None:
         """Come to rest as fast as the motors can, without leaving the path."""
-        now = self.clock.now()
+        now, self._path = self.clock.now(), None
         if now >= self.rest_s:
             return
         self.before_change()
@@ -116,6 +149,11 @@ class World:
         self._move(t, self.joints.at(t), self._velocity.at(t))
         self.rest_s = rest_s
 
+    def set_payload(self, payload: Payload) -> None:
+        """Have the robot subtract another tool's weight, as its pendant or its driver can."""
+        self.before_change()
+        self.preset_payload = payload
+
     def tare(self) -> None:
         """Zero the sensor under whatever it carries now."""
         self.before_change()
@@ -127,7 +165,7 @@ class World:
         load = self._load.at(t)
         for fault in self.faults:
             if fault.kind in PUSHES:
-                share = np.clip((t - fault.at_s) / max(fault.rise_s, 1e-9), 0.0, 1.0)
+                share = np.clip((t - fault.at_s) / max(fault.build_up_s, 1e-9), 0.0, 1.0)
                 load += share[:, None] * push(fault, self.quaternion.at(t))
         return load
 

@@ -1,7 +1,8 @@
 """A robot's URDF and SRDF, read so that every mistake in them has a name."""
 
+import math
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
@@ -10,6 +11,8 @@ from auto_calibrate.sim import demo
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.io import read_text
 from ft_payload_estimator.robot import MAX_URDF_BYTES, Urdf, parse_robot
+
+_TCP = "scenario_tcp"
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,37 @@ def load_description(urdf: Path, sensor_frame: str, srdf: Path | None = None) ->
         unchecked=None if semantics is None else _unchecked(semantics),
         states=() if semantics is None else _states(semantics, str(srdf)),
     )
+
+
+def with_continuous_joints(description: ArmDescription) -> ArmDescription:
+    """The arm with no limits on the joints that can make about two revolutions."""
+    tree = Urdf(description.urdf, description.source)
+    for joint in tree.chain(description.sensor_frame):
+        limit = joint.element.find("limit")
+        if joint.kind == "revolute" and limit is not None:
+            span = float(limit.get("upper", 0)) - float(limit.get("lower", 0))
+            joint.element.set("type", "continuous" if span > 3.9 * math.pi else "revolute")
+    return replace(description, urdf=ElementTree.tostring(tree.element, encoding="unicode"))
+
+
+def with_tcp(description: ArmDescription, tcp_m: tuple[float, ...]) -> ArmDescription:
+    """The arm with its sensor frame at a point of the flange's frame."""
+    robot = ElementTree.fromstring(description.urdf)
+    flange = description.flange_frame or description.sensor_frame
+    add_fixed_link(robot, _TCP, flange, tcp_m)
+    urdf = ElementTree.tostring(robot, encoding="unicode")
+    return replace(description, urdf=urdf, sensor_frame=_TCP, flange_frame=flange)
+
+
+def add_fixed_link(
+    robot: ElementTree.Element, name: str, parent: str, xyz_m: tuple[float, ...] = (0, 0, 0)
+) -> ElementTree.Element:
+    """Add a link to a URDF's ``robot``, and return it."""
+    joint = ElementTree.SubElement(robot, "joint", name=f"{name}_joint", type="fixed")
+    ElementTree.SubElement(joint, "parent", link=parent)
+    ElementTree.SubElement(joint, "child", link=name)
+    ElementTree.SubElement(joint, "origin", xyz=" ".join(map(str, xyz_m)))
+    return ElementTree.SubElement(robot, "link", name=name)
 
 
 def _find_mesh(name: str, urdf: Path) -> Path:

@@ -1,6 +1,7 @@
 """Collision-free joint paths, and their timing."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -11,11 +12,16 @@ from ft_payload_estimator.arrays import Bools, Floats
 SPEED_RAD_S = 0.5
 ACCELERATION_RAD_S2 = 1.0
 KNOT_S = 0.02
+_SCALING_RAMP_S = 0.2  # from full speed to a pause
 _CHECK_STEP_RAD = 0.02
 _BRANCH_RAD = 0.4
 _BRANCHES = 400
 
-IsFree = Callable[[Floats], Bools]
+# With a clearance, a line that comes within this much more of the world is checked in fine steps.
+_NEAR_M, _FINE_STEP_RAD = 0.015, 0.005
+
+IsFree = Callable[[Floats, float], Bools]
+IsClear = Callable[[Floats, Floats], bool]
 
 
 def travel_time(start: Floats, goal: Floats) -> Floats:
@@ -45,18 +51,45 @@ def timed(corners: list[Floats]) -> Trajectory:
     return Trajectory(np.concatenate(times), np.vstack(positions), np.vstack(velocities))
 
 
+def rescaled(
+    done_s: float, duration_s: float, before: float, after: float
+) -> tuple[Floats, Floats, Floats]:
+    """Knots for the rest of a trajectory, when its speed scaling changes ``done_s`` into it.
+
+    Returns:
+        For each knot the seconds from now, the trajectory's own time, and the scaling. If
+        ``after`` is 0 they end where the arm halts.
+    """
+    share = np.linspace(0.0, 1.0, 6 if before != after else 1)
+    elapsed = _SCALING_RAMP_S * abs(after - before) * share
+    rates = before + (after - before) * share
+    along = np.minimum(done_s + elapsed * (before + rates) / 2, duration_s)
+    if not after or along[-1] == duration_s:
+        return elapsed, along, rates
+    left_s = duration_s - along[-1]
+    steps = np.linspace(0.0, left_s, int(np.ceil(left_s / KNOT_S)) + 1)[1:]
+    return (
+        np.r_[elapsed, elapsed[-1] + steps / after],
+        np.r_[along, along[-1] + steps],
+        np.r_[rates, np.full(len(steps), after)],
+    )
+
+
 def find_path(
-    start: Floats, goal: Floats, is_free: IsFree, random: np.random.Generator
+    start: Floats, goal: Floats, is_free: IsFree, clearance_m: float, random: np.random.Generator
 ) -> list[Floats]:
     """The corners of a free path: straight, or else by RRT-Connect (Kuffner and LaValle, 2000).
 
     Raises:
         PlanningError: An end is not free, or no way round was found.
     """
-    for name, free in zip(("start", "goal"), is_free(np.array([start, goal])), strict=True):
-        if not free:
+    for name, joints in (("start", start), ("goal", goal)):
+        if not is_free(joints[None], 0.0)[0]:
             raise PlanningError(f"the {name} is in collision or beyond a joint limit")
-    if _clear(start, goal, is_free):
+        if clearance_m and not is_free(joints[None], clearance_m)[0]:
+            raise PlanningError(f"the {name} is within {1e3 * clearance_m:g} mm of the world")
+    is_clear = partial(_is_clear, is_free, clearance_m)
+    if is_clear(start, goal):
         return [start, goal]
     # A tree is a list of branches, each the whole way from the root to a node.
     trees = ([[start]], [[goal]])
@@ -67,12 +100,12 @@ def find_path(
         branch = _nearest(growing, target)
         step = target - branch[-1]
         node = branch[-1] + step * min(1.0, _BRANCH_RAD / np.abs(step).max())
-        if _clear(branch[-1], node, is_free):
+        if is_clear(branch[-1], node):
             growing.append([*branch, node])
             opposite = _nearest(other, node)
-            if _clear(node, opposite[-1], is_free):
+            if is_clear(node, opposite[-1]):
                 corners = growing[-1] + opposite[::-1]
-                return _shortened(corners if growing is trees[0] else corners[::-1], is_free)
+                return _shortened(corners if growing is trees[0] else corners[::-1], is_clear)
     raise PlanningError("no collision-free path was found")
 
 
@@ -81,15 +114,20 @@ def _nearest(tree: list[list[Floats]], target: Floats) -> list[Floats]:
     return tree[int(np.linalg.norm(tips - target, axis=1).argmin())]
 
 
-def _clear(start: Floats, goal: Floats, is_free: IsFree) -> bool:
-    states = np.linspace(start, goal, int(np.abs(goal - start).max() / _CHECK_STEP_RAD) + 2)
-    return all(is_free(states[offset::4]).all() for offset in range(min(4, len(states))))
+def _is_clear(is_free: IsFree, clearance_m: float, start: Floats, goal: Floats) -> bool:
+    def free(step_rad: float, margin_m: float) -> bool:
+        states = np.linspace(start, goal, int(np.abs(goal - start).max() / step_rad) + 2)
+        return all(is_free(states[k::4], margin_m).all() for k in range(min(4, len(states))))
+
+    if not clearance_m:
+        return free(_CHECK_STEP_RAD, 0.0)
+    return free(_CHECK_STEP_RAD, clearance_m + _NEAR_M) or free(_FINE_STEP_RAD, clearance_m)
 
 
-def _shortened(corners: list[Floats], is_free: IsFree) -> list[Floats]:
+def _shortened(corners: list[Floats], is_clear: IsClear) -> list[Floats]:
     kept = [0]
     while kept[-1] < len(corners) - 1:
         further = range(len(corners) - 1, kept[-1] + 1, -1)
-        reachable = (k for k in further if _clear(corners[kept[-1]], corners[k], is_free))
+        reachable = (k for k in further if is_clear(corners[kept[-1]], corners[k]))
         kept.append(next(reachable, kept[-1] + 1))
     return [corners[k] for k in kept]

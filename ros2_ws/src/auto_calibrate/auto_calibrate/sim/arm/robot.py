@@ -9,10 +9,11 @@ import numpy as np
 import pinocchio as pin
 
 from auto_calibrate.planner import Chain
-from auto_calibrate.sim.arm.description import ArmDescription
+from auto_calibrate.sim.arm.description import ArmDescription, add_fixed_link
 from auto_calibrate.sim.scenario import Obstacle
 from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.robot import Urdf
 
 _OBSTACLES = "scenario_obstacles"
 
@@ -44,6 +45,13 @@ class Robot:
         self.model, self._shapes = pin.buildReducedModel(whole, shapes, others, resting)
         self._neutral = pin.neutral(self.model)
         self._data = self.model.createData()
+        chain = Urdf(description.urdf, description.source).chain(description.sensor_frame)
+        pedestal = next(joint.parent for joint in chain if joint.driven)
+        self._world = {
+            index
+            for index, shape in enumerate(self._shapes.geometryObjects)
+            if shape.parentJoint == 0 and self._links[index] != pedestal
+        }
         self._check_pairs(self._candidate_pairs())
         if description.unchecked is None:
             self._check_pairs(self._pairs_that_can_part())
@@ -54,12 +62,16 @@ class Robot:
             return joints
         return np.asarray(pin.integrate(self.model, self._neutral, joints))
 
-    def is_free(self, joints: Floats) -> Bools:
-        """For each row of (n, dof): within the limits and clear of everything?"""
+    def is_free(self, joints: Floats, clearance_m: float = 0.0) -> Bools:
+        """For each row of (n, dof): within the limits, and clear of itself and of the world?
+
+        What moves keeps ``clearance_m`` from the world: the obstacles, and the links that no joint
+        moves, other than the one on which the first joint stands.
+        """
         joints = np.array(joints, dtype=float, ndmin=2, order="C")
         free = ((joints >= self.chain.lower) & (joints <= self.chain.upper)).all(axis=1)
         for row in np.flatnonzero(free):
-            free[row] = not self._collides(joints[row], stop_at_first=True)
+            free[row] = not self._collides(joints[row], True, clearance_m)
         return np.asarray(free)
 
     def touching(self, joints: Floats) -> list[tuple[str, str]]:
@@ -73,7 +85,11 @@ class Robot:
         upper = np.minimum(self.chain.upper, middle + np.pi)
         return random.uniform(lower, upper, (count, len(lower)))
 
-    def _collides(self, joints: Floats, stop_at_first: bool) -> bool:
+    def _collides(self, joints: Floats, stop_at_first: bool, clearance_m: float = 0.0) -> bool:
+        if clearance_m != self._clearance_m:
+            for pair in self._world_pairs:
+                self._contacts.collisionRequests[pair].security_margin = clearance_m
+            self._clearance_m = clearance_m
         state = self.configuration(joints)
         return bool(
             pin.computeCollisions(
@@ -92,6 +108,8 @@ class Robot:
         for pair in pairs:
             self._shapes.addCollisionPair(pin.CollisionPair(*pair))
         self._contacts = pin.GeometryData(self._shapes)
+        self._clearance_m = 0.0
+        self._world_pairs = [k for k, pair in enumerate(pairs) if self._world.intersection(pair)]
 
     def _candidate_pairs(self) -> list[tuple[int, int]]:
         joints = [shape.parentJoint for shape in self._shapes.geometryObjects]
@@ -116,19 +134,16 @@ class Robot:
 
 @lru_cache(maxsize=4)
 def cached_robot(description: ArmDescription, obstacles: tuple[Obstacle, ...]) -> Robot:
-    """A `Robot` that the cells of one thread share, since it keeps nothing between calls."""
+    """A `Robot` that the cells of one thread share, since no call depends on an earlier one."""
     return Robot(description, obstacles)
 
 
 def _with_obstacles(description: ArmDescription, obstacles: Sequence[Obstacle]) -> str:
     robot = ElementTree.fromstring(description.urdf)
-    link = ElementTree.SubElement(robot, "link", name=_OBSTACLES)
+    link = add_fixed_link(robot, _OBSTACLES, description.base_frame)
     for obstacle in obstacles:
         collision = ElementTree.SubElement(link, "collision")
         ElementTree.SubElement(collision, "origin", xyz=" ".join(map(str, obstacle.centre_m)))
         geometry = ElementTree.SubElement(collision, "geometry")
         ElementTree.SubElement(geometry, "box", size=" ".join(map(str, obstacle.size_m)))
-    joint = ElementTree.SubElement(robot, "joint", name=f"{_OBSTACLES}_joint", type="fixed")
-    ElementTree.SubElement(joint, "parent", link=description.base_frame)
-    ElementTree.SubElement(joint, "child", link=_OBSTACLES)
     return ElementTree.tostring(robot, encoding="unicode")

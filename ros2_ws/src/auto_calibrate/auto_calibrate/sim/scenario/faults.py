@@ -9,7 +9,13 @@ from ft_payload_estimator.parameters import Parameters, parameter
 
 _ZERO = (0.0, 0.0, 0.0)
 _LASTING = {"duration_s": 0.0}
-_PUSH = {**_LASTING, "rise_s": 0.0, "point_m": (0.0, 0.0, 0.12), "torque_Nm": _ZERO}
+_PUSH = {
+    **_LASTING,
+    "rise_s": 0.0,
+    "rate_N_s": 0.0,
+    "point_m": (0.0, 0.0, 0.12),
+    "torque_Nm": _ZERO,
+}
 # The keys that each kind takes beside ``at_s``, with their defaults.
 KINDS: dict[str, dict[str, Any]] = {
     "contact": {**_PUSH, "force_N": (0.0, 0.0, 25.0)},
@@ -28,6 +34,8 @@ KINDS: dict[str, dict[str, Any]] = {
     "controller_abort": {},
     "controller_stall": _LASTING,
     "controller_death": _LASTING,
+    "pause": _LASTING,
+    "speed_slider": {**_LASTING, "factor": 0.02},
     "planning_failure": {"count": 1},
     "permit_withdrawn": _LASTING,
     "cancel": _LASTING,
@@ -53,6 +61,8 @@ class Fault(Parameters):
     )
     jump_s: float = parameter(0.0, "What is added to the stamps.", low=-1e9, high=1e9)
     count: int = parameter(0, "How many plans fail in a row.", low=0, high=1e9)
+    rate_N_s: float = parameter(0.0, "How fast the force builds up.", low=0.0, high=1e9)
+    factor: float = parameter(0.0, "The share of its speed that the arm keeps.", low=0.0, high=1.0)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -63,6 +73,13 @@ class Fault(Parameters):
             elif name not in ("kind", "at_s", *defaults) and getattr(self, name):
                 advice = f"It takes {', '.join(['at_s', *defaults])}."
                 raise InputError(f"means nothing for {self.kind}", where=name, advice=advice)
+        if self.rise_s and self.rate_N_s:
+            raise InputError("rise_s already settles it", where="rate_N_s", advice="Keep one.")
+
+    @property
+    def build_up_s(self) -> float:
+        """How long a push takes to reach its force, which it then holds."""
+        return math.hypot(*self.force_N) / self.rate_N_s if self.rate_N_s else self.rise_s
 
     @property
     def end_s(self) -> float:

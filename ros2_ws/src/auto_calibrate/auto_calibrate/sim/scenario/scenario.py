@@ -66,6 +66,13 @@ class SensorSpec(Parameters):
     gain_error: float = parameter(
         0.0, "The largest gain error on an axis; 0 is the preset's.", low=0.0, high=0.5
     )
+    tcp_m: tuple[float, ...] = parameter(
+        (),
+        "Puts the sensor frame at this point of the flange's, as a UR's is at its TCP.",
+        length=3,
+        low=-5,
+        high=5,
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -97,11 +104,20 @@ class SensorSpec(Parameters):
 
 @dataclass(frozen=True)
 class ArmSpec(Parameters):
-    """How the arm stands."""
+    """How the arm stands, and the habits of its controller."""
 
     mount: str = parameter("floor", "What the base is bolted to.", choices=tuple(MOUNTS))
     start_joints: tuple[float, ...] = parameter(
         (), "From base to sensor, in rad. By default the sensor looks down.", low=-100, high=100
+    )
+    continuous_joints: bool = parameter(
+        False, "Joints that can make two revolutions have no limits, and are reported within ±π."
+    )
+    stop_short_rad: float = parameter(
+        0.0, "How far before its goal each joint comes to rest.", low=0.0, high=1.0
+    )
+    speed_scaling: float = parameter(
+        1.0, "The pendant's speed slider, which slows every move.", low=0.001, high=1.0
     )
 
     @property
