@@ -1,7 +1,6 @@
 """The order and the yaws of a tour that learn the most per second of robot time."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 
 import numpy as np
 
@@ -200,29 +199,40 @@ def _regressors(reference_R_sensor: Floats, t: Floats) -> Floats:
 def _improve(order: Ints, lengths: Floats, cost: Callable[[Ints], Floats] | None) -> Ints:
     """Local search with 2-opt (Croes, 1958) and Or-opt (Or, 1976) moves, while the cost falls.
 
-    Only the moves that are shortest by the matrix ``lengths`` are costed; None costs by that.
+    Only the moves that are shortest by the symmetric matrix ``lengths`` are costed; None costs by
+    that. A move changes at most three edges, so all n² of them are ranked without being built.
     """
-    moves = _moves(len(order))
-    for _ in range(3 * len(order)):
-        trials = np.vstack([order, order[moves]])
-        costs = lengths[trials[:, :-1], trials[:, 1:]].sum(axis=1)
-        if cost is not None:
-            trials = trials[np.r_[0, 1 + costs[1:].argsort(kind="stable")[:_SHORTLIST]]]
-            costs = cost(trials)
+    first, last = (ends + 1 for ends in np.triu_indices(len(order) - 2, 1))
+    # Between neighbours, the three kinds of move are one.
+    distinct = np.flatnonzero(np.r_[last > first, last > first + 1, last > first + 1])
+    for _ in range(3 * len(order) if len(distinct) else 0):
+        changes = _length_changes(lengths[np.ix_(order, order)], first, last)[distinct]
+        count = min(_SHORTLIST if cost else 1, len(changes))
+        kind, pair = np.divmod(distinct[changes.argpartition(count - 1)[:count]], len(first))
+        trials = np.vstack([order, order[_permutations(len(order), kind, first[pair], last[pair])]])
+        costs = cost(trials) if cost else lengths[trials[:, :-1], trials[:, 1:]].sum(axis=1)
         if costs.min() > costs[0] - 1e-3:
             break
         order = trials[costs.argmin()]
     return order
 
 
-@lru_cache(maxsize=4)
-def _moves(length: int) -> Ints:
-    """Permutations that keep both ends and reverse one stretch or move one element."""
-    index = np.arange(length)
-    first, last = (ends[:, None] + 1 for ends in np.triu_indices(length - 2, 1))
-    inside = (index >= first) & (index <= last)
+def _length_changes(lengths: Floats, i: Ints, j: Ints) -> Floats:
+    """What each of the `_permutations` adds to the length of the path 0, 1, 2, …, kind by kind."""
+    edges = np.diagonal(lengths, 1)
+    removed = edges[i - 1] + edges[j]
+    into, out_of, across = lengths[i - 1, j], lengths[i, j + 1], lengths[i, j]
+    reverse = into + out_of
+    forward = lengths[i - 1, i + 1] + across + out_of - edges[i]
+    backward = into + across + lengths[j - 1, j + 1] - edges[j - 1]
+    return np.asarray((np.array([reverse, forward, backward]) - removed).ravel())
+
+
+def _permutations(length: int, kind: Ints, first: Ints, last: Ints) -> Ints:
+    """Kind 0 reverses a stretch, 1 moves its first element to its end, and 2 its last forward."""
+    index, first, last = np.arange(length), first[:, None], last[:, None]
     reverse = first + last - index
     forward = np.where(index == last, first, index + 1)
     backward = np.where(index == first, last, index - 1)
-    moves = np.vstack([np.where(inside, move, index) for move in (reverse, forward, backward)])
-    return np.unique(moves, axis=0)
+    moved = np.choose(kind[:, None], [reverse, forward, backward])
+    return np.where((index >= first) & (index <= last), moved, index)
