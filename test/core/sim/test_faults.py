@@ -66,7 +66,8 @@ def assert_good(result, simulation):
 
 
 def test_every_kind_is_tested_here():
-    assert {*STOPS, *CHANGES, "clock_jump", "planning_failure", "disk_full"} == set(KINDS)
+    others = ("clock_jump", "planning_failure", "disk_full", "pause", "speed_slider")
+    assert {*STOPS, *CHANGES, *others} == set(KINDS)
 
 
 @pytest.mark.parametrize("kind", STOPS)

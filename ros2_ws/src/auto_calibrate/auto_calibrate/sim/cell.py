@@ -58,7 +58,7 @@ class Simulation:
         self.world = world
         self.arm = SimulatedArm(world, scenario.arm, seed)
         self.truth = Truth(world, reference_axis)
-        self.hooks = self.supervisor = ScenarioHooks(world)
+        self.hooks = ScenarioHooks(world)
         self._orientation = SimulatedOrientation(world)
         self._file_size_limits: tuple[int, int] | None = None
         self.cell = Cell(

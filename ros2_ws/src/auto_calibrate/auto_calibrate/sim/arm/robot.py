@@ -108,8 +108,8 @@ class Robot:
         for pair in pairs:
             self._shapes.addCollisionPair(pin.CollisionPair(*pair))
         self._contacts = pin.GeometryData(self._shapes)
-        self._clearance_m = 0.0
-        self._world_pairs = [k for k, pair in enumerate(pairs) if self._world.intersection(pair)]
+        self._clearance_m: float = 0.0
+        self._world_pairs: list[int] = [k for k, pair in enumerate(pairs) if self._world & {*pair}]
 
     def _candidate_pairs(self) -> list[tuple[int, int]]:
         joints = [shape.parentJoint for shape in self._shapes.geometryObjects]

@@ -94,7 +94,8 @@ class LoadErrors:
         parts = self._at_wrist + self._at_base @ rotation + rotation.reshape(-1, 9) @ self._between
         sag = np.cross(_unit(np.array(payload.com_sensor_m)), _unit(gravity))
         flaws = self._flaws
-        return np.radians(flaws.kinematic_error_deg * parts / np.sqrt(3) + flaws.sag_deg * sag)
+        degrees = flaws.kinematic_error_deg * parts / np.sqrt(3) + flaws.sag_deg * sag
+        return np.asarray(np.radians(degrees))
 
     def _cable(self, rotation: Floats) -> Floats:
         """The pull on a clamp in the direction p, of one of two kinds of cable.
