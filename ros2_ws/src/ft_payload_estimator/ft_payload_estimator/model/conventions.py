@@ -53,10 +53,9 @@ class Conventions(Parameters):
         False, "The columns gx, gy, gz point up, as an accelerometer's do at rest."
     )
     wrench_base_rpy_deg: tuple[float, ...] = parameter(
-        (),
+        (0.0, 0.0, 0.0),
         "With wrench_in_base_frame: the wrench's axes in the orientation's base frame, such as "
-        "0 0 180 for a UR's base in its base_link. Unless it is stated, 0 0 0 is assumed and "
-        "checked.",
+        "0 0 180 for a UR's base in its base_link. Zeros are checked; 0 0 360 is not.",
         length=3,
         low=-360.0,
         high=360.0,
