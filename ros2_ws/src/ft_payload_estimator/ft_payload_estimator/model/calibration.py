@@ -38,6 +38,7 @@ class Calibration(Values):
             mass are then those of the difference.
         bias_valid: False after a tare or a rollback, until the bias is measured again.
         extra: Keys of a loaded file that this version does not know.
+        push_test: Plain values of the push test that confirmed sign and axes. Empty if none did.
     """
 
     diagnostics: Mapping[str, Any] = field(default_factory=dict)
@@ -50,6 +51,7 @@ class Calibration(Values):
     precompensated: Precompensated | None = None
     bias_valid: bool = True
     extra: Mapping[str, Any] = field(default_factory=dict)
+    push_test: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def accepted(self) -> bool:

@@ -26,6 +26,8 @@ _FIGURES = ("rank", "required_rank", "poses", "force_rmse_N", "torque_rmse_Nm")
 def write_fields(values: Mapping[str, Any]) -> dict[str, Any]:
     """The file's content for a calibration's fields."""
     known = {k: v for k, v in values.items() if k != "extra" and v is not None}
+    if not known["push_test"]:
+        del known["push_test"]
     known.setdefault("corrections", {})
     unknown = {k: v for k, v in values["extra"].items() if k not in known}
     return dict(_plain({"format": FORMAT, **known, **unknown}))
@@ -47,7 +49,8 @@ def read_fields(document: object) -> dict[str, Any]:
         read[name] = figures = _mapping(rest.pop(name, None), name)
         for key in _FIGURES:
             _array(figures.get(key, 0), (), f"{name}.{key}")
-    read["provenance"] = _mapping(rest.pop("provenance", None), "provenance")
+    for name in ("provenance", "push_test"):
+        read[name] = _mapping(rest.pop(name, None), name)
     with within("conventions", "."):
         read["conventions"] = Conventions.from_mapping(_mapping(rest.pop("conventions", None), ""))
     read["findings"] = _findings(rest.pop("findings", None) or [])
