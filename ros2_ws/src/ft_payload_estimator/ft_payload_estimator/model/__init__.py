@@ -13,6 +13,7 @@ from ft_payload_estimator.model.angles import (
 )
 from ft_payload_estimator.model.calibration import Calibration
 from ft_payload_estimator.model.conventions import CHANNELS, TORQUE_UNITS, Conventions
+from ft_payload_estimator.model.damage import check_whole
 from ft_payload_estimator.model.findings import Finding
 from ft_payload_estimator.model.records import Corrections, Precompensated, Provenance, Values
 from ft_payload_estimator.model.rigid import (
@@ -44,6 +45,7 @@ __all__ = [
     "Samples",
     "Values",
     "angle_deg",
+    "check_whole",
     "clearly_negative",
     "direction",
     "fit_rigid",

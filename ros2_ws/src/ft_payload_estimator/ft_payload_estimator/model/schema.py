@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ft_payload_estimator.errors import InputError, within
+from ft_payload_estimator.model import damage
 from ft_payload_estimator.model.conventions import Conventions
 from ft_payload_estimator.model.findings import Finding
 from ft_payload_estimator.model.records import Arrays, Corrections, Precompensated, Values
@@ -25,18 +26,25 @@ _FIGURES = ("rank", "required_rank", "poses", "force_rmse_N", "torque_rmse_Nm")
 
 def write_fields(values: Mapping[str, Any]) -> dict[str, Any]:
     """The file's content for a calibration's fields."""
-    known = {k: v for k, v in values.items() if k != "extra" and v is not None}
-    if not known["push_test"]:
-        del known["push_test"]
-    known.setdefault("corrections", {})
-    unknown = {k: v for k, v in values["extra"].items() if k not in known}
-    return dict(_plain({"format": FORMAT, **known, **unknown}))
+    conventions, changed = values["conventions"].as_mapping(), values["conventions"].changed()
+    known = {
+        **values,
+        "format": FORMAT,
+        # Those that release 0.1.0 lacks are left out unless needed, so that it reads the file.
+        "conventions": {k: conventions[k] for k in Conventions.__match_args__} | changed,
+        "corrections": values["corrections"] or {},
+        "push_test": values["push_test"] or None,
+    }
+    ours = {key: known[key] for key in damage.KEYS if known[key] is not None}
+    return dict(_plain(ours | {k: v for k, v in values["extra"].items() if k not in ours}))
 
 
 def read_fields(document: object) -> dict[str, Any]:
     """A calibration's fields from a file's content. Raises InputError, with the key as where."""
     rest = dict(_mapping(document, ""))
-    check_format(rest.pop("format", FORMAT), "format")
+    check_format(rest.get("format", FORMAT), "format")
+    damage.check_own_keys(rest)
+    rest.pop("format", None)
     read = _arrays(rest, Values.SHAPES, "")
     for name, record in _RECORDS.items():
         if section := _mapping(rest.pop(name, None), name):
@@ -57,7 +65,19 @@ def read_fields(document: object) -> dict[str, Any]:
     read["bias_valid"] = rest.pop("bias_valid", True)
     if not isinstance(read["bias_valid"], bool):
         raise InputError("must be true or false", where="bias_valid")
+    damage.check_loose_conventions(rest, read["conventions"])
+    if not any(finding.blocking for finding in read["findings"]):
+        _check_centres(read)
     return {**read, "extra": rest}
+
+
+def _check_centres(read: Mapping[str, Any]) -> None:
+    """A small difference to a preset payload may lie far away, so its moment is what counts."""
+    mass, centre = abs(read["mass_kg"]), np.array(read["com_sensor_m"])
+    if (preset := read.get("precompensated")) is not None:
+        damage.check_centre("precompensated.total_com_m", preset.total_com_m)
+        centre = centre * mass / (mass + 4.0 * abs(preset.mass_kg) + 1e-12)
+    damage.check_centre("com_sensor_m", centre)
 
 
 def _plain(value: Any) -> Any:
