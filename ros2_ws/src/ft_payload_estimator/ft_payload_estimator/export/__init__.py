@@ -5,13 +5,14 @@ from collections.abc import Callable
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.export import robots, ros2_control, ros_params
 from ft_payload_estimator.export.document import Export
+from ft_payload_estimator.export.frames import as_stated
 from ft_payload_estimator.export.options import ExportOptions
 from ft_payload_estimator.model import Calibration
 from ft_payload_estimator.robot import require_accepted
 
 __all__ = ["FORMATS", "Export", "ExportOptions", "export"]
 
-_ON_FLANGE = ("flange_to_sensor", "adapter_mass_kg", "adapter_com_m")
+_ON_FLANGE = ("flange_to_sensor", "preset_com_flange_m", "adapter_mass_kg", "adapter_com_m")
 
 # Each format's writer, and the options that it takes besides the names of frames.
 FORMATS: dict[str, tuple[Callable[[Calibration, ExportOptions], Export], tuple[str, ...]]] = {
@@ -41,6 +42,7 @@ def export(calibration: Calibration, to: str, options: ExportOptions | None = No
             if given and name not in (*taken, "sensor_frame", "base_frame"):
                 raise InputError(f"has no use for --{name.replace('_', '-')}")
         require_accepted(calibration)
+        calibration = as_stated(calibration, options)
         return write(calibration, options)
     except InputError as error:
         error.where = error.where or f"--to {to}"

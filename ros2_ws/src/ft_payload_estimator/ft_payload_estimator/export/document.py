@@ -1,5 +1,6 @@
 """An export's text, with its notes as comments."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -34,12 +35,16 @@ def as_xml(element: str, notes: Iterable[str]) -> Export:
     return Export(f"<!--\n{comment}-->\n{element}", kept)
 
 
+def quoted(name: str) -> str:
+    """A user's name for a note, in which YAML, XML, xacro, a shell and a terminal obey nothing."""
+    return re.sub(r"[^\w/.-]", lambda match: f"%{ord(match[0]):02X}", name)
+
+
 def xyz(vector: Iterable[float]) -> dict[str, float]:
     """The fields of a ``geometry_msgs/Vector3``."""
     return {axis: float(value) + 0.0 for axis, value in zip("xyz", vector, strict=True)}
 
 
 def _lines(notes: Iterable[str]) -> list[str]:
-    printable = ("".join(c if c.isprintable() else " " for c in note) for note in notes)
     wrap = textwrap.TextWrapper(96, break_long_words=False, break_on_hyphens=False).wrap
-    return [line for note in printable for line in wrap(note)]
+    return [line for note in notes for line in wrap(note)]

@@ -7,9 +7,10 @@ import numpy as np
 
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.model import Calibration, Conventions
+from ft_payload_estimator.robot import preset_is_unknown
 from ft_payload_estimator.signals import magnitudes
 
-SIGNS_AND_UNITS = ("reaction_sign", "mirrored_axis", "torque_unit")
+SIGNS_AND_UNITS = ("reaction_sign", "mirrored_axis", "torque_unit", "wrench_gain")
 FRAMES = ("wrench_in_base_frame", "mounting_rpy_deg")
 ORIENTATION = ("quaternion_order", "inverted_orientation")
 ORIENTATIONS_TRIED = 2000
@@ -70,11 +71,16 @@ def without_weight(calibration: Calibration) -> str:
 
 def only_difference(calibration: Calibration) -> str:
     """For a format that is applied to the readings of a sensor that compensates by itself."""
+    if preset_is_unknown(calibration):
+        return (
+            "This is NOT the whole tool, only what the payload that is set on the robot leaves. "
+            "It ends when that payload is changed."
+        )
     if calibration.precompensated is None:
         return ""
     return (
         f"The sensor already subtracts {calibration.precompensated.mass_kg:g} kg, so this is the "
-        f"rest of a {calibration.total_mass_kg:.4f} kg tool. It ends when that payload is changed."
+        f"rest of a {calibration.total_mass_kg:.3f} kg tool. It ends when that payload is changed."
     )
 
 

@@ -10,7 +10,9 @@ class ExportOptions(Parameters):
     """Each is a flag of ``ft-payload export``."""
 
     sensor_frame: str = parameter(
-        "", "The frame whose orientation the fit was given. Default: as the run recorded."
+        "",
+        "The frame whose orientation the fit was given. Default: as the run recorded. The run's "
+        "flange may be named too, and the values are then converted.",
     )
     base_frame: str = parameter(
         "", "The frame in which that orientation was given. Default: as the run recorded."
@@ -36,6 +38,14 @@ class ExportOptions(Parameters):
         length=6,
         low=-6.3,
         high=6.3,
+    )
+    preset_com_flange_m: tuple[float, ...] = parameter(
+        (),
+        "ur, franka: the centre of the payload that was set on the robot during the calibration, "
+        "from the flange, as the pendant shows it. It replaces the one that the fit was told.",
+        length=3,
+        low=-2.0,
+        high=2.0,
     )
     adapter_mass_kg: float = parameter(
         0.0, "Mass on the robot's side of the sensor: its body and adapter.", low=0.0, high=100.0

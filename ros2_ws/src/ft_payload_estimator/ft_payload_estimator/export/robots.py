@@ -8,25 +8,32 @@ import math
 
 import numpy as np
 
+from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError
-from ft_payload_estimator.export.document import Export, as_xml, as_yaml, xyz
+from ft_payload_estimator.export.document import Export, as_xml, as_yaml, quoted, xyz
+from ft_payload_estimator.export.frames import named_frame
 from ft_payload_estimator.export.options import ExportOptions
 from ft_payload_estimator.model import Calibration
 from ft_payload_estimator.robot import (
+    UR_TCP,
     Body,
-    pose_matrix,
-    recorded_flange_T_sensor,
+    flange_payload,
+    flange_preset,
     recorded_frame,
+    require_flange_T_sensor,
     whole_tool,
 )
 
 STAND_IN_DENSITY = 1000.0  # kg/m³: a gripper is metal, and mostly air
+HEAVIEST_KG = 100.0  # far beyond what any UR or Franka lifts
+SAME_POINT_M = 0.001
+_SENSORS_OWN = "Not carried: the bias and the corrections, which belong to the sensor."
 
 
 def urdf(calibration: Calibration, options: ExportOptions) -> Export:
     """The ``<inertial>`` of a link that coincides with the sensor frame."""
-    tool = whole_tool(calibration)
-    frame = options.sensor_frame or recorded_frame(calibration, "sensor_frame")
+    frame, frame_T_sensor, check = named_frame(calibration, options.sensor_frame)
+    tool = whole_tool(calibration).seen_from(frame_T_sensor)
     moment, stand_in = _sphere(tool)
     origin = " ".join(repr(float(value)) for value in tool.com_m)
     element = (
@@ -38,18 +45,28 @@ def urdf(calibration: Calibration, options: ExportOptions) -> Export:
         "</inertial>\n"
     )
     use = (
-        f"For a link fixed to {frame or 'the sensor frame'} with no offset. It stands for all "
-        "that hangs on the sensor, so no other link beyond the sensor may have a mass."
+        f"For a link fixed to {quoted(frame) or 'the sensor frame'} with no offset. "
+        "It stands for all that hangs on the sensor, so no other link beyond it may have a mass."
     )
-    return as_xml(element, [use, stand_in, _uncertainty(calibration)])
+    if frame.endswith(UR_TCP):
+        check = "That frame is the pendant's TCP and no link. For the flange, export for tool0."
+    ci95 = calibration.ci95
+    known = _uncertainty(ci95.mass_kg, ci95.com_sensor_m) if ci95 else ""
+    return as_xml(element, [use, check, stand_in, _SENSORS_OWN, known])
 
 
 def ur(calibration: Calibration, options: ExportOptions) -> Export:
     """The request of ``ur_msgs/srv/SetPayload``."""
-    load, notes = _on_flange(calibration, options, "tool0 (ur_description's `flange` is turned)")
+    load, notes = _on_flange(calibration, options, "tool0 (ur_description's flange is rotated)")
     use = "A ur_msgs/srv/SetPayload request for /io_and_status_controller/set_payload."
     notes.append("Not carried: an inertia tensor, which static poses cannot give.")
     notes.append("Setting a payload tares a UR's own sensor, which ends a calibration of it.")
+    if calibration.precompensated:
+        centre = ", ".join(f"{value:z.5f}" for value in load.com_m)
+        notes.append(
+            f"Once it is set, calibrate again with preset_mass_kg:={load.mass_kg:.4f} and "
+            f"preset_com_flange_m:=[{centre}]. preset_com_m is another thing: it is from the TCP."
+        )
     return as_yaml({"mass": load.mass_kg, "center_of_gravity": xyz(load.com_m)}, [use, *notes])
 
 
@@ -84,23 +101,21 @@ def _on_flange(
     calibration: Calibration, options: ExportOptions, flange: str
 ) -> tuple[Body, list[str]]:
     """Everything that the flange carries, measured from it."""
-    if options.flange_to_sensor:
-        flange_T_sensor, origin = pose_matrix(options.flange_to_sensor), "the flange given"
-    elif (recorded := recorded_flange_T_sensor(calibration)) is not None:
-        flange_T_sensor, origin = recorded, recorded_frame(calibration, "flange_frame")
-    else:
-        raise InputError(
-            "the calibration does not record where the sensor is on the flange",
-            advice="Pass --flange-to-sensor X Y Z ROLL PITCH YAW (m and rad).",
-        )
-    load = whole_tool(calibration).seen_from(flange_T_sensor)
+    payload, sensor_m = flange_payload(calibration), require_flange_T_sensor(calibration)[:3, 3]
+    if payload.mass_kg > HEAVIEST_KG:
+        advice = "Was it typed in grams? It must be in kilograms."
+        raise InputError(f"no such robot lifts {payload.mass_kg:g} kg", advice=advice)
+    origin = quoted(recorded_frame(calibration, "flange_frame")) or "the flange of the run"
     notes = [
-        f"Measured from {origin or 'the flange of the run'}. The robot means {flange}; if that is "
-        "another frame, pass --flange-to-sensor.",
-        _uncertainty(calibration),
+        f"Measured from {'the flange given' if options.flange_to_sensor else origin}. The robot "
+        f"means {flange}; if that is another frame, pass --flange-to-sensor.",
+        _set_payload(calibration, options, sensor_m),
+        _SENSORS_OWN,
+        _uncertainty(payload.mass_ci95_kg, payload.com_ci95_m) if calibration.ci95 else "",
     ]
+    load: Body = payload
     if options.adapter_mass_kg:
-        centre = np.array(options.adapter_com_m or flange_T_sensor[:3, 3] / 2)
+        centre = np.array(options.adapter_com_m or sensor_m / 2)
         load += Body(options.adapter_mass_kg, centre)
     elif calibration.precompensated is None:
         notes.append(
@@ -108,6 +123,25 @@ def _on_flange(
             "them is 1 N of error. Pass --adapter-mass-kg unless the sensor is built in."
         )
     return load, notes
+
+
+def _set_payload(calibration: Calibration, options: ExportOptions, sensor_m: Floats) -> str:
+    """No data can show a wrong centre of the set payload, and it goes straight into the total."""
+    if not (preset := calibration.precompensated) or not preset.mass_kg:
+        return ""
+    cure = "pass the pendant's centre as --preset-com-flange-m X Y Z (m)."
+    offset_m = float(np.linalg.norm(sensor_m))
+    if offset_m > SAME_POINT_M and not (preset.com_sensor_m.any() or options.preset_com_flange_m):
+        raise InputError(
+            f"the set payload's centre was not stated, and the sensor frame is "
+            f"{1000 * offset_m:.0f} mm from the flange",
+            advice=f"To say where it was, {cure}",
+        )
+    centre = ", ".join(f"{1000 * value:z.1f}" for value in flange_preset(calibration).com_m)
+    return (
+        f"CHECK that the pendant showed {preset.mass_kg:g} kg at ({centre}) mm during the "
+        f"calibration: this total includes that payload. If it showed another centre, {cure}"
+    )
 
 
 def _sphere(body: Body) -> tuple[float, str]:
@@ -118,9 +152,5 @@ def _sphere(body: Body) -> tuple[float, str]:
     )
 
 
-def _uncertainty(calibration: Calibration) -> str:
-    text = "Not carried: the bias and the corrections, which belong to the sensor."
-    if ci95 := calibration.ci95:
-        com_mm = 1000 * ci95.com_sensor_m.max()
-        text += f" The tool is known to {ci95.mass_kg:.2g} kg and {com_mm:.2g} mm (95%)."
-    return text
+def _uncertainty(mass_kg: float, com_m: Floats) -> str:
+    return f"The tool is known to {mass_kg:.2g} kg and {1000 * com_m.max():.2g} mm (95%)."

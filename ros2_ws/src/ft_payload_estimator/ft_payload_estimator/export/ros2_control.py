@@ -13,12 +13,13 @@ import numpy as np
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.export import losses
-from ft_payload_estimator.export.document import Export, as_parameters, as_yaml, xyz
+from ft_payload_estimator.export.document import Export, as_parameters, as_yaml, quoted, xyz
+from ft_payload_estimator.export.frames import named_frame
 from ft_payload_estimator.export.options import ExportOptions
 from ft_payload_estimator.io import read_yaml
 from ft_payload_estimator.model import Calibration
 from ft_payload_estimator.parameters import Declaration
-from ft_payload_estimator.robot import recorded_frame
+from ft_payload_estimator.robot import UR_TCP, recorded_frame
 
 BROADCASTER = "force_torque_sensor_broadcaster"
 ADMITTANCE = "admittance_controller"
@@ -51,29 +52,35 @@ def gravity_filter(calibration: Calibration, options: ExportOptions) -> Export:
     notes = _weight_notes(calibration, options)
     if not (base := options.base_frame or recorded_frame(calibration, "base_frame")):
         notes.append(f"The base frame is taken to be {USUAL_BASE}; --base-frame names another.")
+    frame, lever, check = _lever(calibration, options.sensor_frame)
     params = {
         "world_frame": base or USUAL_BASE,
-        "sensor_frame": _sensor_frame(calibration, options),
+        "sensor_frame": frame,
         "tool": {
             "mass": calibration.mass_kg,
-            "CoG": calibration.com_sensor_m,
+            "CoG": lever,
             "gravity_field": calibration.conventions.gravity_base,
         },
     }
     entry = {"name": "payload", "type": "control_filters/GravityCompensationWrench"}
     values = {"sensor_filter_chain": {"filter1": {**entry, "params": params}}}
-    return as_parameters(options.node or BROADCASTER, values, notes)
+    return as_parameters(options.node or BROADCASTER, values, [*notes, check])
 
 
 def admittance(calibration: Calibration, options: ExportOptions) -> Export:
     """It subtracts a weight that points along −z of its ``fixed_world_frame``."""
     notes = _weight_notes(calibration, options)
     weight = calibration.mass_kg * calibration.conventions.gravity
+    frame, lever, check = _lever(calibration, options.sensor_frame or _link(calibration))
+    if (sensor := recorded_frame(calibration, "sensor_frame")).endswith(UR_TCP):
+        notes.append(
+            f"{quoted(sensor)} is no URDF link, and the controller ignores every push if it is "
+            f"named. Set ft_sensor.frame.id to a link with the TCP's axes, which {quoted(frame)} "
+            "is unless the TCP is rotated. CoG.pos is from the TCP, where the wrench is measured."
+        )
+    notes.append(check)
     values: dict[str, Any] = {
-        "gravity_compensation": {
-            "frame": {"id": _sensor_frame(calibration, options)},
-            "CoG": {"pos": calibration.com_sensor_m, "force": weight},
-        }
+        "gravity_compensation": {"frame": {"id": frame}, "CoG": {"pos": lever, "force": weight}}
     }
     if options.world_frame:
         # Its kinematics start at kinematics.base, and cannot look above that link.
@@ -118,12 +125,25 @@ def _weight_notes(calibration: Calibration, options: ExportOptions) -> list[str]
     ]
 
 
-def _sensor_frame(calibration: Calibration, options: ExportOptions) -> str:
-    if not (frame := options.sensor_frame or recorded_frame(calibration, "sensor_frame")):
+def _lever(calibration: Calibration, name: str) -> tuple[str, Floats, str]:
+    """A frame, the centre of mass along its axes, and a note.
+
+    These controllers only rotate a wrench, so the centre stays measured from the sensor's origin.
+    """
+    frame, frame_T_sensor, note = named_frame(calibration, name)
+    if not frame:
         raise InputError(
             "the calibration does not record its sensor frame", advice="Pass --sensor-frame."
         )
-    return frame
+    return frame, frame_T_sensor[:3, :3] @ calibration.com_sensor_m, note
+
+
+def _link(calibration: Calibration) -> str:
+    """The flange, if the sensor's frame is on tf but not in the URDF."""
+    sensor = recorded_frame(calibration, "sensor_frame")
+    if not sensor.endswith(UR_TCP):
+        return sensor
+    return recorded_frame(calibration, "flange_frame") or sensor.removesuffix("_controller")
 
 
 def _wrench(values: Floats) -> dict[str, dict[str, float]]:

@@ -1,11 +1,13 @@
 """A result for people: the terminal summary and the HTML page."""
 
+from ft_payload_estimator.report.digits import rounded, with_interval
 from ft_payload_estimator.report.page import render_report
 from ft_payload_estimator.report.summary import (
     calibration_table,
     print_calibration,
     print_findings,
     print_validation,
+    printable,
     values,
 )
 
@@ -14,6 +16,9 @@ __all__ = [
     "print_calibration",
     "print_findings",
     "print_validation",
+    "printable",
     "render_report",
+    "rounded",
     "values",
+    "with_interval",
 ]

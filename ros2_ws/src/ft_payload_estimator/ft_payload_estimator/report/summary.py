@@ -1,51 +1,100 @@
 """A calibration and its findings, for the terminal."""
 
-import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.estimation import Validation
 from ft_payload_estimator.model import Calibration, Finding
+from ft_payload_estimator.report.digits import rounded, with_interval
+from ft_payload_estimator.robot import flange_payload, flange_preset, preset_is_unknown
 
 _POSES_SHOWN = 100
-_SHOWN = (
-    ("mass_kg", "Mass", "kg", 1.0, 5),
-    ("com_sensor_m", "Centre of mass", "mm", 1e3, 2),
-    ("force_bias_N", "Force bias", "N", 1.0, 3),
-    ("torque_bias_Nm", "Torque bias", "N·m", 1.0, 4),
-)
+_FORMS = {"kg": (1.0, 5), "mm": (1e3, 2), "N": (1.0, 3), "N·m": (1.0, 4)}  # scale, most decimals
 
 
 class Value(NamedTuple):
-    """One of the four results as text. ``ci95`` is empty when the calibration has none."""
+    """One result as text. ``ci95`` is empty when the calibration has none."""
 
-    key: str
     label: str
     unit: str
     numbers: list[str]
     ci95: list[str]
 
+    @classmethod
+    def of(cls, label: str, unit: str, si: ArrayLike, ci95: ArrayLike | None = None) -> "Value":
+        """From one or three numbers in SI units."""
+        scale, most = _FORMS[unit]
+        numbers = scale * np.atleast_1d(np.asarray(si, float))
+        if ci95 is None:
+            return cls(label, unit, [rounded(n, None, most) for n in numbers], [])
+        widths = scale * np.atleast_1d(np.asarray(ci95, float))
+        texts = [rounded(n, width, most) for n, width in zip(numbers, widths, strict=True)]
+        return cls(label, unit, texts, [rounded(width, width, most) for width in widths])
+
+    def __str__(self) -> str:
+        return f"{', '.join(self.numbers)} {self.unit}"
+
 
 def values(calibration: Calibration) -> list[Value]:
-    """The four results, in the units and to the digits that people read."""
-    mapping = calibration.to_mapping()
-    ci95 = mapping.get("ci95") or {}
+    """The mass, its centre and the two biases, to the digits that their intervals support.
+
+    For a sensor that subtracts a set payload they are the whole tool's, and the centre is from
+    the flange if the run recorded that: as the robot's pendant shows them.
+    """
+    mass, centre = "Mass", "Centre of mass"
+    if calibration.precompensated:
+        mass, centre = "Total mass", "Centre in the sensor frame"
+    elif preset_is_unknown(calibration):
+        mass, centre = "Mass beyond the set payload", "Centre of that difference"
+    ci95 = vars(calibration.ci95) if calibration.ci95 else {}
+    centres = [Value.of(centre, "mm", calibration.total_com_m, ci95.get("com_sensor_m"))]
+    if calibration.precompensated:
+        centres = _from_flange(calibration) or centres
     return [
-        Value(key, label, unit, _text(mapping[key], *form), _text(ci95.get(key), *form))
-        for key, label, unit, *form in _SHOWN
+        Value.of(mass, "kg", calibration.total_mass_kg, ci95.get("mass_kg")),
+        *centres,
+        Value.of("Force bias", "N", calibration.force_bias_N, ci95.get("force_bias_N")),
+        Value.of("Torque bias", "N·m", calibration.torque_bias_Nm, ci95.get("torque_bias_Nm")),
     ]
+
+
+def _from_flange(calibration: Calibration) -> list[Value]:
+    try:
+        payload = flange_payload(calibration)
+    except InputError:
+        return []
+    width = payload.com_ci95_m if calibration.ci95 else None
+    return [Value.of("Centre from the flange", "mm", payload.com_m, width)]
+
+
+def _set_payload(calibration: Calibration) -> dict[str, str]:
+    """The total is only as right as this, so it is shown in the terms that a user can check."""
+    if not (preset := calibration.precompensated):
+        return {}
+    centre, origin = preset.com_sensor_m, "in the sensor frame"
+    with suppress(InputError):
+        centre, origin = flange_preset(calibration).com_m, "from the flange, as on the pendant"
+    where = f" at {Value.of('', 'mm', centre)} {origin}" if preset.mass_kg else ""
+    width = calibration.ci95.mass_kg if calibration.ci95 else None
+    return {
+        "Taken as set on the robot": f"{preset.mass_kg:g} kg{where}",
+        "Measured difference": f"{with_interval(calibration.mass_kg, width)} kg",
+    }
 
 
 def quality(calibration: Calibration) -> dict[str, str]:
     """What a calibration says about its own fit, as text by label."""
-    figures, lines = calibration.diagnostics, {}
+    figures, lines = calibration.diagnostics, _set_payload(calibration)
     parts = [f"{figures[key]} {key}" for key in ("poses", "model") if key in figures]
     if figures.get("poses") == 1:
         parts[0] = "1 pose"
@@ -60,9 +109,6 @@ def quality(calibration: Calibration) -> dict[str, str]:
             lines[label] = _errors(errors["force_rmse_N"], errors["torque_rmse_Nm"])
     if changed := calibration.conventions.changed():
         lines["Conventions"] = ", ".join(f"{name} = {value}" for name, value in changed.items())
-    if calibration.precompensated:
-        com = ", ".join(_text(calibration.total_com_m.tolist(), 1e3, 2))
-        lines["With the preset payload"] = f"{calibration.total_mass_kg:.5f} kg at {com} mm"
     return lines
 
 
@@ -123,13 +169,6 @@ def print_validation(result: Validation, console: Console | None = None) -> None
 
 def _errors(force: float, torque: float) -> str:
     return f"{force:.3f} N, {torque:.4f} N·m"
-
-
-def _text(numbers: float | Sequence[float] | None, scale: float, digits: float) -> list[str]:
-    if numbers is None:
-        return []
-    listed = numbers if isinstance(numbers, Sequence) else [numbers]
-    return [f"{n * scale:z.{digits}f}" if math.isfinite(n) else "unknown" for n in listed]
 
 
 def printable(text: str) -> str:

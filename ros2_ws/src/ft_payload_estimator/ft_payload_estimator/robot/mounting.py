@@ -1,6 +1,6 @@
 """The calibrated tool as a body, and the frames between it and the robot."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +11,8 @@ from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.model import Calibration
 
 NO_MASS_KG = 1e-6
+FARTHEST_CENTRE_M = 2.0
+UR_TCP = "tool0_controller"  # the frame of a UR's built-in sensor
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,14 @@ class Body:
         return Body(self.mass_kg, parent_T_frame[:3, :3] @ self.com_m + parent_T_frame[:3, 3])
 
 
+@dataclass(frozen=True, eq=False)
+class Payload(Body):
+    """A measured body, with the half-widths of its 95% intervals: zero if there are none."""
+
+    mass_ci95_kg: float
+    com_ci95_m: Floats
+
+
 def pose_matrix(xyz_rpy: ArrayLike) -> Floats:
     """The 4×4 transform of a URDF's ``origin``: x, y, z in m, then roll, pitch, yaw in rad."""
     values = finite("a pose", xyz_rpy, 6)
@@ -43,6 +53,7 @@ def pose_matrix(xyz_rpy: ArrayLike) -> Floats:
 def require_accepted(calibration: Calibration, where: str = "") -> None:
     """Raise InputError for a calibration that nothing should rely on."""
     if calibration.accepted:
+        _require_metres(calibration, where)
         return
     causes = ", ".join(finding.code for finding in calibration.findings if finding.blocking)
     if not causes:
@@ -54,17 +65,89 @@ def require_accepted(calibration: Calibration, where: str = "") -> None:
     )
 
 
+def _require_metres(calibration: Calibration, where: str) -> None:
+    if preset_is_unknown(calibration):
+        return  # the centre of a small difference may lie anywhere
+    centres = {"centre of mass": calibration.total_com_m}
+    if preset := calibration.precompensated:
+        centres["set payload's centre"] = preset.com_sensor_m
+    for name, centre in centres.items():
+        if (distance := np.linalg.norm(centre)) > FARTHEST_CENTRE_M:
+            raise InputError(
+                f"the {name} is {distance:.3g} m from the sensor",
+                where=where,
+                advice="Was it typed in millimetres? It must be in metres.",
+            )
+
+
+def preset_is_unknown(calibration: Calibration) -> bool:
+    """Are the mass and its centre only a difference from a set payload that nobody stated?"""
+    if calibration.precompensated:
+        return False
+    named = {"unknown_preset", "precompensated_sensor"} & {f.code for f in calibration.findings}
+    return bool(named) or recorded_frame(calibration, "sensor_frame").endswith(UR_TCP)
+
+
 def whole_tool(calibration: Calibration) -> Body:
     """All that hangs on the sensor, in the frame whose orientation the fit was given.
 
-    That is the frame which the robot knows by name, even if the sensor's axes are turned from it.
+    That is the frame which the robot knows by name, even if the sensor's axes are rotated from it.
 
     Raises:
-        InputError: The calibration was rejected.
+        InputError: The calibration was rejected, or holds only a difference.
     """
     require_accepted(calibration)
+    if preset_is_unknown(calibration):
+        raise InputError(
+            "the tool's total is not known (unknown_preset): the sensor subtracts the payload that "
+            f"is set on the robot, and {calibration.mass_kg:z.3f} kg is only what it leaves",
+            advice="Calibrate again, or fit the run's samples.csv again, with the set payload as "
+            "preset_mass_kg and its centre, or with preset_is_zero if none is set.",
+        )
     mass = calibration.total_mass_kg
     return Body(max(mass, 0.0), calibration.conventions.frame_R_sensor @ calibration.total_com_m)
+
+
+def flange_payload(calibration: Calibration) -> Payload:
+    """The whole tool from the flange, as a robot's pendant takes it: r = R · r_sensor + p.
+
+    The centre's interval includes how far the sensor's frame wandered on the flange.
+
+    Raises:
+        InputError: As `whole_tool`, or the sensor's pose on the flange is not known.
+    """
+    flange_T_sensor = require_flange_T_sensor(calibration)
+    tool = whole_tool(calibration).seen_from(flange_T_sensor)
+    if (ci95 := calibration.ci95) is None:
+        return Payload(tool.mass_kg, tool.com_m, 0.0, np.zeros(3))
+    rotation = flange_T_sensor[:3, :3] @ calibration.conventions.frame_R_sensor
+    spread = calibration.provenance.get("flange_T_sensor_spread_m", 0.0)
+    width = np.sqrt(rotation**2 @ ci95.com_sensor_m**2)
+    width += np.abs(finite("provenance.flange_T_sensor_spread_m", spread))
+    return Payload(tool.mass_kg, tool.com_m, ci95.mass_kg, width)
+
+
+def flange_preset(calibration: Calibration) -> Body:
+    """The payload that the fit took to be set on the robot, from the flange."""
+    assert calibration.precompensated
+    centre = calibration.conventions.frame_R_sensor @ calibration.precompensated.com_sensor_m
+    preset = Body(calibration.precompensated.mass_kg, centre)
+    return preset.seen_from(require_flange_T_sensor(calibration))
+
+
+def with_preset_centre(calibration: Calibration, com_flange_m: Floats) -> Calibration:
+    """The same measured difference, for a set payload with this centre from the flange.
+
+    The total's centre moves by m_set · Δr_set / m_total.
+    """
+    if not (preset := calibration.precompensated) or calibration.total_mass_kg < NO_MASS_KG:
+        advice = "State its mass as preset_mass_kg, and fit again."
+        raise InputError("the calibration records no set payload", advice=advice)
+    rotation = require_flange_T_sensor(calibration)[:3, :3] @ calibration.conventions.frame_R_sensor
+    shift = rotation.T @ (com_flange_m - flange_preset(calibration).com_m)
+    total = preset.total_com_m + shift * preset.mass_kg / calibration.total_mass_kg
+    moved = replace(preset, com_sensor_m=preset.com_sensor_m + shift, total_com_m=total)
+    return replace(calibration, precompensated=moved)
 
 
 def recorded_frame(calibration: Calibration, key: str) -> str:
@@ -86,4 +169,17 @@ def recorded_flange_T_sensor(calibration: Calibration) -> Floats | None:
             where="provenance.flange_T_sensor",
             advice="Write four rows, with the translation in the last column.",
         )
+    return matrix
+
+
+def require_flange_T_sensor(calibration: Calibration) -> Floats:
+    """As `recorded_flange_T_sensor`, raising InputError unless it is from the robot's flange."""
+    advice = "Pass --flange-to-sensor X Y Z ROLL PITCH YAW (m and rad)."
+    if (matrix := recorded_flange_T_sensor(calibration)) is None:
+        problem = "the calibration does not record where the sensor is on the flange"
+        raise InputError(problem, advice=advice)
+    on_ur = recorded_frame(calibration, "sensor_frame").endswith(("tool0", UR_TCP))
+    if on_ur and recorded_frame(calibration, "flange_frame").endswith("flange"):
+        problem = "the run measured from the link `flange`, whose axes are not those of tool0"
+        raise InputError(problem, advice=f"Calibrate with flange_frame:=tool0. Or: {advice}")
     return matrix
