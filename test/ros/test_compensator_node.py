@@ -6,7 +6,7 @@ import time
 import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticStatus
-from std_msgs.msg import Float64MultiArray, String
+from std_msgs.msg import Empty, Float64MultiArray, String
 from std_srvs.srv import Trigger
 
 from ft_payload_estimator.io import calibration_to_yaml, save_calibration
@@ -24,20 +24,21 @@ class Cell(CompensatorProbe):
         super().__enter__()
         self.q, self.extra, self.oriented, self.truth, self.stamps = TILTED, 0.0, True, reading, []
         self._orientation = self.node.create_publisher(Float64MultiArray, "orientation", 10)
-        self._active = self.node.create_publisher(String, "active_calibration", LATCHED)
+        self._active, self.late_s = None, 0.0
         return self
 
     def compensator(self, **parameters):
         usual = {"wrench_topic": "wrench", "orientation_topic": "orientation"}
-        return self.start(node_command("compensator", **usual, **parameters))
+        return self.start(node_command("compensator", **usual | parameters))
 
-    def activate(self, calibration):
+    def activate(self, calibration, topic="active_calibration"):
+        self._active = self._active or self.node.create_publisher(String, topic, LATCHED)
         self._active.publish(String(data=calibration_to_yaml(calibration)))
 
     def feed(self):
         if self.oriented:
             self._orientation.publish(Float64MultiArray(data=self.q))
-        message = wrench_message(self.truth(self.q) + self.extra, time.time(), "ft")
+        message = wrench_message(self.truth(self.q) + self.extra, time.time() - self.late_s, "ft")
         self.stamps.append(message.header.stamp)
         self.sensor.publish(message)
 
@@ -118,3 +119,47 @@ def test_the_tool_centre_point_and_a_file_that_changes(cell):
 def test_a_missing_file_is_bad_input(cell):
     assert cell.compensator(calibration_file="none.yaml").wait(90) == 2
     assert "error: none.yaml" in cell.output
+
+
+def test_it_finds_a_service_in_a_namespace_and_heeds_its_word(cell):
+    trust = cell.node.create_publisher(DiagnosticStatus, "/arm/calibration_trusted", LATCHED)
+    zeroed = cell.node.create_publisher(Empty, "/arm/sensor_zeroed", 10)
+    cell.activate(
+        rigid(mass=0.9, provenance={"wrench_topic": "/wrench"}), "/arm/active_calibration"
+    )
+    changed = {"name": "tool_changed", "message": "The mass is 1.2 kg."}
+    trust.publish(DiagnosticStatus(level=DiagnosticStatus.ERROR, **changed))
+    cell.start(node_command("compensator", orientation_topic="orientation"))
+    assert cell.says("The mass is 1.2 kg.", cell.feed).level == DiagnosticStatus.ERROR
+    assert not cell.wrenches
+    assert not any(message.data for message in cell.valid)
+
+    cell.activate(rigid(provenance={"wrench_topic": "/wrench"}))
+    trust.publish(DiagnosticStatus(level=DiagnosticStatus.OK, name="trusted"))
+    cell.until(lambda: cell.wrenches, cell.feed)
+    assert values(cell.wrenches[0]) == pytest.approx(0.0, abs=1e-9)
+    cell.until(zeroed.get_subscription_count, cell.feed)
+    zeroed.publish(Empty())
+    cell.says("the sensor has been zeroed", cell.feed)
+    cell.flags(cell.valid, False, cell.feed)
+
+
+def test_it_finds_the_store_and_drops_what_is_too_old(cell):
+    active = cell.folder / "ros_home/auto_calibrate/tools/default/active.yaml"
+    active.parent.mkdir(parents=True)
+    save_calibration(rigid(provenance={"wrench_topic": "/wrench"}), active)
+    process = cell.start(node_command("compensator", orientation_topic="orientation"))
+    cell.publishes(0.0, cell.feed)
+
+    cell.late_s, cell.extra = 1.0, FZ
+    cell.says("too old", cell.feed)
+    cell.flags(cell.valid, False, cell.feed)
+    cell.late_s = 0.0
+    process.send_signal(signal.SIGSTOP)  # as a starved machine does
+    cell.during(0.3, cell.feed)
+    cell.extra = 0.0
+    cell.during(1.0, cell.feed)
+    process.send_signal(signal.SIGCONT)
+    cell.extra = 0.5 * FZ
+    cell.publishes(0.5 * FZ, cell.feed)
+    assert max(values(message)[2] for message in cell.wrenches) < 0.6

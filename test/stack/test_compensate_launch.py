@@ -1,7 +1,5 @@
 """compensate.launch.py, with the orientation from real tf2."""
 
-import time
-
 import numpy as np
 import pytest
 from rclpy.time import Time
@@ -28,7 +26,7 @@ class Arm(CompensatorProbe):
 
     def __enter__(self):
         super().__enter__()
-        self.on_tf, self.count, self.now = True, 0, float(round(time.time()))
+        self.on_tf, self.count, self.now = True, 0, 1e9  # a clock of its own
         self._static = StaticTransformBroadcaster(self.node)
         self._moving = TransformBroadcaster(self.node)
         quarter = Rotation.from_euler("z", np.pi / 2)

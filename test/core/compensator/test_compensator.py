@@ -14,7 +14,7 @@ from ft_payload_estimator.compensator import (
     Updates,
     wrench_transform,
 )
-from ft_payload_estimator.compensator.compensator import NO_BIAS, NO_CALIBRATION, NOT_FINITE
+from ft_payload_estimator.compensator.compensator import NO_BIAS, NO_CALIBRATION, NOT_FINITE, ZEROED
 from ft_payload_estimator.compensator.kernel import Kernel
 from ft_payload_estimator.io import calibration_to_yaml, save_calibration
 from ft_payload_estimator.model import Conventions
@@ -222,3 +222,74 @@ def test_backlog(wait, now, newest, released):
 def test_options_that_contradict_each_other(options):
     with pytest.raises(InputError):
         CompensatorOptions(**options)
+
+
+def test_distrust_stops_the_output_and_the_mended_calibration_needs_no_rest():
+    arm = Arm(rigid(mass=1.5))
+    arm.run(0.6)
+    arm.compensator.distrust("tool_changed", "It is lighter.")
+    assert (len(arm.run(0.6)), "It is lighter." in arm.fault) == (0, True)
+    with pytest.raises(PayloadError, match="does not mend"):
+        arm.compensator.tare(arm.now)
+    arm.compensator.distrust("", "")  # it may overtake the calibration
+    assert len(arm.run(0.1)) == 0
+    arm.compensator.offer(rigid())
+    assert np.abs(arm.run(1.0, rad_per_s=1.0)).max() < 1e-9
+    assert arm.fault == ""
+
+
+def test_a_tare_mends_drift_although_the_service_repeats_it():
+    arm = Arm(rigid())
+    for _ in range(2):
+        arm.compensator.distrust("drift", "It has drifted.")
+        arm.run(0.6, 3 * FZ)
+        if arm.fault:
+            arm.compensator.tare(arm.now)
+    assert np.abs(arm.run(0.1, 3 * FZ)).max() < 1e-9
+
+
+def test_another_tools_calibration_takes_over_at_once():
+    arm = Arm(rigid(mass=2.0, provenance={"tool": "drill"}))
+    arm.run(0.1)
+    arm.compensator.offer(rigid(provenance={"tool": "gripper"}))
+    assert np.abs(arm.run(0.1, rad_per_s=1.0)).max() < 1e-9
+
+
+def test_a_zeroed_sensor_needs_a_new_bias():
+    arm = Arm(rigid())
+    arm.run(0.1)
+    arm.compensator.sensor_zeroed()
+    arm.compensator.offer(rigid(provenance={"time": "saved again"}))
+    assert (len(arm.run(0.6, FZ)), arm.fault) == (0, ZEROED)
+    arm.compensator.offer(rigid(bias=BIAS + FZ))
+    assert np.abs(arm.run(0.1, FZ)).max() < 1e-9
+
+
+def at_rest(arm):
+    return reading([np.sin(arm.angle / 2), 0.0, 0.0, np.cos(arm.angle / 2)])
+
+
+@pytest.mark.parametrize(("before_s", "noise_N"), [(1.03, 0.0), (1.0, 0.25), (0.0, 0.05)])
+def test_a_tare_that_nobody_announces_is_noticed(before_s, noise_N):
+    arm = Arm(rigid())
+    arm.run(before_s, noise_N=noise_N)
+    assert len(arm.run(1.0, -at_rest(arm), noise_N=noise_N)) <= 60
+    assert arm.fault == ZEROED
+
+
+def test_a_contact_that_cancels_the_reading_is_no_tare():
+    arm = Arm(rigid())
+    cancelling = -at_rest(arm)
+    arm.run(1.0)
+    arm.run(1.0, cancelling * [1, 1, 1, 0, 0, 0])
+    arm.run(1.0)
+    began = arm.now
+    arm.run(2.0, lambda t: cancelling * min(t - began, 1.0))
+    assert arm.fault == ""
+
+
+def test_the_end_of_a_contact_on_a_sensor_that_reads_zero_is_no_tare():
+    arm = Arm(rigid(mass=0.0, bias=np.zeros(6)))
+    for push in (0, 10, 0):
+        arm.run(1.0, push * FZ - at_rest(arm), noise_N=0.25)
+    assert arm.fault == ""

@@ -1,18 +1,28 @@
 """Live compensation, one reading at a time. ``nodes/compensator.py`` connects it to ROS."""
 
 from ft_payload_estimator.compensator.backlog import Backlog
-from ft_payload_estimator.compensator.compensator import NO_WRENCH, STALE, Compensator
+from ft_payload_estimator.compensator.compensator import NO_WRENCH, STALE, TOO_OLD, Compensator
 from ft_payload_estimator.compensator.kernel import wrench_transform
-from ft_payload_estimator.compensator.options import NODE_NAME, CompensatorOptions
+from ft_payload_estimator.compensator.options import (
+    CALIBRATION_TOPIC,
+    NODE_NAME,
+    USUAL_WRENCH_TOPIC,
+    CompensatorOptions,
+)
+from ft_payload_estimator.compensator.stored import store_path
 from ft_payload_estimator.compensator.updates import Updates
 
 __all__ = [
+    "CALIBRATION_TOPIC",
     "NODE_NAME",
     "NO_WRENCH",
     "STALE",
+    "TOO_OLD",
+    "USUAL_WRENCH_TOPIC",
     "Backlog",
     "Compensator",
     "CompensatorOptions",
     "Updates",
+    "store_path",
     "wrench_transform",
 ]

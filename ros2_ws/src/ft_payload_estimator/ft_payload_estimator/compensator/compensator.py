@@ -10,6 +10,7 @@ from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.compensator.kernel import Kernel
 from ft_payload_estimator.compensator.options import CompensatorOptions
 from ft_payload_estimator.compensator.rest import RecentReadings
+from ft_payload_estimator.compensator.zeroing import ZeroingDetector
 from ft_payload_estimator.errors import InputError, PayloadError
 from ft_payload_estimator.model import Calibration
 from ft_payload_estimator.robot import recorded_frame, require_accepted
@@ -21,6 +22,11 @@ NO_BIAS = "the bias is invalid after a tare or a rollback: measure it again, or 
 NO_WRENCH = "no wrench arrives"
 NOT_FINITE = "the wrench holds NaN or infinity"
 STALE = "the orientation is stale"
+TOO_OLD = "the wrenches are too old"
+ZEROED = f"the sensor has been zeroed, so {NO_BIAS}"
+RESUMING = "the calibration is trusted again, and the output resumes"
+RESUME_S = 0.3  # for the calibration that restored the trust to arrive too
+_CURED_BY_TARE = ("bias_invalid", "sensor_zeroed", "drift")
 
 
 class Compensator:
@@ -46,6 +52,12 @@ class Compensator:
         self._fault, self._last_arrival, self._last_judged = NO_WRENCH, -math.inf, -math.inf
         self._fade: Floats = np.zeros(6)
         self._fade_end = -math.inf
+        self._zeroing: ZeroingDetector | None = None
+        self._no_bias = NO_BIAS
+        self._offered_bias: tuple[float, ...] = ()
+        self._ended_biases: set[tuple[float, ...]] = set()
+        self._doubt_code = self._doubt = ""
+        self._resume_at: float | None = -math.inf
 
     def offer(self, calibration: Calibration | None) -> None:
         """Take a new calibration, or None if the mounted tool has none.
@@ -62,7 +74,10 @@ class Compensator:
                     calibration.conventions, quaternion_order="xyzw", inverted_orientation=False
                 )
                 calibration = replace(calibration, conventions=plain)
-        if calibration is None or not calibration.bias_valid or not self._has_published:
+            self._offered_bias = (*calibration.force_bias_N, *calibration.torque_bias_Nm)
+            if self._offered_bias in self._ended_biases:
+                calibration = replace(calibration, bias_valid=False)
+        if calibration is None or not self._can_pass_over(calibration):
             self._activate(calibration)
             self._recent.clear()
             return
@@ -77,6 +92,33 @@ class Compensator:
                         advice="Restart the compensator, or set sensor_frame and base_frame.",
                     )
         self.waiting = calibration
+
+    def distrust(self, code: str, reason: str) -> None:
+        """Stop the output for ``reason``, or with an empty ``code`` let it resume.
+
+        A repeated code changes nothing but the words, so that it undoes no tare.
+        """
+        if code == self._doubt_code:
+            self._doubt = self._doubt and reason
+            return
+        if self._doubt and not code:
+            self._resume_at = None
+        self._doubt_code, self._doubt = code, code and (reason or code)
+        if code:
+            self._activate(self.waiting or self.active)
+
+    def sensor_zeroed(self) -> None:
+        """End the bias. Offering a calibration with the same one does not bring it back."""
+        self._ended_biases.add(self._offered_bias)
+        if calibration := self.waiting or self.active:
+            self._activate(replace(calibration, bias_valid=False))
+        self._no_bias = ZEROED
+        self._recent.clear()
+
+    def drop(self, arrival: float) -> None:
+        """In place of `process`, for a wrench that is too old to act on."""
+        self._last_arrival, self._fault = arrival, TOO_OLD
+        self._recent.clear()
 
     def frames(self, wrench_frame: str) -> tuple[str, str]:
         """The frame of the output before any move, and the base frame. Either may be empty.
@@ -106,8 +148,10 @@ class Compensator:
             return None
         self._fault = ""
         self._recent.add(arrival, wrench, quaternion)
-        if self._kernel is None:
+        if self._kernel is None or self._doubt or self._resume_at != -math.inf:
             return None
+        if self._zeroing:
+            self._zeroing.add(wrench, quaternion)
         external = self._kernel(wrench, quaternion)
         if arrival < self._fade_end:
             external += self._fading(arrival)
@@ -119,12 +163,18 @@ class Compensator:
         return external
 
     def tick(self, now: float) -> None:
-        """Call several times a second. Passes over to a waiting calibration when that is safe.
+        """Call ten times a second. Passes over to a waiting calibration when that is safe.
 
         Contact is judged by the waiting calibration: after a tool change or a power cycle, the
         active one sees a contact that never ends.
         """
         self._judge_contact()
+        if self._resume_at is None:
+            self._resume_at = now + RESUME_S
+        elif now >= self._resume_at:
+            self._resume_at = -math.inf
+        if self._zeroing and self._zeroing.zeroed() and self.waiting is None:
+            self.sensor_zeroed()
         waiting, old = self.waiting, self._kernel
         if waiting is None or old is None or self.why_invalid(now):
             return
@@ -151,12 +201,14 @@ class Compensator:
         """
         if (calibration := self.waiting or self.active) is None:
             raise PayloadError(NO_CALIBRATION)
+        if self._doubt and self._doubt_code not in _CURED_BY_TARE:
+            raise PayloadError(f"a tare does not mend this: {self._doubt}")
         if fault := self._input_fault(now):
             raise PayloadError(fault)
         if (samples := self._recent.at_rest(calibration)) is None:
             raise PayloadError("the arm has not been at rest for half a second")
         self._activate(calibration.rebiased(samples))
-        self._has_published = True
+        self._has_published, self._doubt = True, ""
         removed: Floats = calibration.compensate(samples.wrench, samples.orientation).mean(axis=0)
         return removed
 
@@ -164,7 +216,19 @@ class Compensator:
         """Why no wrench is being published, or an empty string."""
         if self.active is None:
             return NO_CALIBRATION
-        return self._input_fault(now) if self.active.bias_valid else NO_BIAS
+        if not self.active.bias_valid:
+            return self._no_bias
+        if self._doubt:
+            return f"the calibration cannot be trusted: {self._doubt}"
+        return self._input_fault(now) or (RESUMING if self._resume_at != -math.inf else "")
+
+    def _can_pass_over(self, new: Calibration) -> bool:
+        """Is there an output that stays right while ``new`` waits for its moment?"""
+        if self.active is None or not self._has_published or not new.bias_valid:
+            return False
+        before, after = self.active.provenance, new.provenance
+        pairs = ((before.get(key), after.get(key)) for key in ("tool", "wrench_topic"))
+        return all(old == now or None in (old, now) for old, now in pairs)
 
     def _named_frames(self, calibration: Calibration) -> tuple[str, str]:
         sensor = self._options.sensor_frame or recorded_frame(calibration, "sensor_frame")
@@ -179,7 +243,10 @@ class Compensator:
     def _activate(self, calibration: Calibration | None) -> None:
         self.active, self.waiting, self._kernel = calibration, None, None
         self._has_published, self._fade_end = False, -math.inf
+        self._zeroing = None
         if calibration is not None and calibration.bias_valid:
+            self._no_bias = NO_BIAS
+            self._zeroing = ZeroingDetector(calibration) if self._options.detect_zeroing else None
             self._kernel = Kernel(calibration.affine(), frame_axes=self._from_tf)
 
     def _fading(self, arrival: float) -> Floats:

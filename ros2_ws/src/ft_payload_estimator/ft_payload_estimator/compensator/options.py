@@ -7,6 +7,8 @@ from ft_payload_estimator.parameters import parameter
 from ft_payload_estimator.signals import ContactLimits
 
 NODE_NAME = "payload_compensator"
+CALIBRATION_TOPIC = "active_calibration"
+USUAL_WRENCH_TOPIC = "force_torque_sensor_broadcaster/wrench"
 
 
 @dataclass(frozen=True)
@@ -14,11 +16,26 @@ class CompensatorOptions(ContactLimits):
     """Parameters of the node ``payload_compensator``, and arguments of its launch file."""
 
     wrench_topic: str = parameter(
-        "force_torque_sensor_broadcaster/wrench", "The sensor's `geometry_msgs/WrenchStamped`."
+        "",
+        "The sensor's `geometry_msgs/WrenchStamped`. If empty, the topic that the calibration "
+        f"records, or else `{USUAL_WRENCH_TOPIC}`.",
     )
     calibration_file: str = parameter("", "A calibration. It is read again whenever it changes.")
+    store: str = parameter(
+        "",
+        "Without calibration_file and without a service, this store's active calibration is "
+        "followed. If empty, the robot's: `auto_calibrate` in `$ROS_HOME` or `~/.ros`.",
+    )
     calibration_topic: str = parameter(
-        "active_calibration", "Latched calibrations, as YAML in a `std_msgs/String`. May be empty."
+        CALIBRATION_TOPIC,
+        "Latched calibrations, as YAML in a `std_msgs/String`. `calibration_trusted` and "
+        "`sensor_zeroed` are heard beside it. May be empty, to ignore the service.",
+    )
+    detect_zeroing: bool = parameter(
+        True, "End the bias when all six raw channels jump to zero, as after someone else's tare."
+    )
+    max_age_s: float = parameter(
+        0.25, "A wrench whose stamp is older than this is dropped.", low=0.001, high=60.0
     )
     sensor_frame: str = parameter(
         "", "The sensor's frame on tf. If empty, that of the calibration, or else of the wrench."
@@ -63,6 +80,8 @@ class CompensatorOptions(ContactLimits):
                 "sensor_frame and orientation_topic are both set",
                 advice="Set the first to use tf, or the second to use the topic.",
             )
+        if self.store and self.calibration_file:
+            raise InputError("store and calibration_file are both set", advice="Set one of them.")
         if self.output_pose and not self.output_frame:
             raise InputError("needs output_frame, to name the result", where="output_pose")
         if self.output_frame and self.orientation_topic and not self.output_pose:

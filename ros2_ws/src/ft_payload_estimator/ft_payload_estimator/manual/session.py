@@ -78,6 +78,7 @@ def estimate_by_hand(record: Record, options: EstimatorOptions, fitting: FitOpti
         provenance["sensor_frame"] = options.sensor_frame
     if options.base_frame:
         provenance["base_frame"] = options.base_frame
+    provenance["wrench_topic"] = options.wrench_topic
     provenance["samples"] = samples_file.name
     calibration = replace(calibration, provenance=provenance)
     verdict = "accepted" if calibration.accepted else "rejected"

@@ -32,7 +32,8 @@ def estimate_payload(args: Sequence[str] | None = None) -> int:
         _warn_of_unknown(node, [*options.declarations(), *fitting.declarations()])
         capture = Capture(node, options)
         with spinning(node):
-            return estimate_by_hand(capture.pose, options, fitting)
+            resolved = replace(options, wrench_topic=capture.wrench.topic)
+            return estimate_by_hand(capture.pose, resolved, fitting)
 
     return run_node(main, args, own_signals=True)
 

@@ -25,6 +25,7 @@ class WrenchInput:
     Args:
         clock: Gives arrival times, in monotonic seconds.
         on_wrench: Called with (message, stamp in seconds, wrench) in place of queueing.
+        depth: How many messages may wait for a busy node.
 
     Attributes:
         frame_id: That of the newest message, which may be empty.
@@ -38,13 +39,18 @@ class WrenchInput:
         *,
         clock: Callable[[], float] = time.monotonic,
         on_wrench: Callable[[Any, float, Wrench], None] | None = None,
+        depth: int = 1000,
     ) -> None:
         self.frame_id = ""
         self.last_arrival: float | None = None
         self._node, self._clock, self._on_wrench = node, clock, on_wrench
         self._queue: deque[tuple[float, ...]] = deque(maxlen=QUEUE_LENGTH)
-        qos = any_publisher(1000)
-        self.topic: str = subscribe(node, WrenchStamped, topic, self._receive, qos).topic_name
+        qos = any_publisher(depth)
+        self._subscription = subscribe(node, WrenchStamped, topic, self._receive, qos)
+        self.topic: str = self._subscription.topic_name
+
+    def close(self) -> None:
+        self._node.destroy_subscription(self._subscription)
 
     def drain(self) -> tuple[Floats, Floats, Floats]:
         """Arrival times (n,), stamps (n,) and wrenches (n, 6) since the last call, as received."""
