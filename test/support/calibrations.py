@@ -33,12 +33,15 @@ def random_corrections(rng):
 
 def random_calibration(rng):
     """With corrections, and any mixture of conventions."""
+    in_base = bool(rng.integers(2))
     conventions = Conventions(
         gravity_base=tuple(9.8 * random_quaternions(rng, 1)[0, :3] + [0.0, 0.0, -12.0]),
         reaction_sign=bool(rng.integers(2)),
         mirrored_axis=str(rng.choice(["", "y", "tz"])),
         torque_unit=str(rng.choice(["", "Nmm"])),
-        wrench_in_base_frame=bool(rng.integers(2)),
+        wrench_in_base_frame=in_base,
+        wrench_base_rpy_deg=tuple(rng.uniform(-180, 180, 3)) if in_base and rng.integers(2) else (),
+        wrench_gain=rng.uniform(0.9, 1.1),
         quaternion_order=str(rng.choice(["xyzw", "wxyz"])),
         inverted_orientation=bool(rng.integers(2)),
         mounting_rpy_deg=tuple(rng.uniform(-180, 180, 3)),

@@ -48,6 +48,9 @@ ft::Calibration load_calibration(rclcpp::Node & node)
   load(node, "payload.affine.gravity_base", calibration.gravity_base);
   load(node, "payload.affine.load", calibration.load);
   load(node, "payload.affine.bias", calibration.bias);
+  if (given.count("payload.affine.base_R_wrench") != 0) {
+    load(node, "payload.affine.base_R_wrench", calibration.base_R_wrench);
+  }
   return calibration;
 }
 

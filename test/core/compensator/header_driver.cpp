@@ -43,6 +43,7 @@ int main()
       c.gravity_base = read(c.gravity_base);
       c.load = read(c.load);
       c.bias = read(c.bias);
+      c.base_R_wrench = read(c.base_R_wrench);
     }
     ft::Wrench wrench = read(c.bias);
     const Eigen::Quaterniond q(read(Eigen::Vector4d::Zero().eval()));

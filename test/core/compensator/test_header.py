@@ -55,6 +55,7 @@ def test_it_matches_python_on_random_input(compensate):
         calibration = random_calibration(rng)
         text = export(calibration, "ros-params", ExportOptions(affine_only=True)).text
         affine = yaml.safe_load(text)["/**"]["ros__parameters"]["payload"]["affine"]
+        affine.setdefault("base_R_wrench", np.eye(3).ravel())
         for q in random_quaternions(rng, 10) * rng.uniform(0.96, 1.04):
             wrench = rng.normal(0, 100, 6)
             rows.append([0, *np.hstack(list(affine.values())), *wrench, *q])
@@ -65,15 +66,15 @@ def test_it_matches_python_on_random_input(compensate):
 
 
 def test_the_four_rigid_values_are_enough(compensate):
-    turns = random_quaternions(np.random.default_rng(1), 20)
-    statuses, external = compensate([[*RIGID, *(reading(q) + 1.0), *q] for q in turns])
+    quaternions = random_quaternions(np.random.default_rng(1), 20)
+    statuses, external = compensate([[*RIGID, *(reading(q) + 1.0), *q] for q in quaternions])
     assert statuses == [0] * 20
     assert np.abs(external - 1.0).max() < 1e-9
 
 
 def test_bad_input_is_named_and_leaves_the_output_alone(compensate):
-    turns = [[0, 0, 0, w] for w in (0.0, np.nan, np.inf, 2.0)]
-    rows = [[*RIGID, *BIAS, *q] for q in turns] + [[*RIGID, *BIAS[:5], np.nan, 0, 0, 0, 1]]
+    quaternions = [[0, 0, 0, w] for w in (0.0, np.nan, np.inf, 2.0)]
+    rows = [[*RIGID, *BIAS, *q] for q in quaternions] + [[*RIGID, *BIAS[:5], np.nan, 0, 0, 0, 1]]
     statuses, external = compensate(rows)
     assert statuses == [1, 1, 1, 1, 2]
     assert (external[:, :5] == BIAS[:5]).all()

@@ -23,9 +23,9 @@ from support.calibrations import (
     rigid,
 )
 
-TURNS = random_quaternions(np.random.default_rng(0), 30)
-BASE_R_FRAME = Rotation.from_quat(TURNS)
-RAW = reading(TURNS)
+QUATERNIONS = random_quaternions(np.random.default_rng(0), 30)
+BASE_R_FRAME = Rotation.from_quat(QUATERNIONS)
+RAW = reading(QUATERNIONS)
 PUSH = np.array([4.0, -3.0, 2.0, 0.3, 0.2, -0.1])
 FLANGE_R_SENSOR = Rotation.from_euler("xyz", [0.2, -0.3, 1.0])
 FLANGE_T_SENSOR = np.eye(4)
@@ -35,18 +35,19 @@ SCALES = [
     ({}, np.ones(6)),
     ({"reaction_sign": True}, -np.ones(6)),
     ({"mirrored_axis": "y", "torque_unit": "Nmm"}, np.array([1, -1, 1, 1e3, -1e3, 1e3])),
+    ({"wrench_gain": 1.04}, np.full(6, 1.04)),
 ]
 
 
-def fitted(raw=RAW, turns=TURNS, **options):
-    calibration = fit(Samples(raw, turns), FitOptions(model="rigid", **options))
+def fitted(raw=RAW, quaternions=QUATERNIONS, **options):
+    calibration = fit(Samples(raw, quaternions), FitOptions(model="rigid", **options))
     assert calibration.accepted
     return replace(calibration, provenance=RUN)
 
 
 @pytest.fixture
 def export(tmp_path, capsys):
-    """Runs the command. Returns its output, or its complaint if it is to be refused."""
+    """Runs the command. Requaternions its output, or its complaint if it is to be refused."""
 
     def run(calibration, to, *flags, refused=False):
         save_calibration(calibration, tmp_path / "cal.yaml")
@@ -100,7 +101,7 @@ def body(to, text):
 def test_ros_params_explain_the_samples(export):
     payload = parameters(export(fitted(), "ros-params"))["payload"]
     bias = payload["force_bias"] + payload["torque_bias"]
-    assert reading(TURNS, payload["mass"], payload["com_sensor"], bias) == pytest.approx(RAW)
+    assert reading(QUATERNIONS, payload["mass"], payload["com_sensor"], bias) == pytest.approx(RAW)
 
 
 @pytest.mark.parametrize(("conventions", "scale"), SCALES)
@@ -142,7 +143,7 @@ def test_wrench_reference_is_added_to_the_reading(export):
 
 def test_a_wall_mount(export):
     gravity = (9.81, 0.0, 0.0)
-    raw = reading(TURNS, gravity=gravity)
+    raw = reading(QUATERNIONS, gravity=gravity)
     calibration = fitted(raw, gravity_base=gravity)
     assert np.abs(through_filter(export(calibration, "gravity-filter"), raw) - BIAS).max() < 1e-9
     assert "--world-frame" in export(calibration, "admittance", refused=True)
@@ -189,7 +190,7 @@ def test_franka_gets_what_its_end_effector_lacks(export):
 @pytest.mark.parametrize("preset_kg", [1.0, 1.5])
 def test_a_compensated_sensor_exports_the_total_or_the_difference(export, preset_kg):
     preset_com = (0.0, 0.0, 0.05)
-    raw = RAW - reading(TURNS, preset_kg, preset_com, bias=0.0)
+    raw = RAW - reading(QUATERNIONS, preset_kg, preset_com, bias=0.0)
     calibration = fitted(raw, preset_mass_kg=preset_kg, preset_com_m=preset_com)
     for to in ("urdf", "ur", "franka"):
         flags = [] if to == "urdf" else ["--flange-to-sensor", *[0] * 6]
@@ -228,7 +229,7 @@ def test_what_cannot_be_folded_in_is_refused(export, convention, refusing):
 def test_the_stated_loss_is_the_real_one(export):
     calibration = rigid(corrections=random_corrections(np.random.default_rng(1)), provenance=RUN)
     text = export(calibration, "gravity-filter")
-    left = through_filter(text, calibration.predict(TURNS) - BIAS)
+    left = through_filter(text, calibration.predict(QUATERNIONS) - BIAS)
     stated = float(text.replace("\n# ", " ").partition("leaves up to ")[2].split()[0])
     assert 0.7 * stated < np.linalg.norm(left[:, :3], axis=1).max() < 1.01 * stated
 

@@ -30,6 +30,7 @@ class Kernel:
 
     def __init__(self, affine: Affine, *, frame_axes: bool = False) -> None:
         self._affine = affine
+        self._to_base = np.kron(np.eye(2), affine.base_R_wrench) * affine.wrench_scale
         self._gravity: list[float] = affine.gravity_base.tolist()
         to_sensor = np.kron(np.eye(2), affine.frame_R_sensor.T)
         reading = to_sensor if affine.wrench_in_base else np.diag(affine.wrench_scale)
@@ -46,7 +47,7 @@ class Kernel:
         if not affine.inverted:
             w = -w
         if affine.wrench_in_base:
-            scaled = (affine.wrench_scale * wrench).tolist()
+            scaled = self._to_base.dot(wrench).tolist()
             wrench = (*_rotated(x, y, z, w, *scaled[:3]), *_rotated(x, y, z, w, *scaled[3:]))
         external: Floats = self._matrix.dot((*wrench, *_rotated(x, y, z, w, *self._gravity), 1.0))
         return external

@@ -48,5 +48,8 @@ def ros_params(calibration: Calibration, options: ExportOptions) -> Export:
         "load": affine.load.ravel(),
         "bias": affine.bias,
     }
+    if any(calibration.conventions.wrench_base_rpy_deg):
+        payload["affine"]["base_R_wrench"] = affine.base_R_wrench.ravel()
+        notes.append("The node MUST read payload.affine.base_R_wrench, which is rarely present.")
     notes.append(losses.only_difference(calibration))
     return as_parameters(options.node or "/**", {"payload": payload}, notes)

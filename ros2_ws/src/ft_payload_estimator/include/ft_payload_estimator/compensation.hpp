@@ -41,6 +41,8 @@ struct Calibration
   Eigen::Matrix<double, 6, 3, Eigen::RowMajor | Eigen::DontAlign> load =
     Eigen::Matrix<double, 6, 3>::Zero();
   Eigen::Matrix<double, 6, 1, Eigen::DontAlign> bias = Wrench::Zero();
+  /// With `wrench_in_base`: the wrench's axes in the base. Exported only if they differ.
+  Eigen::Matrix<double, 3, 3, Eigen::RowMajor> base_R_wrench = Eigen::Matrix3d::Identity();
 
   /// The rigid model alone, from `payload.mass`, `.com_sensor`, `.force_bias` and `.torque_bias`.
   static Calibration rigid(
@@ -71,17 +73,18 @@ inline Status compensate(
   if (!(excess >= -Calibration::length_tolerance && excess <= Calibration::length_tolerance)) {
     return Status::bad_quaternion;
   }
-  Eigen::Quaterniond turn =
+  Eigen::Quaterniond rotation =
     calibration.wxyz ? Eigen::Quaterniond(given.x(), given.y(), given.z(), given.w()) : given;
-  turn.normalize();
+  rotation.normalize();
   const Eigen::Matrix3d frame_R_base =
-    (calibration.inverted ? turn : turn.conjugate()).toRotationMatrix();
+    (calibration.inverted ? rotation : rotation.conjugate()).toRotationMatrix();
   const Eigen::Matrix3d sensor_R_base = calibration.frame_R_sensor.transpose() * frame_R_base;
 
   Wrench wrench = raw.cwiseProduct(calibration.wrench_scale);
   if (calibration.wrench_in_base) {
-    wrench.head<3>() = (sensor_R_base * wrench.head<3>()).eval();
-    wrench.tail<3>() = (sensor_R_base * wrench.tail<3>()).eval();
+    const Eigen::Matrix3d sensor_R_wrench = sensor_R_base * calibration.base_R_wrench;
+    wrench.head<3>() = (sensor_R_wrench * wrench.head<3>()).eval();
+    wrench.tail<3>() = (sensor_R_wrench * wrench.tail<3>()).eval();
   }
   wrench -= calibration.load * (sensor_R_base * calibration.gravity_base) + calibration.bias;
   if (!wrench.allFinite()) {
