@@ -8,8 +8,8 @@ from auto_calibrate.routine.route import Route
 from auto_calibrate.routine.stops import Stop
 from ft_payload_estimator import Calibration, Samples
 
-Mode = Literal["full", "check", "bias"]
-Phase = Literal["checking", "moving", "settling", "returning", "fitting"]
+Mode = Literal["full", "check", "bias", "return"]
+Phase = Literal["checking", "moving", "settling", "returning", "paused", "fitting"]
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,8 @@ class Job:
 
     Attributes:
         mode: ``full`` calibrates. ``check`` (a few poses) and ``bias`` (at rest, no motion) only
-            measure: they never tare, and leave the verdict to the caller.
+            measure: they never tare, and leave the verdict to the caller. ``return`` goes from
+            wherever the arm is on ``route`` back along it to its start, and measures nothing.
         pose_set: The user's poses. Without it or a route, the poses are designed for this arm.
         route: Move along these recorded paths and no others.
         previous: The tool's last calibration, which makes the guard more sensitive.

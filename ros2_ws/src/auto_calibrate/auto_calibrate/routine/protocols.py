@@ -9,6 +9,7 @@ import numpy as np
 
 from auto_calibrate.planner import Chain
 from auto_calibrate.routine.trajectory import Trajectory
+from ft_payload_estimator import FitOptions
 from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.errors import PayloadError
 from ft_payload_estimator.model import Conventions, Provenance
@@ -97,7 +98,11 @@ class ArmStatus:
 
 
 class Arm(Protocol):
-    """The robot. Joint vectors are in the order of ``chain.joint_names``."""
+    """The robot. Joint vectors are in the order of ``chain.joint_names``.
+
+    A continuous joint may be reported within ±π. Everywhere else its value may lie beyond, and
+    counts literally: a plan does not take the short way round, which could wind up a cable.
+    """
 
     @property
     def chain(self) -> Chain: ...
@@ -105,13 +110,19 @@ class Arm(Protocol):
     def joints(self) -> Latest | None:
         """The measured joint positions, or None before the first. Never blocks."""
 
-    def is_free(self, joints: Floats) -> Bools:
-        """For each row of (n, dof): within the limits and clear of the scene as it is now?"""
+    def speed_scaling(self) -> float:
+        """The factor by which the robot slows moves: 0 if paused, 1 if unknown. Never blocks."""
+
+    def is_free(self, joints: Floats, clearance_m: float = 0.0) -> Bools:
+        """For each row of (n, dof): within the limits and clear of the scene as it is now?
+
+        The links that move and the tool must also keep ``clearance_m`` from the world.
+        """
 
     def travel_time(self, start: Floats, goal: Floats) -> Floats:
         """A cheap estimate in seconds for straight joint moves. Broadcasts over (..., dof)."""
 
-    def plan(self, start: Floats, goal: Floats) -> Trajectory:
+    def plan(self, start: Floats, goal: Floats, clearance_m: float = 0.0) -> Trajectory:
         """A timed, collision-free path from rest to rest. Raises PlanningError or CellError."""
 
     def start(self, trajectory: Trajectory) -> None:
@@ -131,6 +142,8 @@ class Cell:
     Attributes:
         gravity_base: Gravity in the base frame, m/s².
         tare: Zeroes the sensor, within a timeout of its own, or raises CellError.
+        fit_options: Adds to the user's options what the cell knows, such as the payload that is
+            set on the robot. It may raise InputError.
         provenance: The frames and topics to record with a result.
     """
 
@@ -140,4 +153,5 @@ class Cell:
     clock: Clock
     gravity_base: Floats = field(default_factory=lambda: np.array(Conventions().gravity_base))
     tare: Callable[[], None] | None = None
+    fit_options: Callable[[FitOptions], FitOptions] = lambda options: options
     provenance: Provenance = field(default_factory=Provenance)

@@ -15,6 +15,7 @@ class Outcome(StrEnum):
     ACCEPTED = "accepted"
     MEASURED = "measured"  # the run got its samples; `acceptance` gives the verdict
     READY = "ready"  # a dry run passed every check
+    RETURNED = "returned"  # the arm is back at the start of its route
     REJECTED = "rejected"  # the result is not fit for use
     FAILED = "failed"  # the run could not finish
     REFUSED = "refused"  # a check failed, and nothing moved
@@ -37,10 +38,11 @@ class RunResult:
     Attributes:
         findings: All of them, the calibration's included.
         route: The plan of a dry run; otherwise the moves made, if the arm got back to its start.
+        way_back: If the run left the arm away from its start, the route for a ``return`` job.
         times_s: Seconds spent ``moving``, ``settling``, ``sampling``, ``computing`` and
             ``waiting`` for a go-ahead.
         checks: Plain values from before the first move: wrench rate and noise, the expected
-            duration and accuracy.
+            duration and accuracy, and the push that the guard will notice.
     """
 
     outcome: Outcome
@@ -50,6 +52,7 @@ class RunResult:
     fit_options: FitOptions | None = None
     stop: Stop | None = None
     route: Route | None = None
+    way_back: Route | None = None
     traces: tuple[SettlingTrace, ...] = ()
     times_s: dict[str, float] = field(default_factory=dict)
     checks: dict[str, object] = field(default_factory=dict)
