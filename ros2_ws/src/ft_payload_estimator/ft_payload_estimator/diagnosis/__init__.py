@@ -9,15 +9,24 @@ from ft_payload_estimator.diagnosis.payload import (
     tool_findings,
 )
 from ft_payload_estimator.diagnosis.poses import pose_findings
+from ft_payload_estimator.diagnosis.push_test import PushTest, judge_pushes, with_push_test
+from ft_payload_estimator.diagnosis.pushes import PUSHES, Push, find_pushes, push_prompt
 
 __all__ = [
     "LONGEST_LEVER_M",
     "NEAR_ZERO_KG",
+    "PUSHES",
     "UNKNOWN_PRESET",
     "Diagnosis",
+    "Push",
+    "PushTest",
     "diagnose",
+    "find_pushes",
     "input_findings",
+    "judge_pushes",
     "model_findings",
     "pose_findings",
+    "push_prompt",
     "tool_findings",
+    "with_push_test",
 ]
