@@ -14,6 +14,7 @@ from auto_calibrate.sim import build_cell, settings_for
 from auto_calibrate.sim.scenario import Scenario, SensorSpec
 from ft_payload_estimator.io import load_calibration, read_yaml
 from ft_payload_estimator.io.samples import read_samples
+from ft_payload_estimator.report import rounded
 
 
 @pytest.fixture
@@ -34,7 +35,8 @@ def test_the_demo_prints_estimate_beside_truth_and_can_be_run_again(sim, tmp_pat
     assert sim() == 0
     out = tmp_path / "out"
     estimate, samples = load_calibration(out / "payload_estimate.yaml"), out / "samples.csv"
-    assert re.search(rf"Mass +{estimate.mass_kg:.5f} .* 1\.20000 +kg", capsys.readouterr().out)
+    mass = rounded(estimate.mass_kg, estimate.ci95.mass_kg)
+    assert re.search(rf"Mass +{mass} .* 1\.20* +kg", capsys.readouterr().out)
     first = samples.read_bytes()
     assert sim() == 0
     assert samples.read_bytes() == first

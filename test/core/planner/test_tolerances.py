@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from scipy.spatial.transform import Rotation
 
 from auto_calibrate.planner import TourOptions
@@ -69,3 +70,18 @@ def test_an_accuracy_out_of_reach_is_refused_before_moving_with_what_can_be_had(
     offered = float(result.findings[0].message.partition("mass ±")[2].split()[0])
     ring_of_24 = 1.96 * 0.07 / (9.81 * np.sin(np.radians(15)) * np.sqrt(23))
     assert 0.95 * ring_of_24 < offered < 1.25 * ring_of_24
+
+
+@pytest.mark.parametrize(("preset", "tilt"), [("industrial", 60), ("builtin", 25), ("coarse", 45)])
+def test_the_intervals_that_are_predicted_are_about_those_reported(preset, tilt):
+    result = run_with(preset, max_tilt_deg=tilt, expected_mass_kg=1.2)
+    expected, ci95 = result.checks["expected_accuracy"], result.calibration.ci95
+    assert expected["mass_kg"] == pytest.approx(ci95.mass_kg, rel=0.3)
+    assert expected["com_m"] == pytest.approx(ci95.com_sensor_m.max(), rel=0.3)
+
+
+@pytest.mark.parametrize(("tilt", "works"), [(10, False), (11, True), (12, True)])
+def test_a_small_tilt_limit_works_or_is_refused_before_moving(tilt, works):
+    result = run_with("industrial", max_tilt_deg=tilt)
+    assert result.moved == works
+    assert result.calibration.accepted if works else "too little" in result.findings[0].message

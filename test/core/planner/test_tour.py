@@ -139,6 +139,18 @@ def test_a_users_poses_are_visited_as_written(arm):
     np.testing.assert_array_equal(joints_of(tour), stops)
 
 
+def test_joints_may_be_named_or_come_from_a_state_of_the_srdf():
+    arm = Arm(Scenario(arm=ArmSpec(continuous_joints=True)), offset=3.0 * np.eye(6)[5])
+    taught = arm.start + np.array([0.1, 0, 0, 0.4, 0.3, 0.5])
+    wrapped = (*(taught - 2 * np.pi * np.eye(6)[5])[::-1], 0.04)
+    named = Pose(None, None, joints=wrapped, joint_names=(*arm.chain.joint_names[::-1], "finger"))
+    tour = arm.plan(PoseSet("mine", (named, *THREE), keep_order=True))
+    np.testing.assert_allclose(tour.remaining[1].joints, taught)
+    arm = Arm(offset=0.1)
+    tour = arm.plan(PoseSet("mine", (*THREE, Pose(None, None, state="ready"))))
+    np.testing.assert_allclose(tour.remaining[0].joints, arm.start - 0.1)
+
+
 def test_a_set_without_validation_gets_some_within_its_own_tilt(arm):
     tour = arm.plan(replace(load_pose_set("confined"), validation=()))
     assert 5 < tilt_deg(arm.down(joints_of(tour, "validation"))).min() < 30
@@ -161,6 +173,8 @@ def test_the_reference_may_point_up(stated_by):
         (Pose(-50, 0), {"roll_limits_deg": (-45, 45)}, "outside roll_limits_deg"),
         (Pose(20, 20, yaw_deg=180), {"max_joint_travel_deg": 60}, "out of reach"),
         (Pose(None, None, joints=(0, 0, 0)), {}, "3 joint values.*shoulder_pan_joint"),
+        (Pose(None, None, state="redy"), {}, "no state 'redy'.*Did you mean 'ready'"),
+        (Pose(None, None, joints=(0,), joint_names=("elbow",)), {}, "Did you mean 'elbow_joint'"),
         (Pose(5, 0, joints=(0, -1.57, 1.57, -1, -1.57, 0)), {}, "joint values give roll"),
         (Pose(None, None, joints=(1, -1.57, 1.57, -1, -1.57, 0)), {}, "max_sensor_shift_m"),
         (Pose(None, None, joints=(0, -1.57, 1.57, -1, -1.57, 3)), {}, "wrist_3_joint turns"),

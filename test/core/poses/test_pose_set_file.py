@@ -51,6 +51,13 @@ def test_a_written_set_reads_back(source, tmp_path):
     assert load(tmp_path, pose_set_to_yaml(pose_set)) == pose_set
 
 
+def test_joints_by_name_and_states_are_read_and_written(tmp_path):
+    pose_set = load(tmp_path, GOOD + "  - {state: 'a: b'}\n  - joints_deg: {'no': 90, b: -180}")
+    named = Pose(None, None, joints=(pi / 2, -pi), joint_names=("no", "b"))
+    assert pose_set.poses[3:] == (Pose(None, None, state="a: b"), named)
+    assert load(tmp_path, pose_set_to_yaml(pose_set)) == pose_set
+
+
 def test_the_shipped_sets_keep_their_tilts_and_have_validation():
     sets = {name: load_pose_set(name) for name in shipped_names()}
     assert set(sets) == {"quick", "standard", "precise", "confined"}
@@ -88,6 +95,11 @@ def test_the_shipped_sets_keep_their_tilts_and_have_validation():
         ("  - {}", "not a pose"),
         ("  - {joints: [0, a]}", "joints must be a number"),
         ("  - {joints_deg: []}", "joints_deg must be a list"),
+        ("  - {joints: {elbow: 90}}", "degrees go in joints_deg"),
+        ("  - {joints: {elbow: a}}", "joints must be a number"),
+        ("  - {joints: {}}", "joints must be a list"),
+        ("  - {state: up, joints: [0]}", "state already settles joints"),
+        ("  - {state: }", "state must be text"),
         ("name: [a]", "name must be text"),
         ("keep_order: 1", "true or false"),
     ],
@@ -105,6 +117,8 @@ def test_a_mistake_is_named_with_its_line(added, words, tmp_path):
         ("poses:\n- {roll_deg: 0}\n- {roll_deg: 1.0}\n- {pitch_deg: 1.5}", "line 3.*radians"),
         ("poses:\n- {roll_deg: 0}\n- {roll_deg: 40}", "line 1.*too few"),
         ("poses:\n- {joints: [1]}\n- {joints: [1]}", "line 3.*duplicate"),
+        ("poses:\n- {joints: {a: 1, b: 2}}\n- {joints: {b: 2, a: 1}}", "line 3.*duplicate"),
+        ("poses:\n- {state: up}\n- {state: up}", "line 3.*duplicate"),
         ("poses: 7", "must be a list"),
         ("name: empty", "no poses"),
         ("poses:", "line 1.*no poses"),

@@ -83,7 +83,7 @@ def _notes(pose_set: PoseSet, angles: Floats) -> list[str]:
     everything: tuple[Pose, ...] = pose_set.poses + pose_set.validation
     if taught := sum(pose.roll_deg is None for pose in everything):
         notes.append(
-            f"The figures leave out the {taught} pose(s) given by joint values alone. "
+            f"The figures leave out the {taught} pose(s) given by joints or a state alone. "
             "A dry run on the arm counts them."
         )
     elif not (tilt_deg(directions(angles)) < SAME_DEG).any():

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pinocchio as pin
 
+from auto_calibrate.poses import NamedState
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.parameters import suggestion
@@ -26,6 +27,7 @@ class Chain:
         link: str,
         link_T_sensor: Floats | None = None,
         other_joints: Mapping[str, float] | None = None,
+        named_states: Sequence[NamedState] = (),
     ) -> None:
         """Read the XML text ``urdf``. The sensor is fixed to ``link``; other joints stay put."""
         try:
@@ -38,7 +40,7 @@ class Chain:
         for name in joint_names:
             if not model.existJointName(name) or model.joints[model.getJointId(name)].nv != 1:
                 raise InputError(f"the URDF has no revolute or prismatic joint {name!r}")
-        self.joint_names = tuple(joint_names)
+        self.joint_names, self._named_states = tuple(joint_names), named_states
         joints = [model.joints[model.getJointId(name)] for name in joint_names]
         columns = [joint.idx_v for joint in joints]
         limits = [
@@ -73,6 +75,15 @@ class Chain:
         generators[:, :3, :3] = [pin.skew(twist[3:]) for twist in self._twists]
         generators[:, :3, 3] = self._twists[:, :3]
         self._powers = np.stack([generators, generators @ generators], axis=1).reshape(-1, 2, 16)
+
+    def states(self) -> list[tuple[str, Floats]]:
+        """The name and the joint values of each named state that sets every one of the joints."""
+        states = [(state.name, dict(state.joints)) for state in self._named_states]
+        return [
+            (name, np.array([values[joint] for joint in self.joint_names]))
+            for name, values in states
+            if set(self.joint_names) <= set(values)
+        ]
 
     def base_T_sensor(self, joints: Floats) -> Floats:
         """The sensor's pose in the base frame: (..., 4, 4) for joints (..., dof).

@@ -52,6 +52,12 @@ class TourOptions(Parameters):
     expected_mass_kg: float = parameter(
         1.0, "The tool's rough mass, used only to predict accuracy before moving.", low=0.001
     )
+    expected_lever_m: float = parameter(
+        0.06,
+        "The rough distance of its centre from the sensor, used likewise.",
+        low=0.0,
+        high=5.0,
+    )
     expected_scatter_N: float = parameter(
         FORCE_SCATTER_N, "The sensor's force scatter between poses, used likewise.", low=1e-6
     )

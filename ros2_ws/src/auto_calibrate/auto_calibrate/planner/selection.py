@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from auto_calibrate.planner import placing, tolerances
+from auto_calibrate.planner.named_joints import for_arm
 from auto_calibrate.planner.options import TourOptions
 from auto_calibrate.planner.pose_selector import PoseSelector
 from auto_calibrate.planner.state_graph import StateGraph
@@ -30,6 +31,7 @@ class Selection:
         home: The state of the reference, which is also the first of ``fitted``.
         written: Those of the poses that the user wrote.
         selector: Where the others came from, and more can be had.
+        to_spare: Whether they tell enough that some may give way to poses that are nearer.
     """
 
     home: int
@@ -37,6 +39,7 @@ class Selection:
     held_out: list[int]
     written: dict[int, Pose]
     selector: PoseSelector | None
+    to_spare: bool
 
 
 def select(
@@ -47,7 +50,8 @@ def select(
     Raises:
         InputError: A pose of the set cannot be had, or the poses cannot give the accuracy.
     """
-    options, given = graph.ik.options, pose_set or PoseSet("", ())
+    ik = graph.ik
+    options, given = ik.options, for_arm(pose_set or PoseSet("", ()), ik.chain, ik.start)
     at_reference = next((p for p in given.poses if placing.is_reference(graph, p)), None)
     home = placing.place_reference(graph, at_reference)
     poses = [pose for pose in given.poses if pose is not at_reference]
@@ -70,7 +74,8 @@ def select(
             graph, placing.offer_poses(graph, home, 0, 0.85 * widest_deg)
         )
         held_out = _validation(selector, fitted, options)
-    return Selection(home, fitted, held_out, written, selector)
+    # A check wants its widest triangle as it is.
+    return Selection(home, fitted, held_out, written, selector, not (quick or pose_findings(unit)))
 
 
 def _enough(selector: PoseSelector, options: TourOptions) -> list[int]:
@@ -78,7 +83,7 @@ def _enough(selector: PoseSelector, options: TourOptions) -> list[int]:
     count = options.poses
     while True:
         chosen = selector.design(count)
-        widths = tolerances.forecast(selector.directions[[0, *chosen]], options)
+        widths = tolerances.from_scatter(selector.directions[[0, *chosen]], options)
         excess = tolerances.excess(widths, options)
         if excess <= 1.0 or count >= options.max_poses or len(chosen) < count:
             return chosen
@@ -114,10 +119,12 @@ def _require_accuracy(
     if rank(fitted) < REQUIRED_RANK:
         problem = f"{subject} ({extent}) gives rank {rank(fitted)} of the {REQUIRED_RANK} needed"
         raise InputError(problem, advice=advice)
-    widths = tolerances.forecast(fitted, options)
+    widths = tolerances.from_scatter(fitted, options)
     if quick:
         return
-    if any(finding.blocking for finding in pose_findings(fitted)):
+    # A fit may leave out a pose as spoiled. A design must bear that; a user's set may be minimal.
+    subsets = [fitted] if pose_set else [np.delete(fitted, k, axis=0) for k in range(len(fitted))]
+    if any(finding.blocking for subset in subsets for finding in pose_findings(subset)):
         problem = f"{subject} ({extent}) varies too little for a fit to be accepted"
         raise InputError(f"{problem}: it gives {tolerances.describe(widths)}", advice=advice)
     if tolerances.excess(widths, options) > 1.0:

@@ -2,11 +2,16 @@
 
 from dataclasses import replace
 
+import numpy as np
+from scipy.spatial.transform import Rotation
+
 from auto_calibrate.planner.options import TourOptions
 from ft_payload_estimator import Calibration, Finding, FitOptions, Samples, fit
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.estimation import expected_accuracy
+from ft_payload_estimator.model import STANDARD_GRAVITY
 
+_POSE_S = 2.5  # a typical move, with settling and sampling
 Widths = tuple[float, float]  # half-widths of 95% intervals: the mass, and the CoM's widest axis
 
 
@@ -21,8 +26,8 @@ def excess(widths: Widths, options: TourOptions) -> float:
     return max((w / limit for w, limit in zip(widths, limits, strict=True) if limit), default=0.0)
 
 
-def forecast(directions: Floats, options: TourOptions) -> Widths:
-    """What the (n, 3) directions give with the scatter and the mass that are expected."""
+def from_scatter(directions: Floats, options: TourOptions) -> Widths:
+    """What the (n, 3) directions give for the expected mass, from the expected scatter alone."""
     accuracy = expected_accuracy(
         directions,
         options.expected_mass_kg,
@@ -30,6 +35,36 @@ def forecast(directions: Floats, options: TourOptions) -> Widths:
         options.expected_scatter_Nm,
     )
     return accuracy.mass_kg, float(accuracy.com_m.max())
+
+
+def forecast(
+    reference_R_sensor: Floats, options: TourOptions, fitting: FitOptions
+) -> Widths | None:
+    """The intervals that a run will report, with every allowance that its fit makes.
+
+    They are those of a fit to made-up readings at the (n, 3, 3) orientations: the expected tool and
+    scatter, on a sensor whose axes' gains are off by two thirds of their tolerance. None if that
+    fit gives no intervals.
+    """
+    count = len(reference_R_sensor)
+    gravity_base = STANDARD_GRAVITY * np.array(
+        [0.0, 0.0, 1.0 if options.reference == "down" else -1.0]
+    )
+    force = options.expected_mass_kg * gravity_base @ reference_R_sensor
+    load = np.hstack([force, np.cross([0.0, 0.0, options.expected_lever_m], force)])
+    gains = 1.0 + fitting.gain_tolerance * np.array([2, -2, 2, -2, 2, 2]) / 3
+    scatter = np.random.default_rng(0).standard_normal((count, 6))
+    scatter *= np.repeat(
+        [options.expected_scatter_N, options.expected_scatter_Nm], 3
+    ) / scatter.std(axis=0)
+    quaternions = Rotation.from_matrix(reference_R_sensor).as_quat()
+    samples = Samples(
+        gains * load + scatter, quaternions, _POSE_S * np.arange(count), np.arange(count)
+    )
+    plain = FitOptions(
+        gravity_base=tuple(gravity_base), model=fitting.model, gain_tolerance=fitting.gain_tolerance
+    )
+    return _widths(fit(samples, plain))
 
 
 def reached(samples: Samples, options: FitOptions) -> Widths | None:

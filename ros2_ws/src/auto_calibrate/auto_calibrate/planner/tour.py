@@ -13,7 +13,7 @@ from auto_calibrate.planner.ordering import Ordering, TravelTime
 from auto_calibrate.planner.pose_selector import PoseSelector
 from auto_calibrate.planner.selection import select
 from auto_calibrate.planner.state_graph import FORBIDDEN_S, IsFree, StateGraph
-from auto_calibrate.poses import Pose, PoseSet, directions
+from auto_calibrate.poses import Pose, PoseSet
 from ft_payload_estimator import Calibration, Finding, FitOptions, Samples
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.estimation import condition_number
@@ -41,7 +41,6 @@ class Tour:
 
     Attributes:
         remaining: The waypoints still to visit. The reference is the first and the last.
-        expected: Plain values: how many poses, how far they tilt, and the accuracy to expect.
     """
 
     def __init__(
@@ -50,24 +49,34 @@ class Tour:
         ordering: Ordering,
         selector: PoseSelector | None,
         waypoints: list[Waypoint],
-        fit_options: FitOptions | None,
+        fit_options: FitOptions,
+        adapts: bool,
     ) -> None:
-        """``fit_options`` is None for a tour that never changes its number of poses."""
+        """A tour that ``adapts`` changes its number of poses to meet the tolerances."""
+        self._adapts = adapts
         self._graph, self._ordering, self._selector = graph, ordering, selector
         self._options, self._fit_options = graph.ik.options, fit_options
         self._done: list[Waypoint] = []
         self._reached: tolerances.Widths | None = None
         self.remaining = waypoints
-        fitted = directions(graph.angles[self._poses("fit")])
-        mass_kg, com_m = tolerances.forecast(fitted, self._options)
-        self.expected: dict[str, object] = {
-            "poses": len(fitted) - 1,
+
+    @property
+    def expected(self) -> dict[str, object]:
+        """Plain values: how many poses, how far they tilt, and the intervals to expect."""
+        states = [w.state for w in self._done + self.remaining if w.role == "fit"]
+        rotations = self._graph.rotations[states]
+        expected: dict[str, object] = {
+            "poses": len(states) - 1,
             "validation_poses": len(self._poses("validation")),
-            "max_tilt_deg": round(float(tilt_deg(fitted).max()), 1),
-            "condition_number": round(condition_number(fitted), 1),
-            "mass_kg": float(f"{mass_kg:.2g}"),
-            "com_m": float(f"{com_m:.2g}"),
+            "max_tilt_deg": round(float(tilt_deg(rotations[:, 2]).max()), 1),
+            "condition_number": round(condition_number(rotations[:, 2]), 1),
         }
+        if expected["validation_poses"] and (  # a check has none, and reports no intervals
+            widths := tolerances.forecast(rotations, self._options, self._fit_options)
+        ):
+            expected["mass_kg"], expected["com_m"] = (float(f"{width:.2g}") for width in widths)
+            expected["assumed_mass_kg"] = float(f"{self._options.expected_mass_kg:.3g}")
+        return expected
 
     def allows(self, path: Floats) -> str:
         """Why the (n, dof) path breaks the bound on shift, travel or tilt; "" if it does not."""
@@ -78,7 +87,7 @@ class Tour:
         self.remaining.remove(waypoint)
         self._done.append(waypoint)
         fitted = sum(done.role == "fit" for done in self._done)
-        if self._fit_options is None or (fitted < FEWEST_TO_STOP and len(self.remaining) > 1):
+        if not self._adapts or (fitted < FEWEST_TO_STOP and len(self.remaining) > 1):
             return
         self._reached = tolerances.reached(samples_so_far, self._fit_options)
         if self._reached is None:
@@ -148,7 +157,7 @@ def plan_tour(
         is_free: For (n, dof) joint values, which are clear of the scene.
         travel_time: Seconds for straight joint moves, broadcasting over (..., dof).
         quick: Only a few poses and no validation, to check a calibration.
-        fit_options: Those of the run's fit, with which it judges whether a tolerance is met.
+        fit_options: Those of the run's fit, whose intervals are predicted.
 
     Raises:
         InputError: A pose of the set cannot be had, or the poses cannot give the accuracy.
@@ -164,7 +173,7 @@ def plan_tour(
             (chosen.home, chosen.home),
             chosen.fitted[1:],
             chosen.held_out,
-            None if quick else chosen.selector,  # a check wants its widest triangle as it is
+            chosen.selector if chosen.to_spare else None,
             keep_order=pose_set is not None and pose_set.keep_order,
         )
         if pose_set or graph.extra_s(states[:-1], states[1:]).max() < FORBIDDEN_S:
@@ -179,13 +188,7 @@ def plan_tour(
             waypoint = replace(waypoint, label=label, generated=False)
         waypoints.append(waypoint)
     adapts = pose_set is None and not quick and tolerances.wanted(options)
-    return Tour(
-        graph,
-        ordering,
-        chosen.selector,
-        waypoints,
-        (fit_options or FitOptions()) if adapts else None,
-    )
+    return Tour(graph, ordering, chosen.selector, waypoints, fit_options or FitOptions(), adapts)
 
 
 def _generated(graph: StateGraph, state: int, role: Literal["fit", "validation"]) -> Waypoint:

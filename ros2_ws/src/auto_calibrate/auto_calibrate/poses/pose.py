@@ -17,11 +17,12 @@ class Pose:
     """The reference rotated by ``roll_deg`` about its x axis, then ``pitch_deg`` about the new y.
 
     Attributes:
-        roll_deg, pitch_deg: Both None for a pose that only gives ``joints``.
+        roll_deg, pitch_deg: Both None for a pose that only gives ``joints`` or a ``state``.
         yaw_deg: Rotates the reference first, anticlockwise seen from above, from the heading that
             it has nearest the arm's start. None leaves the choice to the planner.
-        joints: Joint values in rad or m, in the order of the arm's joints.
+        joints: Joint values in rad or m, in the order of ``joint_names`` or else of the arm's.
         where: The file and line that it came from, for messages.
+        state: The name of a state in the SRDF, which gives the joints.
     """
 
     roll_deg: float | None
@@ -29,10 +30,14 @@ class Pose:
     yaw_deg: float | None = None
     joints: tuple[float, ...] | None = None
     where: str = field(default="", compare=False)
+    joint_names: tuple[str, ...] = ()
+    state: str = ""
 
     @property
     def label(self) -> str:
         """How progress and messages name it."""
+        if self.state:
+            return f"state {self.state!r}"
         if self.roll_deg is None or self.pitch_deg is None:
             return "joints " + ", ".join(f"{value:.2f}" for value in self.joints or ())
         yaw = "" if self.yaw_deg is None else f", yaw {round(self.yaw_deg)}°"

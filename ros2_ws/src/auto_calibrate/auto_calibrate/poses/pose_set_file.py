@@ -1,7 +1,9 @@
 """Pose sets as YAML: the shipped ones by name, and the user's by path."""
 
+import itertools
 import json
 import math
+from dataclasses import replace
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -50,7 +52,7 @@ def load_pose_set(name_or_path: str | Path) -> PoseSet:
 
 def pose_set_to_yaml(pose_set: PoseSet) -> str:
     """Text for editing by hand, which `load_pose_set` reads back."""
-    lines = [f"format: {FORMAT}", f"name: {json.dumps(pose_set.name, ensure_ascii=False)}"]
+    lines = [f"format: {FORMAT}", f"name: {_quoted(pose_set.name)}"]
     lines.append(f"reference: {pose_set.reference}")
     if pose_set.keep_order:
         lines.append("keep_order: true")
@@ -60,13 +62,22 @@ def pose_set_to_yaml(pose_set: PoseSet) -> str:
     return "\n".join(lines) + "\n"
 
 
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
 def _fields(pose: Pose) -> str:
     def text(value: float) -> str:
         return np.format_float_positional(value + 0.0, trim="-")
 
     angles = {key: getattr(pose, key) for key in ("roll_deg", "pitch_deg", "yaw_deg")}
     fields = [f"{key}: {text(value)}" for key, value in angles.items() if value is not None]
-    if pose.joints is not None:
+    if pose.state:
+        fields.append(f"state: {_quoted(pose.state)}")
+    elif pose.joints and pose.joint_names:
+        pairs = zip(map(_quoted, pose.joint_names), map(text, pose.joints), strict=True)
+        fields.append(f"joints: {{{', '.join(map(': '.join, pairs))}}}")
+    elif pose.joints:
         fields.append(f"joints: [{', '.join(map(text, pose.joints))}]")
     return ", ".join(fields)
 
@@ -85,12 +96,15 @@ def _pose_set(data: Any, where: str) -> PoseSet:
 
 
 def _pose(item: dict[str, Any], where: str) -> Pose:
-    radians = item.get("joints") or np.radians(item.get("joints_deg", []))
-    joints = tuple(map(float, radians)) or None
-    if joints and not {"roll_deg", "pitch_deg"} & set(item):
-        return Pose(None, None, joints=joints, where=where)
+    given = item.get("joints") or item.get("joints_deg", [])
+    names = tuple(map(str, given)) if isinstance(given, dict) else ()
+    scale = 1.0 if "joints" in item else math.pi / 180.0
+    joints = tuple(scale * value for value in (given.values() if names else given)) or None
+    pose = Pose(None, None, item.get("yaw_deg"), joints, where, names, str(item.get("state", "")))
+    if (joints or pose.state) and not {"roll_deg", "pitch_deg"} & set(item):
+        return pose
     roll, pitch = float(item.get("roll_deg", 0.0)), float(item.get("pitch_deg", 0.0))
-    return Pose(roll, pitch, item.get("yaw_deg"), joints, where)
+    return replace(pose, roll_deg=roll, pitch_deg=pitch)
 
 
 def _check_together(poses: tuple[Pose, ...], validation: tuple[Pose, ...], where: str) -> None:
@@ -114,9 +128,12 @@ def _check_together(poses: tuple[Pose, ...], validation: tuple[Pose, ...], where
             where=stated[later].where,
             advice="Remove one, or change its roll or pitch. Another yaw is the same pose.",
         )
-    taught: dict[tuple[float, ...], Pose] = {}
+    taught: dict[object, Pose] = {}
     for pose in poses + validation:
-        if pose.joints and (first := taught.setdefault(pose.joints, pose)) is not pose:
+        key = pose.state or frozenset(
+            zip(pose.joint_names or itertools.count(), pose.joints or (), strict=False)
+        )
+        if key and (first := taught.setdefault(key, pose)) is not pose:
             problem = f"duplicate pose: the same joints as on {first.where.rpartition(', ')[2]}"
             raise InputError(problem, where=pose.where, advice="Remove one.")
     has_reference = count and (tilt_deg(unit[:count]) < SAME_DEG).any()

@@ -40,7 +40,7 @@ def validate(data: Any, schema: dict[str, Any], where: str) -> None:
 
 def _explain(error: Any, path: list[Any]) -> tuple[str, str]:
     value, rule = error.instance, error.schema
-    key = next((step for step in reversed(path) if isinstance(step, str)), "poses")
+    key = path[2] if len(path) > 2 else path[0] if path else "poses"
     match error.validator:
         case "additionalProperties":
             unknown = str(path[-1])
@@ -54,7 +54,7 @@ def _explain(error: Any, path: list[Any]) -> tuple[str, str]:
             return "has no poses", _EXAMPLE
         case "type" | "minProperties" if rule["type"] == "object":
             return "this is not a pose", _EXAMPLE
-        case "type" | "minItems":
+        case "type" | "minItems" | "minProperties" | "minLength":
             kind = rule["type"] if isinstance(rule["type"], str) else rule["type"][0]
             digits = "Write digits with a decimal point, and no unit or quotes."
             advice = digits if kind == "number" else rule["description"]

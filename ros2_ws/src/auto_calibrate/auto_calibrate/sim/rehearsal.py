@@ -21,6 +21,10 @@ def settings_for(scenario: Scenario, changes: Mapping[str, Any] | None = None) -
         advice = "Set arm.mount in the scenario."
         raise InputError("comes from the cell", where="gravity_base", advice=advice)
     known: dict[str, Any] = {"gain_tolerance": sensor.data_sheet.gain_tolerance}
+    if sensor.preset_mass_kg or sensor.tcp_m:
+        known["sensor_compensates"] = True
+    if sensor.tcp_m and not sensor.preset_mass_kg and "preset_mass_kg" not in changes:
+        known["preset_is_zero"] = True
     if sensor.preset_mass_kg and changes.get("preset_mass_kg") != 0:
         known |= {"preset_mass_kg": sensor.preset_mass_kg, "preset_com_m": sensor.preset_com_m}
     return Settings.from_mapping({**known, **changes})

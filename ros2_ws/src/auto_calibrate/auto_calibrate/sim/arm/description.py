@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
 
+from auto_calibrate.poses import NamedState, named_states
 from auto_calibrate.sim import demo
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.io import read_text
@@ -35,7 +36,7 @@ class ArmDescription:
     flange_frame: str | None
     joint_names: tuple[str, ...]
     unchecked: frozenset[frozenset[str]] | None
-    states: tuple[tuple[tuple[str, float], ...], ...]
+    states: tuple[NamedState, ...]
 
 
 @cache
@@ -67,7 +68,7 @@ def load_description(urdf: Path, sensor_frame: str, srdf: Path | None = None) ->
         flange_frame=next((name for name in ("tool0", "flange") if name in carriers), None),
         joint_names=moving,
         unchecked=None if semantics is None else _unchecked(semantics),
-        states=() if semantics is None else _states(semantics, str(srdf)),
+        states=() if semantics is None else named_states(semantics, str(srdf)),
     )
 
 
@@ -131,16 +132,3 @@ def _package_folders(package: str) -> list[Path]:
 def _unchecked(srdf: ElementTree.Element) -> frozenset[frozenset[str]]:
     pairs = srdf.findall("disable_collisions")
     return frozenset(frozenset((pair.get("link1", ""), pair.get("link2", ""))) for pair in pairs)
-
-
-def _states(srdf: ElementTree.Element, where: str) -> tuple[tuple[tuple[str, float], ...], ...]:
-    try:
-        return tuple(
-            tuple(
-                (joint.get("name", ""), float(joint.get("value", "").split()[0]))
-                for joint in state.findall("joint")
-            )
-            for state in srdf.findall("group_state")
-        )
-    except (ValueError, IndexError):
-        raise InputError("a group_state has a joint without a number", where=where) from None

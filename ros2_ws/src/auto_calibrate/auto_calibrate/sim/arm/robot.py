@@ -29,7 +29,12 @@ class Robot:
         self.description = description
         urdf = _with_obstacles(description, obstacles)
         try:
-            self.chain = Chain(description.urdf, description.joint_names, description.sensor_frame)
+            self.chain = Chain(
+                description.urdf,
+                description.joint_names,
+                description.sensor_frame,
+                named_states=description.states,
+            )
             whole = pin.buildModelFromXML(urdf)
             shapes = pin.buildGeomFromUrdfString(whole, urdf, pin.GeometryType.COLLISION)
         except InputError as error:

@@ -44,12 +44,7 @@ def start_joints(robot: Robot, spec: ArmSpec, axis: Floats, is_demo: bool) -> Fl
 def _search(robot: Robot, axis: Floats) -> Floats:
     """Do as an operator would: jog to where the sensor is vertical and the arm has room."""
     chain, random = robot.chain, np.random.default_rng(0)
-    states = [dict(state) for state in robot.description.states]
-    named = [
-        np.array([state[name] for name in chain.joint_names])
-        for state in states
-        if set(chain.joint_names) <= set(state)
-    ]
+    named = [joints for _, joints in chain.states()]
     nudges = random.uniform(-_ROOM_RAD, _ROOM_RAD, (20, len(chain.joint_names)))
 
     def merit(joints: Floats) -> float:
