@@ -1,6 +1,12 @@
 """The fit of the sensor model, its intervals, its validation, and what poses can tell."""
 
-from ft_payload_estimator.estimation.averaging import named, pose_means, pose_numbers
+from ft_payload_estimator.estimation.averaging import (
+    motion_findings,
+    named,
+    pose_means,
+    pose_names,
+    pose_numbers,
+)
 from ft_payload_estimator.estimation.bayesian_regression import Prior, Scales, TermGroup
 from ft_payload_estimator.estimation.information import (
     FORCE_SCATTER_N,
@@ -53,8 +59,10 @@ __all__ = [
     "judge",
     "least_tolerance",
     "leave_one_out",
+    "motion_findings",
     "named",
     "pose_means",
+    "pose_names",
     "pose_numbers",
     "preset_load",
     "rank",

@@ -14,6 +14,7 @@ from ft_payload_estimator.model.angles import (
 from ft_payload_estimator.model.calibration import Calibration
 from ft_payload_estimator.model.conventions import CHANNELS, TORQUE_UNITS, Conventions
 from ft_payload_estimator.model.damage import check_whole
+from ft_payload_estimator.model.euler import ANGLE_CHOICES, ANGLE_CONVENTIONS, quaternions_of
 from ft_payload_estimator.model.findings import Finding
 from ft_payload_estimator.model.records import Corrections, Precompensated, Provenance, Values
 from ft_payload_estimator.model.rigid import (
@@ -30,6 +31,8 @@ from ft_payload_estimator.model.rigid import (
 from ft_payload_estimator.model.samples import Samples
 
 __all__ = [
+    "ANGLE_CHOICES",
+    "ANGLE_CONVENTIONS",
     "CHANNELS",
     "RIGID_LOADS",
     "STANDARD_GRAVITY",
@@ -50,6 +53,7 @@ __all__ = [
     "direction",
     "fit_rigid",
     "lengths",
+    "quaternions_of",
     "rigid_design",
     "rigid_load",
     "rms",

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ft_payload_estimator.arrays import Bools, Floats, Ints, finite
 from ft_payload_estimator.errors import InputError
@@ -21,6 +22,9 @@ class Samples:
         pose: (n,) the static pose that each row belongs to. With neither ``t`` nor ``pose``,
             each row is one pose.
         validation: (n,) True for the rows that a fit must not see.
+        name: (n,) the user's name for each row's pose, where that is not just its number.
+        angles: (n, 3) radians, if the orientation was read from three angles. A fit that fails
+            tries them in other conventions.
     """
 
     wrench: Floats
@@ -28,6 +32,8 @@ class Samples:
     t: Floats | None = None
     pose: Ints | None = None
     validation: Bools | None = None
+    name: NDArray[np.object_] | None = None
+    angles: Floats | None = None
 
     def __post_init__(self) -> None:
         wrench = finite("wrench", self.wrench, -1, 6)
@@ -42,6 +48,12 @@ class Samples:
         for name, kind in (("t", float), ("pose", int), ("validation", bool)):
             if (column := getattr(self, name)) is not None:
                 object.__setattr__(self, name, finite(name, column, rows).astype(kind, copy=False))
+        if self.angles is not None:
+            object.__setattr__(self, "angles", finite("angles", self.angles, rows, 3))
+        if self.name is not None:
+            if np.shape(self.name) != (rows,):
+                raise InputError(f"name must have the shape ({rows},), not {np.shape(self.name)}")
+            object.__setattr__(self, "name", np.asarray(self.name, object))
 
     def __len__(self) -> int:
         return len(self.wrench)

@@ -23,7 +23,11 @@ from ft_payload_estimator.signals.stillness import (
     rotation_deg,
     spread_and_change,
 )
-from ft_payload_estimator.signals.stretches import still_stretches
+from ft_payload_estimator.signals.stretches import (
+    find_stretches,
+    mean_orientations,
+    still_stretches,
+)
 
 __all__ = [
     "BLOCKS",
@@ -37,10 +41,12 @@ __all__ = [
     "Settling",
     "SettlingTrace",
     "disturbance",
+    "find_stretches",
     "has_trend",
     "is_level",
     "is_quiet",
     "magnitudes",
+    "mean_orientations",
     "rotation_deg",
     "spread_and_change",
     "still_stretches",
