@@ -8,6 +8,7 @@ import pytest
 
 from ft_payload_estimator import Finding, FitOptions, load_calibration, save_calibration
 from ft_payload_estimator.cli.flags import flag
+from ft_payload_estimator.report import rounded
 from support.calibrations import COM, MASS, reading, rigid
 from support.sample_files import HEADER, poses, swing, table, text_of
 
@@ -35,7 +36,7 @@ def test_fit_then_validate_then_compensate(ft_payload, samples, file):
     assert status == 0
     assert calibration.mass_kg == pytest.approx(MASS, rel=1e-3)
     assert calibration.com_sensor_m == pytest.approx(COM, abs=2e-4)
-    assert f"{calibration.mass_kg:.5f}" in said
+    assert rounded(calibration.mass_kg, calibration.ci95.mass_kg) in said
     assert "<h1>Accepted" in Path("report.html").read_text()
 
     fresh = poses(5, seed=1)

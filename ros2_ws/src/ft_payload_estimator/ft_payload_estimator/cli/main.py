@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from types import ModuleType
 
-from ft_payload_estimator.cli import compensate, export, fit, gravity_torque, validate
+from ft_payload_estimator.cli import compensate, export, fit, gravity_torque, push_test, validate
 from ft_payload_estimator.cli.runner import run_commands
 
-COMMANDS: list[ModuleType] = [fit, validate, compensate, export, gravity_torque]
+COMMANDS: list[ModuleType] = [fit, validate, push_test, compensate, export, gravity_torque]
 
 
 def main(argv: Sequence[str] | None = None) -> int:

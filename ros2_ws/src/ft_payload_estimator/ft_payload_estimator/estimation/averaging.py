@@ -33,10 +33,8 @@ def pose_means(samples: Samples, fewest: int = 3) -> Samples:
     starts, ends, moving = find_stretches(samples.t, samples.wrench, samples.orientation, fewest)
     if samples.validation is not None:  # a pose ends where the role changes
         changes = np.flatnonzero(np.diff(samples.validation)) + 1
-        changes = changes[
-            np.searchsorted(starts, changes) > np.searchsorted(ends, changes, "right")
-        ]
-        starts, ends = np.union1d(starts, changes), np.union1d(ends, changes)
+        inside = np.searchsorted(starts, changes) > np.searchsorted(ends, changes, "right")
+        starts, ends = np.union1d(starts, changes[inside]), np.union1d(ends, changes[inside])
     return _means(samples, starts, ends, _MotionMeans if moving else Samples)
 
 

@@ -1,10 +1,10 @@
 """The calibration file."""
 
-from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.errors import InputError, within
 from ft_payload_estimator.io.atomic import write_atomic
 from ft_payload_estimator.io.text import PathLike, read_text
 from ft_payload_estimator.io.yaml_io import MAX_BYTES, dump_yaml, located, parse_yaml
-from ft_payload_estimator.model import Calibration
+from ft_payload_estimator.model import Calibration, check_whole
 from ft_payload_estimator.robot import require_accepted
 
 
@@ -36,11 +36,18 @@ def calibration_to_yaml(calibration: Calibration) -> str:
 
 def calibration_from_yaml(text: str, where: str) -> Calibration:
     """As `load_calibration`, for text that came from ``where``."""
-    mapping = parse_yaml(text, where)
+    try:
+        if (mapping := parse_yaml(text, where)) is None:
+            raise InputError("is empty", where=where)
+    except InputError as error:
+        error.advice = f"{error.advice} If it is damaged, restore it or fit again.".lstrip()
+        raise
     if not isinstance(mapping, dict):
-        problem = "is empty" if mapping is None else "is no calibration: it has no key mass_kg"
+        problem = "is no calibration: it has no key mass_kg"
         raise InputError(problem, where=where, advice="Give the YAML file that a fit wrote.")
     try:
+        with within(where):
+            check_whole(mapping)
         return Calibration.from_mapping(mapping, where)
     except InputError as error:
         if key := error.where.removeprefix(where).removeprefix(": "):
