@@ -6,9 +6,13 @@ on:
   pull_request:
 
 jobs:
-  jazzy:
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        distro: [jazzy, kilted]
     runs-on: ubuntu-24.04
-    container: ros:jazzy
+    container: ros:${{ matrix.distro }}
     timeout-minutes: 60
     defaults:
       run:
@@ -21,9 +25,9 @@ jobs:
         run: |
           apt-get update
           apt-get install -y python3-venv
-          rosdep update --rosdistro jazzy
-          rosdep install --from-paths ros2_ws/src --ignore-src --rosdistro jazzy -y
+          rosdep update --rosdistro ${{ matrix.distro }}
+          rosdep install --from-paths ros2_ws/src --ignore-src --rosdistro ${{ matrix.distro }} -y
       - name: Test
         run: |
-          source /opt/ros/jazzy/setup.bash
+          source /opt/ros/${{ matrix.distro }}/setup.bash
           make test lint
