@@ -9,8 +9,9 @@ from typing import Any
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 
+from auto_calibrate.ros.launch.log import plain_failures
 from auto_calibrate.ros.options import as_text, declarations_of, parameter_values
-from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.errors import ExitCode, InputError
 from ft_payload_estimator.parameters import Parameters, suggestion
 from launch import LaunchDescription
 
@@ -21,6 +22,11 @@ COMMON = {
     "namespaced_tf": "true if the robot's tf and tf_static are in its namespace.",
 }
 _SHUTDOWN_S = "30"  # to stop the arm and write the run's folder
+_ENDINGS = {
+    ExitCode.REJECTED: "has no accepted result, for the cause above",
+    ExitCode.BAD_INPUT: "refused to start, for the cause above",
+    ExitCode.STOPPED: "stopped the arm, for the cause above",
+}
 
 Build = Callable[[dict[str, Any], dict[str, str]], list[Any]]
 
@@ -35,6 +41,7 @@ def launch_description(
             or file, and from the text of the other arguments.
         extra: The help of further arguments, whose default is empty.
     """
+    plain_failures()
     declared, others = declarations_of(groups), COMMON | dict(extra or {})
     given: dict[str, str] = {}
 
@@ -93,7 +100,8 @@ def main_node(executable: str, parameters: Mapping[str, Any], texts: Mapping[str
 
     def finish(event: Any, _context: Any) -> list[Any]:
         if event.returncode:  # Shutdown() would exit 0
-            raise RuntimeError(f"{executable} ended with status {event.returncode}")
+            ending = _ENDINGS.get(event.returncode, f"ended with status {event.returncode}")
+            raise RuntimeError(f"{executable} {ending}")
         return [Shutdown(reason=f"{executable} has finished")]
 
     return bound_node(

@@ -28,18 +28,25 @@ def mock_robot(
     return [
         node("robot_state_publisher", "robot_state_publisher", parameters=[description]),
         node("controller_manager", "ros2_control_node", parameters=[str(controllers_file)]),
-        node("controller_manager", "spawner", arguments=[*controllers, *patience]),
+        node(
+            "controller_manager", "spawner", arguments=[*controllers, *patience], on_exit=_spawned
+        ),
     ]
 
 
-def demo_robot(sensor: Mapping[str, Any], texts: Mapping[str, str]) -> list[Any]:
+def demo_robot(
+    sensor: Mapping[str, Any],
+    texts: Mapping[str, str],
+    urdf: Path | None = None,
+    controllers: Path | None = None,
+) -> list[Any]:
     """The demo arm, with a simulated sensor that has the parameters ``sensor``."""
     if sensor.get("scenario"):
         load_scenario(Path(sensor["scenario"]))  # a mistake in it then starts nothing
-    controllers = ["joint_state_broadcaster", "arm_controller"]
-    file = demo_config() / "ros2_controllers.yaml"
+    names = ["joint_state_broadcaster", "arm_controller"]
+    file = controllers or demo_config() / "ros2_controllers.yaml"
     return [
-        *mock_robot(urdf_path().read_text(), file, controllers, texts),
+        *mock_robot((urdf or urdf_path()).read_text(), file, names, texts),
         bound_node(
             "auto_calibrate",
             "simulated_sensor",
@@ -49,6 +56,14 @@ def demo_robot(sensor: Mapping[str, Any], texts: Mapping[str, str]) -> list[Any]
             on_exit=_end_if_refused,
         ),
     ]
+
+
+def _spawned(event: Any, context: Any) -> None:
+    if event.returncode and not context.is_shutdown:
+        raise RuntimeError(
+            f"the controllers' spawner ended with status {event.returncode}, so the arm has no "
+            "controllers. Its log and ros2_control_node's are in the folder named above."
+        )
 
 
 def _end_if_refused(event: Any, _context: Any) -> None:
