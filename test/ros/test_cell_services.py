@@ -4,11 +4,11 @@ import time
 
 import pytest
 from geometry_msgs.msg import WrenchStamped
-from std_msgs.msg import Bool
-from std_srvs.srv import Trigger
+from std_msgs.msg import Bool, Float64
+from std_srvs.srv import SetBool, Trigger
 
-from auto_calibrate.ros.cell import Tare, TopicWrench
-from auto_calibrate.ros.graph import Graph
+from auto_calibrate.ros.cell import SpeedScaling, Tare, TopicWrench
+from auto_calibrate.ros.graph import LATCHED, Graph
 from auto_calibrate.ros.nodes.hooks import GoAhead, subscribe_permit
 from auto_calibrate.routine import CellError
 from auto_calibrate.service import PermitOptions
@@ -26,12 +26,41 @@ def impatient(driver):
     return Graph(driver.graph.node, 0.3)
 
 
+def broadcast(driver, topic):
+    publisher = driver.node.create_publisher(WrenchStamped, topic, 1)
+    driver.node.create_timer(0.02, lambda: publisher.publish(WrenchStamped()))
+    assert driver.graph.wait(lambda: driver.graph.node.count_publishers(topic))
+
+
+def test_a_silent_or_filtered_or_estimated_wrench_is_no_candidate(driver):
+    driver.node.create_publisher(WrenchStamped, "/left/unplugged", 1)
+    for topic in ("/left/wrench_filtered", "/franka/external_wrench_in_stiffness_frame"):
+        broadcast(driver, topic)
+    assert TopicWrench(driver.graph, "", "/", time.monotonic).input.topic == "/left/wrench"
+    with pytest.raises(InputError, match="estimated from joint torques"):
+        TopicWrench(driver.graph, "", "/franka", time.monotonic)
+
+
+def test_the_speed_follows_a_urs_slider_and_its_program(driver):
+    node = driver.node
+    slider = node.create_publisher(Float64, "/ur/speed_scaling_state_broadcaster/speed_scaling", 1)
+    program = node.create_publisher(Bool, "/ur/io/robot_program_running", LATCHED)
+    graph = driver.graph
+    assert graph.wait(lambda: all(map(graph.node.count_publishers, (slider.topic, program.topic))))
+    ours, others = (SpeedScaling(graph, [name]) for name in ("/ur/arm", "/other/arm"))
+    assert ours.factor() == 1.0
+    assert graph.wait(lambda: slider.publish(Float64(data=2.0)) or ours.factor() == 0.02)
+    program.publish(Bool(data=False))
+    assert graph.wait(lambda: ours.factor() == 0.0)
+    assert others.factor() == 1.0
+
+
 def test_the_only_wrench_topic_is_taken_and_several_are_listed(driver):
     driver.node.create_publisher(WrenchStamped, "/left/payload_compensator/wrench", 1)
     stream = TopicWrench(driver.graph, "", "/", time.monotonic)
     assert stream.input.topic == "/left/wrench"
     assert stream.drain().wrench[0, 2] == pytest.approx(11.77, abs=0.2)
-    driver.node.create_publisher(WrenchStamped, "/right/wrench", 1)
+    broadcast(driver, "/right/wrench")
     with pytest.raises(InputError, match="one of: /left/wrench, /right/wrench"):
         TopicWrench(driver.graph, "", "/", time.monotonic)
     assert TopicWrench(driver.graph, "", "/left", time.monotonic).input.topic == "/left/wrench"
@@ -51,6 +80,19 @@ def test_a_tare_works_or_says_why_not(driver):
         tare()
     with pytest.raises(InputError, match="one of: /zero"):
         Tare(impatient(driver), "/zreo")
+
+
+def test_a_tare_of_another_type_needs_its_request(driver):
+    pytest.importorskip("rosidl_runtime_py")
+    driver.node.create_service(
+        SetBool, "/zero", lambda asked, _: SetBool.Response(success=asked.data)
+    )
+    Tare(driver.graph, "/zero", "{data: true}")()
+    with pytest.raises(CellError, match="refused"):
+        Tare(driver.graph, "/zero", "{data: false}")()
+    for request in ("", "{command_id: 8}", "zero"):
+        with pytest.raises(InputError, match=r"tare_request: .*SetBool.*fields \(data\)"):
+            Tare(driver.graph, "/zero", request)
 
 
 def test_a_tare_that_hangs_ends_in_an_error(driver):

@@ -167,6 +167,19 @@ def test_a_frame_that_cannot_be_the_sensors_is_named(frame_id, words):
         attach(driver)
 
 
+def test_a_frame_that_is_not_on_tf_can_be_stated():
+    with Driver(frames=FRAMES, frame_id="ft_sensor_ext_data", timeout_s=4.0) as driver:
+        driver.orientation = Rotation.from_euler("XY", (150, 20), degrees=True)
+        with pytest.raises(InputError, match=r"no frame 'ft_sensor_ext_data'.*flange_to_sensor"):
+            attach(driver)
+        cell, mounting, _ = attach(driver, flange_to_sensor=(0, 0, 0.05, 0, 0, np.pi / 2))
+        found = Rotation.from_quat(measure(cell).orientation[-1])
+    expected = driver.orientation * Rotation.from_euler("z", np.pi / 2)
+    assert (found.inv() * expected).magnitude() < 1e-6
+    assert (mounting.frame, mounting.link) == ("ft_sensor_ext_data", "flange")
+    assert mounting.flange_T_sensor[2, 3] == 0.05
+
+
 def test_gravity_comes_from_a_frame_or_a_vector_and_not_both():
     on_a_wall = ("room", "world", Rotation.from_euler("y", 90, degrees=True), 1.0)
     sideways = np.array([9.80665, 0.0, 0.0])

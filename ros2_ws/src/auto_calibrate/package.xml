@@ -9,6 +9,7 @@
   <exec_depend>action_msgs</exec_depend>
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>auto_calibrate_interfaces</exec_depend>
+  <exec_depend>control_msgs</exec_depend>
   <exec_depend>controller_manager</exec_depend>
   <exec_depend>controller_manager_msgs</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
@@ -35,6 +36,7 @@
   <exec_depend>rclpy</exec_depend>
   <exec_depend>robot_state_publisher</exec_depend>
   <exec_depend>ros2launch</exec_depend>
+  <exec_depend>rosidl_runtime_py</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>shape_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
@@ -48,7 +50,6 @@
   <test_depend>ament_cmake</test_depend>
   <test_depend>control_toolbox</test_depend>
   <test_depend>eigen</test_depend>
-  <test_depend>control_msgs</test_depend>
   <test_depend>force_torque_sensor_broadcaster</test_depend>
   <test_depend>forward_command_controller</test_depend>
   <test_depend>kinematics_interface_kdl</test_depend>
@@ -56,6 +57,8 @@
   <test_depend>launch_testing_ros</test_depend>
   <test_depend>moveit_resources_panda_moveit_config</test_depend>
   <test_depend>moveit_ros_move_group</test_depend>
+  <test_depend>pal_statistics_msgs</test_depend>
+  <test_depend>pose_broadcaster</test_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-psutil</test_depend>
   <test_depend>python3-pytest</test_depend>
@@ -64,6 +67,8 @@
   <test_depend>rosgraph_msgs</test_depend>
   <test_depend>ros2service</test_depend>
   <test_depend>ros2topic</test_depend>
+  <test_depend>ur_moveit_config</test_depend>
+  <test_depend>ur_robot_driver</test_depend>
 
   <export>
     <build_type>ament_python</build_type>

@@ -33,6 +33,7 @@ setup(
             f"auto-calibrate = {NAME}.cli.main:main",
             f"calibrate = {NAME}.ros.nodes.calibrate:main",
             f"simulated_sensor = {NAME}.ros.nodes.simulated_sensor:main",
+            f"teach_poses = {NAME}.ros.nodes.teach:main",
             f"recalibration = {NAME}.ros.nodes.recalibration.node:main",
         ]
     },

@@ -76,6 +76,28 @@ def test_a_tool_beside_a_leaf_frame_counts_and_the_wrist_does_not():
     assert TWO_ARMS.tool_links(TWO_ARMS.group("", "r_ft"), "r_ft") == []
 
 
+@pytest.mark.parametrize("body", ["fts_link", "robotiq_ft300", "ati/sensor_body", "adapter_plate"])
+def test_the_sensors_own_body_is_not_the_tool(body):
+    joints = [*arm("l")[:4], ("l_tool0", body, "fixed"), ("l_tool0", "measured", "fixed")]
+    bare = RobotModel(urdf(*joints, solid=[body]), SRDF)
+    assert bare.tool_links(bare.group("left", None), "measured") == []
+    held = RobotModel(
+        urdf(*joints, (body, "ft_gripper", "fixed"), solid=[body, "ft_gripper"]), SRDF
+    )
+    assert held.tool_links(held.group("left", None), "l_tool0") == ["ft_gripper"]
+
+
+def test_a_last_link_that_is_a_tcp_is_not_the_flange():
+    joints = [*arm("l")[:3], ("l3", "link_eef", "fixed"), ("link_eef", "link_tcp", "fixed")]
+    xarm = RobotModel(urdf(*joints), SRDF.replace("l_tool0", "link_tcp"))
+    assert xarm.flange(xarm.group("left", None)) == "link_eef"
+
+
+def test_the_table_belongs_to_the_world_and_the_arms_base_does_not():
+    robot = RobotModel(demo.urdf_path().read_text(), demo.srdf_path().read_text())
+    assert robot.fixtures(robot.group("", None)) == ["table"]
+
+
 @pytest.mark.parametrize(
     "text", ["", "<robot", "<robot/>", urdf(("a", "b", "fixed"), ("b", "a", "fixed"))]
 )

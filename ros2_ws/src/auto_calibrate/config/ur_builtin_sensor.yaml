@@ -4,13 +4,13 @@
   ros__parameters:
     wrench_topic: force_torque_sensor_broadcaster/wrench
     # sensor_frame is left to the messages: tool0_controller, or tool0 with an older driver.
-    # tool0_controller follows the TCP that is set on the pendant. With a TCP of zero, the centre
-    # of mass is measured from the flange, as the pendant shows it.
+    # tool0_controller follows the TCP that is set on the pendant, which is read from tf.
 
     # The robot subtracts the payload that is set on it, so the fit sees only the difference.
-    # State that payload here, in the sensor frame, and the total is reported and exported.
+    # State that payload as the pendant shows it, in kg and metres from the flange, and the total
+    # is reported and exported. Leave both out if the driver reports it (after 3.8.0).
     preset_mass_kg: 1.0
-    preset_com_m: [0.0, 0.0, 0.05]
+    preset_com_flange_m: [0.0, 0.0, 0.05]
 
     # Called once, at the reference pose. It ends every bias that was measured before.
     tare_service: io_and_status_controller/zero_ftsensor

@@ -17,6 +17,7 @@ from ft_payload_estimator.nodes import spinning as spinning
 T = TypeVar("T")
 
 DISCOVERY_S = 1.5  # before this, a list of candidates may lack some
+_QUIET_S = 2.0  # a longer wait is announced
 _POLL_S = 0.003
 _LONGEST_BATCH = 200  # messages, so that a flood on one topic does not starve the others
 
@@ -27,6 +28,14 @@ def wait_for(probe: Callable[[], T], timeout_s: float) -> T:
     while not (value := probe()) and time.monotonic() < deadline:
         time.sleep(0.02)
     return value
+
+
+def call(client: Any, request: Any, timeout_s: float) -> Any:
+    """A service's answer, or None. From Kilted on, rclpy raises where Jazzy's returns None."""
+    try:
+        return client.call(request, timeout_sec=timeout_s)
+    except TimeoutError:
+        return None
 
 
 def resolve(namespace: str, name: str) -> str:
@@ -45,9 +54,13 @@ class Graph:
         self.node, self.timeout_s, self.streams = node, timeout_s, streams or node
         self._born = time.monotonic()
 
-    def wait(self, probe: Callable[[], T]) -> T:
-        """`wait_for`, as long as the user lets a part of the cell take to appear."""
-        return wait_for(probe, self.timeout_s)
+    def wait(self, probe: Callable[[], T], what: str = "") -> T:
+        """`wait_for`, as long as the user lets ``what``, a part of the cell, take to appear."""
+        if (value := wait_for(probe, min(_QUIET_S, self.timeout_s))) or self.timeout_s <= _QUIET_S:
+            return value
+        if what:
+            print(f"Waiting up to {self.timeout_s:g} s for {what}", flush=True)
+        return wait_for(probe, self.timeout_s - _QUIET_S)
 
     def discovered(self, probe: Callable[[], T]) -> T:
         """What ``probe`` finds once discovery has had its time."""
@@ -76,12 +89,12 @@ class Graph:
         finally:
             self.node.destroy_client(client)
 
-    def ask(self, client: Any, request: Any) -> Any:
+    def ask(self, client: Any, request: Any, timeout_s: float | None = None) -> Any:
         """The answer of a service that only reads, or None. DDS may lose a new client's first."""
         patience_s = 1.0
-        deadline = time.monotonic() + self.timeout_s
+        deadline = time.monotonic() + (timeout_s or self.timeout_s)
         while wait_for(client.service_is_ready, deadline - time.monotonic()):
-            response = client.call(request, timeout_sec=patience_s)
+            response = call(client, request, patience_s)
             if response is not None or time.monotonic() > deadline:
                 return response
             patience_s *= 2
@@ -91,7 +104,7 @@ class Graph:
         """The message that a latched topic holds, or None."""
         messages: list[Any] = []
         subscription = self.node.create_subscription(kind, topic, messages.append, LATCHED)
-        self.wait(lambda: messages)
+        self.wait(lambda: messages, topic)
         self.node.destroy_subscription(subscription)
         return messages[-1] if messages else None
 
@@ -143,7 +156,9 @@ def _streaming(node: Any) -> Iterator[None]:
             for subscription in list(node.subscriptions):
                 with suppress(InvalidHandle), subscription.handle:
                     for _ in range(_LONGEST_BATCH):
-                        taken = subscription.handle.take_message(subscription.msg_type, False)
+                        taken = subscription.handle.take_message(
+                            subscription.msg_type, subscription.raw
+                        )
                         if taken is None:
                             break
                         subscription.callback(taken[0])

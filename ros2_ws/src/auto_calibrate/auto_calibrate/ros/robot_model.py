@@ -1,14 +1,19 @@
 """What the URDF and SRDF say about groups, the flange and the tool. Imports no ROS."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from xml.etree import ElementTree
 
+from auto_calibrate.poses import named_states
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.parameters import suggestion
 from ft_payload_estimator.robot import Joint, Urdf, parse_robot
 
 _FEWEST_JOINTS = 2  # to tilt a sensor about two axes
+# A link with such a word in its name is the sensor's body or its adapter, unless it is a tool's.
+_SENSOR = re.compile(r"(^|[_/-])(fts?\d*|sensor|force_?torque|axia\d*|adapter|coupling)($|[_/-])")
+_TOOL = re.compile(r"tool(?!0)|gripper|finger|hand")
 
 
 @dataclass(frozen=True)
@@ -25,12 +30,16 @@ class RobotModel(Urdf):
 
     Attributes:
         world: The parent frame of the SRDF's virtual joint, or empty.
+        mocked: Whether ros2_control's mock hardware stands in for the whole robot.
     """
 
     def __init__(self, urdf: str, srdf: str) -> None:
         super().__init__(urdf, "the robot's URDF")
         semantic = parse_robot(srdf, "the robot's SRDF")
         self.urdf = urdf
+        self.named_states = named_states(semantic, "the robot's SRDF")
+        plugins = [p.text or "" for p in self.element.findall("ros2_control/hardware/plugin")]
+        self.mocked = bool(plugins) and all("mock_components/" in name for name in plugins)
         self.world = next(iter(_names(semantic, "virtual_joint", "parent_frame")), "").lstrip("/")
         self._groups = {group.get("name", ""): group for group in semantic.findall("group")}
 
@@ -82,12 +91,15 @@ class RobotModel(Urdf):
         return [link for link in self.links if self.carries(group, link)]
 
     def flange(self, group: PlanningGroup) -> str:
-        """ROS-Industrial's ``tool0``, else a link called ``flange``, else the group's tip."""
+        """ROS-Industrial's ``tool0``, else a link called ``flange``, else the arm's last link."""
         named = (k for end in ("tool0", "flange") for k in self.hand(group) if k.endswith(end))
-        return next(named, group.tip)
+        tip = self.joints[group.tip]  # xArm's is its TCP
+        return next(
+            named, tip.parent if tip.child.endswith("tcp") and not tip.driven else tip.child
+        )
 
     def tool_links(self, group: PlanningGroup, sensor_link: str) -> list[str]:
-        """The links with a collision shape that hang on the sensor.
+        """The links with a collision shape that hang on the sensor, and are not the sensor itself.
 
         Many descriptions put the sensor's frame on a leaf, with the tool on a branch beside it.
         """
@@ -95,7 +107,16 @@ class RobotModel(Urdf):
         if not tool:
             arm_side = {sensor_link, *(joint.parent for joint in self.chain(sensor_link))}
             tool = [link for link in self.hand(group) if link not in arm_side]
-        return [link for link in tool if self.links[link].find("collision") is not None]
+        own = (k for k in tool if _SENSOR.search(k.lower()) and not _TOOL.search(k.lower()))
+        return self._solid(set(tool) - set(own))
+
+    def fixtures(self, group: PlanningGroup) -> list[str]:
+        """The links with a collision shape that no joint moves, but for the arm's own base."""
+        base = next(j.parent for j in self.joints.values() if j.name == group.joints[0])
+        return self._solid({link for link in self.links if not self.driven_joints(link)} - {base})
+
+    def _solid(self, links: set[str]) -> list[str]:
+        return [k for k, e in self.links.items() if k in links and e.find("collision") is not None]
 
     def _as_chain(self, name: str) -> PlanningGroup | None:
         members = self._members(name, ())

@@ -94,12 +94,12 @@ def _move_group(graph: Graph, *, wait: bool) -> tuple[str, str] | None:
 
     ours = ("move_group", graph.node.get_namespace())
     if wait:
-        graph.wait(running)
+        graph.wait(running, "move_group")
     found = graph.discovered(running)
     if ours in found:
         return ours
     if not wait or ours[1] != "/":  # never take another namespace's robot for the one named
-        return ours if wait and graph.wait(lambda: ours in running()) else None
+        return ours if wait and graph.wait(lambda: ours in running(), "move_group") else None
     if len(found) > 1:
         advice = f"Set namespace to one of: {', '.join(space for _, space in found)}."
         raise InputError(f"{len(found)} move_group nodes are running", advice=advice)

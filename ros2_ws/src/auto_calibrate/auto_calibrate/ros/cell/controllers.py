@@ -8,7 +8,8 @@ from typing import Any
 from action_msgs.msg import GoalStatus, GoalStatusArray
 from action_msgs.srv import CancelGoal
 
-from auto_calibrate.ros.cell.configuration import CONTROLLERS
+from auto_calibrate.ros.cell.configuration import CONTROLLERS, Configuration
+from auto_calibrate.ros.cell.speed_scaling import program_topics
 from auto_calibrate.ros.graph import LATCHED, Graph, resolve
 from ft_payload_estimator.errors import InputError
 
@@ -31,32 +32,54 @@ class Controller:
 
 
 def active_controllers(
-    graph: Graph, namespace: str, parameters: Mapping[str, Any], joints: Sequence[str]
+    graph: Graph, configuration: Configuration, joints: Sequence[str]
 ) -> tuple[Controller, ...]:
-    """Controllers that are ready to move ``joints``, and no others.
+    """Controllers that are ready to move ``joints``, and no others. Empty if there are none."""
+    chosen, missing = [], set(joints)
+    for controller in _candidates(graph, configuration.namespace, configuration.parameters):
+        if controller.state == "active" and set() < set(controller.joints) <= missing:
+            chosen.append(controller)
+            missing -= set(controller.joints)
+    return () if missing else tuple(chosen)
 
-    Raises:
-        InputError: There are none, or they are not active.
-    """
-    seen: list[Controller] = []
 
-    def choose() -> tuple[Controller, ...]:
-        seen[:] = _candidates(graph, namespace, parameters)
-        chosen, missing = [], set(joints)
-        for controller in seen:
-            if controller.state == "active" and set() < set(controller.joints) <= missing:
-                chosen.append(controller)
-                missing -= set(controller.joints)
-        return () if missing else tuple(chosen)
-
-    if chosen := graph.wait(choose):
+def require_controllers(
+    graph: Graph, configuration: Configuration, joints: Sequence[str]
+) -> tuple[Controller, ...]:
+    """Wait for `active_controllers`, or raise InputError with the cause and its cure."""
+    probe = partial(active_controllers, graph, configuration, joints)
+    if chosen := graph.wait(probe, "a trajectory controller"):
         return chosen
+    seen = _candidates(graph, configuration.namespace, configuration.parameters)
     ours = [controller for controller in seen if set(controller.joints) & set(joints)]
     problem = f"no active trajectory controller has just the joints {', '.join(joints)}"
-    states = "".join(f"; {controller.name} is {controller.state}" for controller in ours)
-    name = ours[0].name.rpartition("/")[2] if ours else "NAME"
-    advice = f"Start the robot's driver, then: ros2 control switch_controllers --activate {name}"
-    raise InputError(problem + states, advice=advice)
+    problem += "".join(f"; {controller.name} is {controller.state}" for controller in ours)
+    namespace, _, name = ours[0].name.rpartition("/") if ours else ("", "", "")
+    manager = f"-c {namespace}/controller_manager"
+    if not ours or not _listed(graph, configuration.namespace):
+        advice = "Start the robot's driver with its trajectory controller."
+    elif ours[0].state != "inactive":
+        advice = _spawn(f"{name} {manager}")
+    else:
+        advice = f"Activate it: ros2 control switch_controllers {manager} --activate {name}"
+        if program_topics(graph, namespace):
+            advice = f"On the pendant, press Play on the External Control program. Else: {advice}"
+    raise InputError(problem, advice=advice)
+
+
+def joint_states_advice(graph: Graph, namespace: str) -> str:
+    """What to do when no joint state arrives."""
+    for manager, listed in _listed(graph, namespace).items():
+        if not any(
+            c.type.endswith("/JointStateBroadcaster") and c.state == "active" for c in listed
+        ):
+            start = _spawn(f"joint_state_broadcaster -c {manager}")
+            return f"{manager} has no active joint_state_broadcaster. {start}"
+    return "Start the robot's driver, or set joint_states_topic."
+
+
+def _spawn(arguments: str) -> str:
+    return f"Its spawner has died or never ran: ros2 run controller_manager spawner {arguments}"
 
 
 class Goals:
@@ -133,18 +156,24 @@ def _candidates(graph: Graph, namespace: str, parameters: Mapping[str, Any]) -> 
 
 
 def _managed(graph: Graph, namespace: str) -> list[Controller]:
-    """The controllers of each ros2_control manager in the robot's namespace or below it."""
     controllers = []
-    for service in graph.services("controller_manager_msgs/srv/ListControllers"):
-        if not service.startswith(resolve(namespace, "")):
-            continue
-        from controller_manager_msgs.srv import ListControllers
-
-        with graph.client(ListControllers, service) as client:
-            response = graph.ask(client, ListControllers.Request())
-        for listed in response.controller if response else ():
+    for manager, listed in _listed(graph, namespace).items():
+        for entry in listed:
             # An interface is [chained controller/]joint/kind.
-            joints = dict.fromkeys(i.split("/")[-2] for i in listed.required_command_interfaces)
-            name = resolve(service.rsplit("/", 2)[0], listed.name)
-            controllers.append(Controller(name, _ACTION, tuple(joints), listed.state))
+            joints = dict.fromkeys(i.split("/")[-2] for i in entry.required_command_interfaces)
+            name = resolve(manager.rpartition("/")[0], entry.name)
+            controllers.append(Controller(name, _ACTION, tuple(joints), entry.state))
     return controllers
+
+
+def _listed(graph: Graph, namespace: str) -> dict[str, list[Any]]:
+    """The controllers of each ros2_control manager in the robot's namespace or below it."""
+    managers = {}
+    for service in graph.services("controller_manager_msgs/srv/ListControllers"):
+        if service.startswith(resolve(namespace, "")):
+            from controller_manager_msgs.srv import ListControllers
+
+            with graph.client(ListControllers, service) as client:
+                response = graph.ask(client, ListControllers.Request())
+            managers[service.rpartition("/")[0]] = list(response.controller) if response else []
+    return managers

@@ -8,6 +8,7 @@ import numpy as np
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState
 
+from auto_calibrate.ros.cell.controllers import joint_states_advice
 from auto_calibrate.ros.graph import Graph
 from auto_calibrate.routine import Latest
 from ft_payload_estimator.errors import InputError
@@ -20,6 +21,7 @@ class JointStates:
     def __init__(self, graph: Graph, topic: str, clock: Callable[[], float]) -> None:
         self._graph, self._clock, self.topic = graph, clock, topic
         self._newest: dict[str, tuple[float, float]] = {}
+        self._heard = False
         qos = QoSProfile(depth=5, reliability=ReliabilityPolicy.BEST_EFFORT)
         subscribe(graph.streams, JointState, topic, self._receive, qos)
 
@@ -32,20 +34,27 @@ class JointStates:
 
     def require(self, names: Sequence[str]) -> Latest:
         """Wait for `latest`, or raise InputError."""
-        if latest := self._graph.wait(lambda: self.latest(names)):
+        if latest := self._graph.wait(lambda: self.latest(names), self.topic):
             return latest
-        problem = silence(self._graph.node, self.topic, "sensor_msgs/msg/JointState")
-        if self._newest:
-            missing = [name for name in names if name not in self._newest]
-            problem = f"{self.topic} has no finite position for {', '.join(missing)}"
-        advice = "Activate joint_state_broadcaster, or set joint_states_topic."
-        raise InputError(problem, advice=advice)
+        missing = [name for name in names if name not in self._newest]
+        raise self._failure(f"{self.topic} has no finite position for {', '.join(missing)}")
+
+    def require_any(self) -> None:
+        """Wait for the first message, or raise InputError."""
+        if not self._graph.wait(lambda: self._heard, self.topic):
+            raise self._failure("")
 
     def positions(self) -> dict[str, float]:
         """Every joint that has been heard of."""
         return {name: position for name, (position, _) in self._newest.copy().items()}
 
+    def _failure(self, problem: str) -> InputError:
+        if not self._heard:
+            problem = silence(self._graph.node, self.topic, "sensor_msgs/msg/JointState")
+        advice = joint_states_advice(self._graph, self.topic.rpartition("/")[0])
+        return InputError(problem, advice=advice)
+
     def _receive(self, message: Any) -> None:
-        now = self._clock()
+        now, self._heard = self._clock(), True
         pairs = zip(message.name, message.position, strict=False)
         self._newest.update({name: (q, now) for name, q in pairs if math.isfinite(q)})

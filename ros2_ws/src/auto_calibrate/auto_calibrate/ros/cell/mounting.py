@@ -13,8 +13,10 @@ from auto_calibrate.ros.robot_model import PlanningGroup, RobotModel
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.nodes import TfOrientation, WrenchInput
+from ft_payload_estimator.robot import pose_matrix
 
 MAX_SKEW_S = 1.0
+UR_TCP = "tool0_controller"
 _UP_TO_DATE = "Start robot_state_publisher and the robot's driver, and check {}."
 
 
@@ -39,13 +41,22 @@ def find_mounting(
         InputError: One is ambiguous, unknown to tf, or not moved by the arm.
     """
     frame = options.sensor_frame.lstrip("/") or frame_id
+    if options.flange_to_sensor:
+        return _stated(graph, tf, robot, options, frame or "sensor")
     if not frame:
         links = ", ".join(robot.hand(robot.group(options.group, None)))
         advice = f"Set sensor_frame to the frame that it is measured in, such as one of: {links}."
         raise InputError("the wrench has an empty frame_id", where="sensor_frame", advice=advice)
     tf.sensor_frame, tf.base_frame = frame, robot.root
-    if not graph.wait(tf.latest):
+    if robot.mocked and frame.endswith(UR_TCP) and not graph.discovered(tf.latest):
+        tf.sensor_frame = frame = frame.removesuffix("_controller")  # mock hardware has no TCP
+    if not graph.wait(tf.latest, f"{frame} on tf"):
         advice = _UP_TO_DATE.format("sensor_frame")
+        if tf.parents() and frame not in (*tf.parents(), *robot.links):
+            advice = (
+                "Set sensor_frame to the frame that it is measured in, or state its pose as "
+                "flange_to_sensor:=[X,Y,Z,ROLL,PITCH,YAW] in metres and radians."
+            )
         raise InputError(tf.why_silent(), where="sensor_frame", advice=advice)
     link, parents = frame, tf.parents()
     while link not in robot.links and link in parents:
@@ -53,14 +64,43 @@ def find_mounting(
     # A controller may publish its own idea of the tool from the base, as UR's tool0_controller.
     from_base = link != frame and _stamp(_lookup(tf, link, frame)) > 0
     group = robot.group(options.group, None if from_base else link)
-    flange = options.flange_frame or robot.flange(group)
-    if flange not in robot.hand(group):
-        advice = f"Choose from: {', '.join(robot.hand(group))}."
-        raise InputError(f"{flange!r} is not on the wrist", where="flange_frame", advice=advice)
+    flange = _flange(robot, group, options)
     if not robot.carries(group, link):
         link = flange
     link_T_sensor, flange_T_sensor = (_pose(graph, tf, parent, frame) for parent in (link, flange))
     return Mounting(group, frame, link, link_T_sensor, flange, flange_T_sensor)
+
+
+def _stated(
+    graph: Graph, tf: TfOrientation, robot: RobotModel, options: CellOptions, frame: str
+) -> Mounting:
+    """A sensor at ``flange_to_sensor``. Only our own tf buffer learns of it."""
+    from geometry_msgs.msg import TransformStamped
+
+    group = robot.group(options.group, options.flange_frame or None)
+    flange, flange_T_sensor = _flange(robot, group, options), pose_matrix(options.flange_to_sensor)
+    message = TransformStamped(child_frame_id=f"{frame} (as stated)")
+    message.header.frame_id = flange
+    shift, q = message.transform.translation, message.transform.rotation
+    shift.x, shift.y, shift.z = flange_T_sensor[:3, 3].tolist()
+    q.x, q.y, q.z, q.w = Rotation.from_matrix(flange_T_sensor[:3, :3]).as_quat().tolist()
+    tf.set_transform_static(message, "flange_to_sensor")
+    tf.sensor_frame, tf.base_frame = message.child_frame_id, robot.root
+    _pose(graph, tf, robot.root, flange, where="flange_frame")
+    return Mounting(group, frame, flange, flange_T_sensor, flange, flange_T_sensor)
+
+
+def _flange(robot: RobotModel, group: PlanningGroup, options: CellOptions) -> str:
+    flange = options.flange_frame or robot.flange(group)
+    if flange not in robot.hand(group):
+        advice = f"Choose from: {', '.join(robot.hand(group))}."
+        raise InputError(f"{flange!r} is not on the wrist", where="flange_frame", advice=advice)
+    return flange
+
+
+def flange_pose(graph: Graph, tf: TfOrientation, mounting: Mounting) -> Floats:
+    """``flange_T_sensor`` as tf has it now. A UR's follows the TCP that is set on the pendant."""
+    return _pose(graph, tf, mounting.flange, tf.sensor_frame)
 
 
 def find_gravity(
@@ -128,7 +168,7 @@ def _pose(
         advice = f"tf has: {', '.join(sorted({*parents, *parents.values()}))}."
         raise InputError(f"tf does not join {child!r} to {parent!r}", where=where, advice=advice)
     q, shift = found.transform.rotation, found.transform.translation
-    pose = np.eye(4)
-    pose[:3, :3] = Rotation.from_quat([q.x, q.y, q.z, q.w]).as_matrix()
-    pose[:3, 3] = shift.x, shift.y, shift.z
-    return pose
+    matrix = np.eye(4)
+    matrix[:3, :3] = Rotation.from_quat([q.x, q.y, q.z, q.w]).as_matrix()
+    matrix[:3, 3] = shift.x, shift.y, shift.z
+    return matrix

@@ -1,5 +1,6 @@
 """The routine's `Arm` on MoveIt."""
 
+import math
 import re
 from typing import Any
 
@@ -12,7 +13,9 @@ from auto_calibrate.ros.cell import (
     Goals,
     JointStates,
     Mounting,
+    SpeedScaling,
     active_controllers,
+    require_controllers,
 )
 from auto_calibrate.ros.graph import Graph, wait_for
 from auto_calibrate.ros.moveit.execution import Execution
@@ -25,6 +28,8 @@ from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.errors import InputError
 
 _ANSWER_S = 60.0
+_START_TOLERANCE = "trajectory_execution.allowed_start_tolerance"
+_OCTOMAP_S = 5.0  # for 3D sensors to clear what they took for an obstacle
 _CONTACT = re.compile(r"contact between '([^']*)'.*? and '([^']*)'")
 
 
@@ -54,7 +59,9 @@ class MoveItArm:
         self._scene = LiveScene(graph, configuration.namespace, configuration.attached)
         self.tool_parts: list[str] = []
         self.tool_body: Any = None
-        self._connect(self._active_controllers())
+        self.controllers: tuple[Controller, ...] = ()
+        if controllers := active_controllers(graph, configuration, self._names):
+            self._connect(controllers)
 
     def prepare(self, tool_shape: str | None = None) -> None:
         """Make the checks that come before each run that moves. A dead MoveIt is started again.
@@ -66,9 +73,9 @@ class MoveItArm:
             InputError: A controller is inactive or busy, the tool has no shape, or it collides.
             CellError: MoveIt or move_group fails.
         """
-        controllers = self._active_controllers()
+        controllers = require_controllers(self._graph, self._configuration, self._names)
         if controllers != self.controllers or not self.alive:
-            self.close()
+            self._disconnect()
             self._connect(controllers)
         self._read_limits()
         self._set_tool(self._options.tool_shape if tool_shape is None else tool_shape)
@@ -80,21 +87,25 @@ class MoveItArm:
 
     @property
     def alive(self) -> bool:
-        return self._execution.process.alive
+        return bool(self.controllers) and self._execution.process.alive
 
     def busy(self) -> str:
         """The action of a controller on which a goal is active, ours or not; or empty."""
-        return self._goals.busy()
+        return self._goals.busy() if self.controllers else ""
 
     def joints(self) -> Latest | None:
         return self._joint_states.latest(self._names)
 
-    def is_free(self, joints: Floats) -> Bools:
-        """For each row: within the limits and clear of the scene as it is now?"""
+    def speed_scaling(self) -> float:
+        """The factor by which the robot now slows trajectories: 0 while it is paused."""
+        return self._speed.factor() if self.controllers else 1.0
+
+    def is_free(self, joints: Floats, clearance_m: float = 0.0) -> Bools:
+        """For each row: within the limits, and that far from the scene as it is now?"""
         joints = np.array(joints, dtype=float, ndmin=2)
         free = self._within_limits(joints)
         self._look()
-        free[free] = self._ask("is_free", joints[free], extra_s=0.05 * len(joints))
+        free[free] = self._ask("is_free", joints[free], clearance_m, extra_s=0.05 * len(joints))
         return free
 
     def travel_time(self, start: Floats, goal: Floats) -> Floats:
@@ -106,7 +117,7 @@ class MoveItArm:
             seconds = np.where(cruise**2 > ramp, cruise + ramp / cruise, 2 * np.sqrt(ramp))
         return np.asarray(seconds)
 
-    def plan(self, start: Floats, goal: Floats) -> Trajectory:
+    def plan(self, start: Floats, goal: Floats, clearance_m: float = 0.0) -> Trajectory:
         """The straight joint move if it is free, and otherwise the planning pipeline's path."""
         if self.status().motion is Motion.MOVING:  # MoveIt could not stop the arm meanwhile
             raise PlanningError("nothing is planned while the arm moves")
@@ -114,38 +125,52 @@ class MoveItArm:
         if not self._within_limits(ends).all():
             raise PlanningError("the start or the goal is beyond a joint limit")
         self._look()
-        path = self._ask("plan", *ends, extra_s=2 * self._options.planning_time_s)
+        path = self._ask("plan", *ends, clearance_m, extra_s=2 * self._options.planning_time_s)
         if isinstance(path, str):
             raise PlanningError(path)
         return Trajectory(*path)
 
     def start(self, trajectory: Trajectory) -> None:
-        """Begin to move. If another goal is active on the controllers, the status is FAILED."""
-        self._execution.start((trajectory.times, trajectory.positions, trajectory.velocities))
+        """Begin to move, or fail if another goal is active or the arm is elsewhere."""
+        here, positions = self._joint_states.require(self._names).value, trajectory.positions
+        continuous = self.chain.revolute & np.isinf(self.chain.upper)
+        positions = positions + continuous * math.tau * np.round((here - positions[0]) / math.tau)
+        away = np.abs(here - positions[0]).max()
+        allowed = self._configuration.parameters.get(_START_TOLERANCE, 0.01) or math.inf
+        objection = f"the move starts {away:.3f} rad from the arm" if away > allowed else ""
+        self._execution.start((trajectory.times, positions, trajectory.velocities), objection)
 
     def status(self) -> ArmStatus:
         """The state of the last move."""
-        return self._execution.status()
+        return self._execution.status() if self.controllers else ArmStatus(Motion.IDLE)
 
     def stop(self) -> None:
         """Stop our move in flight, if there is one."""
-        self._execution.stop()
+        if self.controllers:
+            self._execution.stop()
 
     def close(self) -> None:
-        """Stop, and end the MoveIt process."""
-        self._execution.close()
-        self._goals.close()
-
-    def _active_controllers(self) -> tuple[Controller, ...]:
-        known = self._configuration
-        return active_controllers(self._graph, known.namespace, known.parameters, self._names)
+        """Stop, end the MoveIt process, and leave move_group's scene as it was."""
+        self._disconnect()
+        self._scene.share_tool(None)
 
     def _connect(self, controllers: tuple[Controller, ...]) -> None:
         graph, group = self._graph, self._mounting.group
-        setup = make_setup(graph.streams, self._configuration, group, controllers, self._options)
-        self.controllers, self._goals = controllers, Goals(graph, controllers)
+        setup = make_setup(
+            graph.streams, self._configuration, self._robot, group, controllers, self._options
+        )
+        self._goals = Goals(graph, controllers)
+        self._speed = SpeedScaling(graph, [controller.name for controller in controllers])
         self._execution = Execution(setup, self._goals)
+        self.controllers = controllers
         self._scene.forget()
+
+    def _disconnect(self) -> None:
+        if self.controllers:
+            self._execution.close()
+            self.controllers = ()
+            self._goals.close()
+            self._speed.close()
 
     def _ask(self, name: str, *arguments: object, extra_s: float = 0.0) -> Any:
         return self._execution.process.ask(name, *arguments, timeout_s=_ANSWER_S + extra_s)
@@ -177,7 +202,12 @@ class MoveItArm:
         mounting, states = self._mounting, self._joint_states
         states.require(self._robot.driven_joints(mounting.link))
         self.chain = Chain(
-            self._robot.urdf, self._names, mounting.link, mounting.link_T_sensor, states.positions()
+            self._robot.urdf,
+            self._names,
+            mounting.link,
+            mounting.link_T_sensor,
+            states.positions(),
+            named_states=self._robot.named_states,
         )
         self.chain.lower, self.chain.upper = lower, upper  # MoveIt's may be tighter than the URDF's
 
@@ -188,6 +218,9 @@ class MoveItArm:
         self._ask("set_tool", self.tool_body)
         self._scene.forget()
         self._look()
+        if self._scene.has_octomap or self._configuration.parameters.get("sensors"):
+            self._scene.share_tool(self.tool_body)
+            self._look()
         self.tool_parts = [
             *self._robot.tool_links(group, self._mounting.link),
             *(name for name, link in self._scene.attached.items() if link in hand),
@@ -211,11 +244,18 @@ class MoveItArm:
         return -1.0 if link[:3, 2] @ (link[:3, 3] - wrist[:3, 3]) < -1e-3 else 1.0
 
     def _require_clear_start(self) -> None:
-        process = self._execution.process
-        process.log()
-        if not self._ask("is_free", self._joint_states.require(self._names).value[None], True)[0]:
+        here, process = self._joint_states.require(self._names).value[None], self._execution.process
+
+        def clear() -> bool:
+            self._look()
+            process.log()
+            return bool(self._ask("is_free", here, 0.0, True)[0])
+
+        if not wait_for(clear, _OCTOMAP_S if self._scene.has_octomap else 0.0):
             pairs = {" and ".join(pair) for pair in _CONTACT.findall("\n".join(process.log()))}
             advice = "Jog it clear, or correct the planning scene and the tool's shape."
+            if any("<octomap>" in pair for pair in pairs):
+                advice += " If the octomap holds the tool itself, call move_group's clear_octomap."
             raise InputError(
                 f"the arm starts in collision: {'; '.join(sorted(pairs))}", advice=advice
             )

@@ -14,7 +14,7 @@ _CANCEL_PERIOD_S = 0.05
 _IN_TRANSIT_S = 0.5  # for a goal that a dead process has sent, or the status of a finished one
 _DISCOVERY_S = 10.0
 # MoveIt aborts with these words, having sent nothing, while DDS is still connecting it.
-_NOT_YET = ("not connected to action server", "couldn't receive full current joint state")
+_NOT_YET = "not connected to action server"
 
 
 class Execution:
@@ -34,13 +34,13 @@ class Execution:
         self._retry_until = 0.0
         self.process = MoveItProcess(setup, self._on_end)
 
-    def start(self, path: Path) -> None:
-        """Begin to move, unless another goal is active."""
+    def start(self, path: Path, objection: str = "") -> None:
+        """Begin to move, unless another goal is active or the caller has an objection."""
         if not self._ended.is_set():
             self.stop()
         wait_for(lambda: not self._goals.busy(), _IN_TRANSIT_S)
         with self._lock:
-            if obstacle := self._obstacle():
+            if obstacle := self._obstacle() or objection:
                 self._status = ArmStatus(Motion.FAILED, obstacle)
                 return
             self._status, self._path = ArmStatus(Motion.MOVING), path
@@ -104,7 +104,7 @@ class Execution:
                 self._status = ArmStatus(Motion.DONE)
             elif moving:
                 complaints = self.process.complaints()
-                if any(w in complaints for w in _NOT_YET) and time.monotonic() < self._retry_until:
+                if _NOT_YET in complaints and time.monotonic() < self._retry_until:
                     time.sleep(_CANCEL_PERIOD_S)
                     self.process.tell("start", self._path)
                     return

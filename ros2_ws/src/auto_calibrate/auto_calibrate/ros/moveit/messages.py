@@ -19,7 +19,10 @@ SILENCE_S = 2.0  # with no heartbeat for this long, our process is frozen and gu
 
 @dataclass(frozen=True)
 class Setup:
-    """All that the MoveIt process needs to start. ``joints`` orders every joint vector."""
+    """All that the MoveIt process needs to start. ``joints`` orders every joint vector.
+
+    ``fixtures`` are those of the ``links`` that belong to the world, such as a table.
+    """
 
     name: str
     namespace: str
@@ -27,6 +30,8 @@ class Setup:
     remappings: dict[str, str]
     group: str
     joints: tuple[str, ...]
+    links: tuple[str, ...]
+    fixtures: tuple[str, ...]
     controllers: tuple[str, ...]
     pipeline: str
     planning_time_s: float

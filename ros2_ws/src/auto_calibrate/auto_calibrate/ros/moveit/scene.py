@@ -4,8 +4,8 @@ import time
 from typing import Any
 
 from geometry_msgs.msg import Point, Pose
-from moveit_msgs.msg import AttachedCollisionObject
-from moveit_msgs.srv import GetPlanningScene
+from moveit_msgs.msg import AttachedCollisionObject, CollisionObject
+from moveit_msgs.srv import ApplyPlanningScene, GetPlanningScene
 from rclpy.serialization import serialize_message
 from shape_msgs.msg import SolidPrimitive
 
@@ -14,7 +14,8 @@ from auto_calibrate.ros.options import ToolShape
 from auto_calibrate.routine import CellError
 
 FRESH_S = 0.1
-_TOOL_ID = "auto_calibrate_tool"
+_SHARE_S = 3.0
+TOOL_ID = "auto_calibrate_tool"
 
 
 class LiveScene:
@@ -25,13 +26,16 @@ class LiveScene:
 
     Attributes:
         attached: For each object that move_group has attached, the link that carries it.
+        has_octomap: Whether the scene holds what 3D sensors have seen.
     """
 
     def __init__(self, graph: Graph, namespace: str, required: bool) -> None:
-        self._graph, self._required = graph, required
+        self._graph, self._namespace, self._required = graph, namespace, required
         name = resolve(namespace, "get_planning_scene")
         self._client = graph.node.create_client(GetPlanningScene, name)
         self.attached: dict[str, str] = {}
+        self.has_octomap = False
+        self._shared: Any = None
         self.forget()
 
     def forget(self) -> None:
@@ -57,6 +61,8 @@ class LiveScene:
         scene = response.scene
         bodies = scene.robot_state.attached_collision_objects
         self.attached = {body.object.id: body.link_name for body in bodies}
+        self.attached.pop(TOOL_ID, None)
+        self.has_octomap = bool(scene.world.octomap.octomap.data)
         base = scene.robot_state.multi_dof_joint_state.transforms
         margins = scene.allowed_collision_matrix, scene.link_padding, scene.link_scale
         solid = scene.world, bodies, base, margins
@@ -64,6 +70,26 @@ class LiveScene:
             return None
         self._last = solid
         return bytes(serialize_message(scene))
+
+    def share_tool(self, body: Any) -> None:
+        """Attach ``body`` in move_group too, in place of the last one; None only takes that away.
+
+        move_group masks attached bodies out of its 3D sensors' data. A tool that it does not know
+        turns up in its octomap, as an obstacle exactly where the tool is.
+        """
+        if body == self._shared or not self._required:
+            return
+        request = ApplyPlanningScene.Request()
+        request.scene.is_diff = request.scene.robot_state.is_diff = True
+        removal = CollisionObject(id=TOOL_ID, operation=CollisionObject.REMOVE)
+        change = body or AttachedCollisionObject(link_name=self._shared.link_name, object=removal)
+        request.scene.robot_state.attached_collision_objects = [change]
+        request.scene.world.collision_objects = [] if body else [removal]  # or it would stay there
+        name = resolve(self._namespace, "apply_planning_scene")
+        with self._graph.client(ApplyPlanningScene, name) as client:
+            self._graph.ask(client, request, _SHARE_S)
+        self._shared = body
+        self.forget()
 
 
 def attached_tool(shape: ToolShape, link: str, outward: float, touching: list[str]) -> Any:
@@ -75,7 +101,7 @@ def attached_tool(shape: ToolShape, link: str, outward: float, touching: list[st
     }[shape.kind]
     x, y, z = shape.centre(outward)
     body = AttachedCollisionObject(link_name=link, touch_links=touching)
-    body.object.id, body.object.header.frame_id = _TOOL_ID, link
+    body.object.id, body.object.header.frame_id = TOOL_ID, link
     body.object.primitives = [SolidPrimitive(type=kind, dimensions=dimensions)]
     body.object.primitive_poses = [Pose(position=Point(x=x, y=y, z=z))]
     return body

@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,18 +15,19 @@ from auto_calibrate.poses import load_pose_set
 from auto_calibrate.ros.attach import MoveItCell, open_cell
 from auto_calibrate.ros.graph import spinning
 from auto_calibrate.ros.nodes.hooks import GoAhead, LauncherWatch, subscribe_permit
+from auto_calibrate.ros.nodes.pendant import TcpSpread, check_before_moving, offer, send_and_verify
 from auto_calibrate.ros.nodes.preview import Preview
 from auto_calibrate.ros.options import ONE_SHOT_GROUPS, CellOptions, OneShotOptions
-from auto_calibrate.routine import CombinedHooks, Job, Outcome, RunHooks, Settings
+from auto_calibrate.routine import CombinedHooks, Job, Outcome, RunHooks, RunResult, Settings
 from auto_calibrate.service import (
     ConsoleProgress,
     PermitOptions,
-    SignalWatch,
+    StopOnSignal,
     print_result,
-    supervised_run,
+    run_and_record,
 )
 from auto_calibrate.store import Store, check_tool_name, default_store_path
-from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.errors import InputError, PayloadError
 from ft_payload_estimator.nodes import declare, run_node
 from ft_payload_estimator.parameters import Parameters, suggestion
 
@@ -57,20 +59,41 @@ def calibrate() -> int:
         hooks += [ConsoleProgress(), Preview(node, cell)]
         cell.arm.prepare()
         _describe(cell)
+        check_before_moving(cell, settings.fit, options.send_payload)
         if permit and not job.dry_run:
             if not permit.wait(min(cell_options.startup_timeout_s, 5.0)):
                 advice = "Keep its heartbeat true for the whole run."
                 raise InputError(permit.missing(), where="permit_topic", advice=advice)
             hooks.append(permit)
-        with SignalWatch() as signals:
+        with StopOnSignal() as signals:
             watching = CombinedHooks(launcher, signals, *hooks)
-            result = supervised_run(
-                cell, settings, job, watching, folder, store, tool,
-                gates=gates, accept_change=options.accept_change,
-            )  # fmt: skip
-            launcher.interrupt()
-            print_result(result, Console(width=100))
-            print(f"Files: {folder}", flush=True)
+
+            def run(folder: Path) -> RunResult:
+                result = run_and_record(
+                    cell,
+                    settings,
+                    job,
+                    CombinedHooks(watching, TcpSpread(cell)),
+                    folder,
+                    store,
+                    tool,
+                    gates=gates,
+                    accept_change=options.accept_change,
+                )
+                launcher.interrupt()
+                print_result(result, Console(width=100))
+                print(f"Files: {folder}", flush=True)
+                return result
+
+            result = run(folder)
+            if result.outcome is Outcome.ACCEPTED and result.calibration is not None:
+                if not options.send_payload:
+                    offer(cell, result.calibration)
+                elif stop := watching.interrupt():
+                    raise PayloadError(f"the payload was not sent. {stop.message}")
+                else:
+                    again = partial(run, folder / "after_sending")
+                    result = send_and_verify(cell, result.calibration, store, again)
         if result.outcome is Outcome.READY:
             time.sleep(_HANDOVER_S)
     return int(result.outcome.exit_code)

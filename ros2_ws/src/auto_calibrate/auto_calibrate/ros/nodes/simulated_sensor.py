@@ -7,6 +7,7 @@ It publishes ``~/wrench``, serves ``~/tare``, and adds the latest ``geometry_msg
 import sys
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,7 @@ from auto_calibrate.planner import Chain
 from auto_calibrate.ros.cell import JointStates
 from auto_calibrate.ros.graph import Graph, spinning
 from auto_calibrate.ros.options import SimulatedSensorOptions
-from auto_calibrate.sim.scenario import Scenario, load_scenario
+from auto_calibrate.sim.scenario import ArmSpec, Flaws, Scenario, load_scenario
 from auto_calibrate.sim.sensor import Sensor, resting_load
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError
@@ -35,40 +36,50 @@ _LONGEST_BURST = 100
 
 
 class SimulatedSensor:
-    """The embedded cell's sensor model, on wall time."""
+    """The embedded cell's sensor model, on wall time.
 
-    def __init__(self, node: Any, scenario: Scenario, seed: int, frame: str, chain: Chain) -> None:
-        self._node, self._scenario, self._chain = node, scenario, chain
+    Attributes:
+        preset: The payload that the robot subtracts, in the sensor frame.
+    """
+
+    def __init__(self, scenario: Scenario, seed: int, chain: Chain) -> None:
+        self._scenario, self._chain = scenario, chain
+        self.preset = scenario.sensor.preset_payload
         self._sensor = Sensor(scenario.sensor, seed)
         self._lock = threading.Lock()
         self._born, self._sent = time.monotonic(), 0
         self._joints: Floats | None = None
         self._moved_s, self._speed = 0.0, 0.0
-        self._load, self._compensation, self._push = np.zeros((3, 6))
-        self._message = WrenchStamped()
-        self._message.header.frame_id = frame
-        self._publisher = node.create_publisher(WrenchStamped, "~/wrench", qos_profile_sensor_data)
-        node.create_subscription(Wrench, "~/push", self._pushed, 10)
-        node.create_service(Trigger, "~/tare", self._tare)
+        self._load, self._push = np.zeros((2, 6))
+        self._gravity = np.zeros(3)
 
-    def step(self, joints: Floats) -> None:
-        """Publish every reading that is due."""
+    def due(self, joints: Floats) -> tuple[Floats, Floats]:
+        """Every reading that is due: their ages (n,) in seconds, and their wrenches (n, 6)."""
         now, rate = time.monotonic() - self._born, self._sensor.rate_hz
         first, self._sent = self._sent, int(now * rate)
         t = np.arange(max(first, self._sent - _LONGEST_BURST), self._sent) / rate
         if not len(t):
-            return
+            return t, np.zeros((0, 6))
         with self._lock:
             self._follow(now, joints)
             load = np.tile(self._load + self._push, (len(t), 1))
-            readings = self._sensor.read(t, load, np.full(len(t), self._speed), self._compensation)
-        stamps = self._node.get_clock().now().nanoseconds + ((t - t[-1]) * 1e9).astype(int)
-        stamp, wrench = self._message.header.stamp, self._message.wrench
-        force, torque = wrench.force, wrench.torque
-        for nanoseconds, reading in zip(stamps.tolist(), readings.tolist(), strict=True):
-            stamp.sec, stamp.nanosec = divmod(max(nanoseconds, 0), 10**9)
-            force.x, force.y, force.z, torque.x, torque.y, torque.z = reading
-            self._publisher.publish(self._message)
+            speed = np.full(len(t), self._speed)
+            return t[-1] - t, self._sensor.read(t, load, speed, self._compensation())
+
+    def push(self, message: Any) -> None:
+        """Add a ``geometry_msgs/Wrench`` as a contact, in place of the last."""
+        force, torque = message.force, message.torque
+        self._push = np.array([force.x, force.y, force.z, torque.x, torque.y, torque.z])
+
+    def tare(self) -> None:
+        """Make the present reading zero."""
+        with self._lock:
+            now = time.monotonic() - self._born
+            self._sensor.tare(now, self._load + self._push, self._compensation())
+
+    def _compensation(self) -> Floats:
+        weight = self.preset.mass_kg * self._gravity
+        return np.concatenate([weight, np.cross(self.preset.com_sensor_m, weight)])
 
     def _follow(self, now: float, joints: Floats) -> None:
         step = 0.0 if self._joints is None else float(np.abs(joints - self._joints).max())
@@ -80,24 +91,31 @@ class SimulatedSensor:
             self._speed = 0.0
             self._sensor.arrive(now)
         if step or self._joints is None:
-            scenario, spec = self._scenario, self._scenario.sensor
-            gravity = scenario.arm.gravity_base[None] @ self._chain.base_T_sensor(joints)[:3, :3]
-            preset = replace(
-                scenario.payload, mass_kg=spec.preset_mass_kg, com_sensor_m=spec.preset_com_m
-            )
-            self._load = resting_load(scenario.payload, gravity)[0]
-            self._compensation, self._joints = resting_load(preset, gravity)[0], joints
+            base_R_sensor = self._chain.base_T_sensor(joints)[:3, :3]
+            self._gravity, self._joints = self._scenario.arm.gravity_base @ base_R_sensor, joints
+            self._load = resting_load(self._scenario.payload, self._gravity[None])[0]
 
-    def _pushed(self, message: Any) -> None:
-        force, torque = message.force, message.torque
-        self._push = np.array([force.x, force.y, force.z, torque.x, torque.y, torque.z])
 
-    def _tare(self, _request: Any, response: Any) -> Any:
-        with self._lock:
-            now = time.monotonic() - self._born
-            self._sensor.tare(now, self._load + self._push, self._compensation)
-        response.success = True
-        return response
+def _publish(node: Any, sensor: SimulatedSensor, frame: str, joints: Callable[[], Floats]) -> None:
+    publisher = node.create_publisher(WrenchStamped, "~/wrench", qos_profile_sensor_data)
+    node.create_subscription(Wrench, "~/push", sensor.push, 10)
+
+    def tare(_request: Any, _response: Any) -> Any:
+        sensor.tare()
+        return Trigger.Response(success=True)
+
+    node.create_service(Trigger, "~/tare", tare)
+    message = WrenchStamped()
+    message.header.frame_id = frame
+    stamp, force, torque = message.header.stamp, message.wrench.force, message.wrench.torque
+    while node.context.ok():
+        ages, readings = sensor.due(joints())
+        stamps = node.get_clock().now().nanoseconds - (ages * 1e9).astype(int)
+        for nanoseconds, reading in zip(stamps.tolist(), readings.tolist(), strict=True):
+            stamp.sec, stamp.nanosec = divmod(max(nanoseconds, 0), 10**9)
+            force.x, force.y, force.z, torque.x, torque.y, torque.z = reading
+            publisher.publish(message)
+        time.sleep(_TICK_S)
 
 
 def simulate() -> None:
@@ -105,9 +123,12 @@ def simulate() -> None:
     node = Node("ft_sensor", start_parameter_services=False)
     options = declare(node, SimulatedSensorOptions)
     scenario = load_scenario(Path(options.scenario)) if options.scenario else Scenario()
-    if scenario.faults or scenario.obstacles or scenario.arm.start_joints:
+    plain = replace(
+        scenario, faults=(), obstacles=(), flaws=Flaws(), arm=ArmSpec(scenario.arm.mount)
+    )
+    if scenario != plain or scenario.sensor.tcp_m:
         advice = "Use `auto-calibrate sim` for those."
-        problem = "faults, obstacles and start_joints are not simulated on ROS"
+        problem = "faults, obstacles, flaws, tcp_m and the arm's habits are not simulated on ROS"
         raise InputError(problem, where=options.scenario, advice=advice)
     if options.preset:
         scenario = replace(scenario, sensor=replace(scenario.sensor, preset=options.preset))
@@ -118,12 +139,10 @@ def simulate() -> None:
             raise InputError("nothing publishes robot_description")
         names = Urdf(urdf.data, "robot_description").arm_joints(options.sensor_link)
         chain = Chain(urdf.data, names, options.sensor_link)
-        sensor = SimulatedSensor(node, scenario, options.seed, options.sensor_link, chain)
         payload = scenario.payload
         print(f"Simulating {payload.mass_kg:g} kg at {payload.com_sensor_m} m", flush=True)
-        while node.context.ok():
-            sensor.step(states.require(names).value)
-            time.sleep(_TICK_S)
+        sensor = SimulatedSensor(scenario, options.seed, chain)
+        _publish(node, sensor, options.sensor_link, lambda: states.require(names).value)
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """What a user may say about a MoveIt cell, and about one run in it. Imports no ROS."""
 
+import math
 from dataclasses import dataclass
 
 from auto_calibrate.acceptance import GateOptions
@@ -8,6 +9,7 @@ from auto_calibrate.routine import Settings
 from auto_calibrate.service import PermitOptions
 from auto_calibrate.sim import SENSOR_FRAME
 from auto_calibrate.sim.scenario import PRESETS
+from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.parameters import Parameters, parameter
 
 
@@ -23,6 +25,22 @@ class CellOptions(Parameters):
     flange_frame: str = parameter(
         "", "Link from which the robot measures its payload. Empty: tool0, flange or the tip."
     )
+    flange_to_sensor: tuple[float, ...] = parameter(
+        (),
+        "For a sensor whose frame is not on tf: its pose on the flange, as x, y, z in metres and "
+        "roll, pitch, yaw in radians.",
+        length=6,
+        low=-math.tau,
+        high=math.tau,
+    )
+    preset_com_flange_m: tuple[float, ...] = parameter(
+        (),
+        "The centre of gravity of the payload set on the robot, from the flange as a UR's pendant "
+        "shows it. It goes with preset_mass_kg, in place of preset_com_m.",
+        length=3,
+        low=-2.0,
+        high=2.0,
+    )
     gravity_frame: str = parameter(
         "", "A tf frame whose z axis points up. Empty: the SRDF's virtual parent, or the base."
     )
@@ -32,7 +50,10 @@ class CellOptions(Parameters):
         "'sphere RADIUS', perhaps followed by 'at X Y Z'. 'none' lets a tool swing without one.",
     )
     tare_service: str = parameter(
-        "", "A std_srvs/Trigger that zeroes the sensor, called at the reference pose."
+        "", "A service that zeroes the sensor, called at the reference pose."
+    )
+    tare_request: str = parameter(
+        "", "That service's request as YAML, if it has fields: '{command_id: 8}' for Robotiq's."
     )
     moveit_config_package: str = parameter(
         "", "Package, or folder, with the MoveIt configuration. Empty: ask the running move_group."
@@ -60,6 +81,8 @@ class CellOptions(Parameters):
     def __post_init__(self) -> None:
         super().__post_init__()
         parse_tool_shape(self.tool_shape)
+        if self.tare_request and not self.tare_service:
+            raise InputError("is given without tare_service", where="tare_request")
 
 
 @dataclass(frozen=True)
@@ -77,6 +100,11 @@ class OneShotOptions(Parameters):
         "", "Folder with the history and the latch. Empty: auto_calibrate in the ROS home."
     )
     accept_change: bool = parameter(False, "Accept a result far from this tool's last one.")
+    send_payload: bool = parameter(
+        False,
+        "For a UR's built-in sensor: set the accepted payload on the robot, then zero the sensor "
+        "and calibrate once more, to check that nothing is left.",
+    )
     rehearsal: bool = parameter(
         False, "The cell is simulated: keep no history, or one that no robot will accept."
     )
