@@ -6,6 +6,8 @@ import numpy as np
 import psutil
 import pytest
 from controller_manager_msgs.srv import SwitchController
+from moveit_msgs.srv import ApplyPlanningScene, GetPlanningScene
+from std_srvs.srv import Empty
 
 from auto_calibrate.ros.attach import open_cell
 from auto_calibrate.ros.moveit.scene import FRESH_S
@@ -70,6 +72,43 @@ class TestMoveIt(ArmContract):
         assert np.abs(detour.velocities).max() < 0.55
         obstacle(None)
         assert arm.is_free(straight.path(0.05)).all()
+
+    def test_the_clearance_is_kept_from_objects_and_from_the_table(self, arm, obstacle):
+        table_m = arm.chain.base_T_sensor(HOME)[2, 3] - 0.12
+        lowered = HOME + np.array([0.0, 0.5, 0.0, -0.5, 0.0, 0.0])
+        gap_m = arm.chain.base_T_sensor(lowered)[2, 3] - 0.12
+        assert 0 < gap_m < 0.1 < table_m
+        assert arm.is_free(lowered, gap_m - 0.002)[0]
+        assert not arm.is_free(lowered, gap_m + 0.002)[0]
+        obstacle(beyond_the_sensor(arm, (HOME + ASIDE) / 2, 0.12 + 0.03 + 0.005))
+        straight = arm.plan(HOME, ASIDE).path(0.01)
+        assert arm.is_free(straight, 0.004).all()
+        assert not arm.is_free(straight, 0.006).all()
+        assert arm.is_free(arm.plan(HOME, ASIDE, 0.01).path(0.01), 0.009).all()
+
+    def test_move_group_knows_the_tools_shape_while_it_has_an_octomap(self, stack, arm):
+        def scene():
+            return stack.call(GetPlanningScene, "get_planning_scene").scene
+
+        request = ApplyPlanningScene.Request()
+        request.scene.is_diff = request.scene.robot_state.is_diff = True
+        seen = request.scene.world.octomap
+        seen.header.frame_id = seen.octomap.header.frame_id = "world"
+        seen.origin.position.z = 2.0
+        # One occupied leaf, at the end of a branch of first children.
+        seen.octomap.id, seen.octomap.binary, seen.octomap.resolution = "OcTree", True, 0.01
+        seen.octomap.data = [3, 0] * 15 + [2, 0]
+        assert stack.call(ApplyPlanningScene, "apply_planning_scene", request).success
+        try:
+            arm.prepare("sphere 0.05")
+            (body,) = scene().robot_state.attached_collision_objects
+            assert list(body.object.primitives[0].dimensions) == [0.05]
+            assert arm.tool_parts == ["tool", "sphere 0.05"]
+            arm.prepare()
+            assert not scene().robot_state.attached_collision_objects
+            assert not scene().world.collision_objects
+        finally:
+            stack.call(Empty, "clear_octomap")
 
     def test_the_tools_shape_collides_and_can_be_changed(self, arm, obstacle):
         obstacle(beyond_the_sensor(arm, HOME, 0.22))

@@ -13,13 +13,13 @@ PATIENCE_S = 180.0  # only a failing test waits this long
 
 
 class Launch:
-    """One ``ros2 launch``, in a process group of its own like a job in a terminal."""
+    """One command, in a process group of its own like a job in a terminal."""
 
-    def __init__(self, arguments, log, environment):
+    def __init__(self, command, log, environment):
         self._log = log
         with log.open("w") as output:
             self.process = subprocess.Popen(
-                ["ros2", "launch", *map(str, arguments)],
+                list(map(str, command)),
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=subprocess.STDOUT,

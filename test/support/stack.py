@@ -53,7 +53,7 @@ class Stack(ExitStack):
         states: (stamp, positions by name) of every joint state so far.
     """
 
-    def __init__(self, folder, namespace=""):
+    def __init__(self, folder, namespace="", follow_joints=True):
         super().__init__()
         self.folder, self.namespace = Path(folder), namespace
         self.domain = next_domain()
@@ -64,7 +64,7 @@ class Stack(ExitStack):
             "PYTHONUNBUFFERED": "1",
         }
         self.states, self._launches, self._previews = [], [], []
-        self._arm = None
+        self._arm, self._follow_joints = None, follow_joints
 
     def __enter__(self):
         context = rclpy.Context()
@@ -73,9 +73,10 @@ class Stack(ExitStack):
         self.node = Node("watcher", namespace=self.namespace, context=context)
         self.callback(self.node.destroy_node)
         self.graph = Graph(self.node, PATIENCE_S)
-        self.node.create_subscription(
-            JointState, "joint_states", self._record, qos_profile_sensor_data
-        )
+        if self._follow_joints:  # at a UR's 500 Hz that takes much of a core
+            self.node.create_subscription(
+                JointState, "joint_states", self._record, qos_profile_sensor_data
+            )
         self.node.create_subscription(
             DisplayTrajectory, "auto_calibrate/trajectories", self._previews.append, LATCHED
         )
@@ -84,9 +85,12 @@ class Stack(ExitStack):
         return self
 
     def launch(self, *arguments):
-        """Start ``ros2 launch``. It is ended when the stack closes."""
+        return self.start("ros2", "launch", *arguments)
+
+    def start(self, *command):
+        """Start a process. It is ended when the stack closes."""
         log = self.folder / f"launch-{len(self._launches)}.log"
-        self._launches.append(Launch(arguments, log, self.environment))
+        self._launches.append(Launch(command, log, self.environment))
         self.callback(self._launches[-1].close)
         return self._launches[-1]
 
