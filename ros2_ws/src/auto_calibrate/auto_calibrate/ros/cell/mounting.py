@@ -13,10 +13,9 @@ from auto_calibrate.ros.robot_model import PlanningGroup, RobotModel
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.nodes import TfOrientation, WrenchInput
-from ft_payload_estimator.robot import pose_matrix
+from ft_payload_estimator.robot import UR_TCP, pose_matrix
 
 MAX_SKEW_S = 1.0
-UR_TCP = "tool0_controller"
 _UP_TO_DATE = "Start robot_state_publisher and the robot's driver, and check {}."
 
 

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from rclpy.qos import qos_profile_sensor_data
 
-from auto_calibrate.ros.cell.mounting import UR_TCP
 from auto_calibrate.ros.cell.sensor import TopicWrench
 from auto_calibrate.ros.cell.tare import Tare
 from auto_calibrate.ros.cell.wrench_topic import estimated_wrench
@@ -17,7 +16,7 @@ from auto_calibrate.ros.robot_model import RobotModel
 from auto_calibrate.routine import CellError
 from ft_payload_estimator import FitOptions, InputError
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.robot import Body
+from ft_payload_estimator.robot import UR_TCP, Body
 
 _CB3 = ("ur3", "ur5", "ur10")  # these have no sensor, and estimate the wrench from their currents
 _STATE = ("mass", "cog.x", "cog.y", "cog.z")

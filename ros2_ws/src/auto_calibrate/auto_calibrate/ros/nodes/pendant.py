@@ -9,7 +9,7 @@ from auto_calibrate.ros.cell import describe_payload
 from auto_calibrate.routine import Outcome, RunHooks, RunResult
 from auto_calibrate.store import Store
 from ft_payload_estimator import Calibration, FitOptions, InputError, PayloadError, Samples
-from ft_payload_estimator.robot import Body, flange_payload
+from ft_payload_estimator.robot import flange_payload
 
 STEADY_TCP_M = 0.001
 
@@ -77,11 +77,12 @@ def send_and_verify(
     print(f"Set on the robot: {describe_payload(sent)}. Its sensor is zeroed.", flush=True)
     result = again()
     if result.outcome is Outcome.ACCEPTED and result.calibration is not None:
-        _require_nothing_left(sent, flange_payload(result.calibration))
+        _require_nothing_left(calibration, result.calibration)
     return result
 
 
-def _require_nothing_left(sent: Body, found: Body) -> None:
+def _require_nothing_left(first: Calibration, second: Calibration) -> None:
+    sent, found = flange_payload(first), flange_payload(second)
     left_kg, left_m = found.mass_kg - sent.mass_kg, np.abs(found.com_m - sent.com_m)
     left = f"{left_kg:+.3f} kg and {1000 * left_m.max():.1f} mm"
     if abs(left_kg) > sent.mass_ci95_kg + found.mass_ci95_kg or np.any(
