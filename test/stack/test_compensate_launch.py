@@ -91,3 +91,12 @@ def test_frames_are_found_and_the_static_part_alone_is_not_trusted(arm):
 def test_the_launch_fails_with_its_node(arm):
     assert arm.launch(rigid(), "calibration_file:=none.yaml").wait(90) != 0
     assert "error: none.yaml" in arm.output
+
+
+def test_a_sensor_frame_that_is_not_on_tf_hangs_on_the_flange(arm):
+    flange_T_sensor = np.eye(4)
+    flange_T_sensor[:3, :3] = MOUNTING.as_matrix()
+    frames = {"sensor_frame": "own", "base_frame": "world", "flange_frame": "flange"}
+    off_tf = {"sensor_frame_on_tf": False, "flange_T_sensor": flange_T_sensor.tolist()}
+    arm.launch(rigid(provenance=frames | off_tf), "output_frame:=tcp")
+    assert np.abs(arm.outputs() - [0, -2, 0, 0, 0, 0]).max() < 1e-3

@@ -2,13 +2,14 @@
 
 import time
 
+import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 from tf2_ros import StaticTransformBroadcaster, TransformBroadcaster
 
-from ft_payload_estimator import load_calibration
-from support.calibrations import COM, MASS
-from support.manual_cell import POSES, Person, Robot, publishing
+from ft_payload_estimator import load_calibration, save_calibration
+from support.calibrations import COM, MASS, rigid
+from support.manual_cell import POSES, Person, Robot, publishing, push
 from support.ros import ros_node, transform_message
 
 MOUNTING = Rotation.from_euler("xyz", [10, -20, 60], degrees=True)
@@ -70,3 +71,15 @@ def test_an_unknown_frame_is_named_with_those_that_exist(robot, tmp_path):
         person.record(robot, POSES[0])
         assert person.exit_status() == 2
     assert "no frame 'ft_link'; it has base, flange, sensor, world" in person.heard
+
+
+def test_the_push_test_takes_the_runs_frames_even_one_that_is_not_on_tf(robot, tmp_path):
+    flange_T_sensor = np.eye(4)
+    flange_T_sensor[:3, :3] = MOUNTING.as_matrix()
+    frames = {"sensor_frame": "own", "base_frame": "world", "flange_frame": "flange"}
+    off_tf = {"sensor_frame_on_tf": False, "flange_T_sensor": flange_T_sensor.tolist()}
+    save_calibration(rigid(provenance=frames | off_tf), tmp_path / "payload_estimate.yaml")
+    command = ["ros2", "run", "ft_payload_estimator", "push_test"]
+    with Person("push_test", tmp_path, command=command, timeout_s=30) as person:
+        push(person, robot, [0.0, 0.0, 0.1])
+        assert person.exit_status() == 0, person.heard

@@ -131,3 +131,13 @@ class Person:
             self.heard += line
         assert "Traceback" not in self.heard, self.heard
         return self.process.wait(timeout=20)
+
+
+def push(person, robot, point_m):
+    """Follow the push test's two prompts, with one finger at ``point_m`` in the sensor frame."""
+    for prompt, force_base in (("down", [0, 0, -15.0]), ("the base's +x", [15.0, 0, 0])):
+        person.wait_for(prompt)
+        force = Rotation.from_quat(quaternion(*robot.angles)).inv().apply(force_base)
+        robot.extra = robot.sign * np.concatenate([force, np.cross(point_m, force)])
+        time.sleep(0.8)
+        robot.extra = np.zeros(6)

@@ -32,6 +32,7 @@ setup(
             f"ft-payload = {NAME}.cli.main:main",
             f"estimate_payload = {NAME}.nodes.manual:estimate_payload",
             f"validate_payload = {NAME}.nodes.manual:validate_payload",
+            f"push_test = {NAME}.nodes.manual:push_test",
             f"compensate_payload = {NAME}.nodes.compensator:main",
             f"holding_torque = {NAME}.nodes.holding_torque:main",
         ]

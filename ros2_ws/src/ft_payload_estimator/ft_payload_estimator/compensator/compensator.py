@@ -13,7 +13,7 @@ from ft_payload_estimator.compensator.rest import RecentReadings
 from ft_payload_estimator.compensator.zeroing import ZeroingDetector
 from ft_payload_estimator.errors import InputError, PayloadError
 from ft_payload_estimator.model import Calibration
-from ft_payload_estimator.robot import recorded_frame, require_accepted
+from ft_payload_estimator.robot import for_tf, recorded_frame, require_accepted
 from ft_payload_estimator.signals import ContactDetector
 
 CONTACT_PERIOD_S = 0.01
@@ -69,11 +69,7 @@ class Compensator:
         """
         if calibration is not None:
             require_accepted(calibration)
-            if self._from_tf:  # tf's quaternions are in order, whatever the samples' were
-                plain = replace(
-                    calibration.conventions, quaternion_order="xyzw", inverted_orientation=False
-                )
-                calibration = replace(calibration, conventions=plain)
+            calibration = for_tf(calibration) if self._from_tf else calibration
             self._offered_bias = (*calibration.force_bias_N, *calibration.torque_bias_Nm)
             if self._offered_bias in self._ended_biases:
                 calibration = replace(calibration, bias_valid=False)

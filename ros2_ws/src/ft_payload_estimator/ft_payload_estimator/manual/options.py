@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
 
-from ft_payload_estimator.model import STANDARD_GRAVITY
+from ft_payload_estimator.diagnosis import PUSHES
+from ft_payload_estimator.model import STANDARD_GRAVITY, Calibration
 from ft_payload_estimator.parameters import Parameters, parameter
+from ft_payload_estimator.robot import recorded_frame
 
 
 @dataclass(frozen=True)
-class CaptureOptions(Parameters):
-    """Where the data comes from, and what counts as one pose."""
+class InputOptions(Parameters):
+    """Where the data comes from."""
 
     wrench_topic: str = parameter(
         "/bus0/ft_sensor0/ft_sensor_readings/wrench", "The raw geometry_msgs/WrenchStamped."
@@ -21,11 +25,17 @@ class CaptureOptions(Parameters):
     )
     sensor_frame: str = parameter("", "If set, the orientation is this frame's on tf2 instead.")
     base_frame: str = parameter("", "The base on tf2. Empty: the root above sensor_frame.")
+    timeout_s: float = parameter(5.0, "How long a topic may be silent.", low=0.1, high=3600.0)
+
+
+@dataclass(frozen=True)
+class CaptureOptions(InputOptions):
+    """What counts as one pose."""
+
     samples_per_pose: int = parameter(2000, "Wrenches to average.", low=1, high=1_000_000)
     max_motion_deg: float = parameter(
         0.5, "A pose is repeated if the sensor turns by more than this.", low=0.001, high=180.0
     )
-    timeout_s: float = parameter(5.0, "How long a topic may be silent.", low=0.1, high=3600.0)
 
 
 @dataclass(frozen=True)
@@ -54,6 +64,51 @@ class ValidatorOptions(CaptureOptions):
     torque_threshold_Nm: float = parameter(
         0.0, "The largest residual torque that passes. 0: from the calibration.", low=0.0
     )
+
+
+@dataclass(frozen=True)
+class PushTestOptions(InputOptions):
+    """Those of push_test. The topic and the frames that a run recorded replace the defaults."""
+
+    calibration_file: str = parameter(
+        "payload_estimate.yaml",
+        "The calibration to test, in which the verdict is recorded. `none`: only record the "
+        "pushes, for `ft-payload fit --push-test`.",
+    )
+    pushes: str = parameter(
+        ",".join(PUSHES),
+        "The pushes in order: down, up, the base's +x to -z, or sensor+x to sensor-z.",
+    )
+    push_point_m: tuple[float, ...] = parameter(
+        (),
+        "Where you will push, in the sensor frame. It confirms the torque origin.",
+        length=3,
+        low=-2.0,
+        high=2.0,
+    )
+    push_timeout_s: float = parameter(60.0, "How long to wait for each push.", low=1.0, high=600.0)
+
+    @property
+    def directions(self) -> list[str]:
+        return self.pushes.lower().replace(",", " ").split()
+
+    @property
+    def calibration_path(self) -> Path | None:
+        return None if self.calibration_file == "none" else Path(self.calibration_file).expanduser()
+
+    def as_recorded(self, calibration: Calibration) -> Self:
+        """With the calibration's topic and frames, where these are at their defaults."""
+        usual, options = type(self)(), self
+        topic = calibration.provenance.get("wrench_topic")
+        if self.wrench_topic == usual.wrench_topic and isinstance(topic, str):
+            options = replace(options, wrench_topic=topic)
+        if self.orientation_topic != usual.orientation_topic:
+            return options
+        return replace(
+            options,
+            sensor_frame=self.sensor_frame or recorded_frame(calibration, "sensor_frame"),
+            base_frame=self.base_frame or recorded_frame(calibration, "base_frame"),
+        )
 
 
 def threshold_spellings(names: Iterable[str]) -> dict[str, str]:

@@ -1,13 +1,14 @@
-"""Recording one pose that a person has set, and noticing if the arm did not hold it."""
+"""Recording the poses and pushes of a person, and noticing if the arm did not hold still."""
 
 import time
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError
-from ft_payload_estimator.manual import CaptureOptions, SpoiledPose
+from ft_payload_estimator.manual import CaptureOptions, InputOptions, SpoiledPose
 from ft_payload_estimator.model import Samples
 from ft_payload_estimator.nodes.orientation import TfOrientation, TopicOrientation
 from ft_payload_estimator.nodes.wrench import WrenchInput
@@ -20,7 +21,7 @@ PAUSE_S = 0.2  # lets messages from before the key press pass
 class Capture:
     """Subscribes ``node`` to the two inputs. Another thread must spin it."""
 
-    def __init__(self, node: Any, options: CaptureOptions) -> None:
+    def __init__(self, node: Any, options: InputOptions) -> None:
         self.orientation = (
             TfOrientation(node, options.sensor_frame, options.base_frame)
             if options.sensor_frame
@@ -29,7 +30,7 @@ class Capture:
         self.wrench, self.options = WrenchInput(node, options.wrench_topic), options
         self._began: float | None = None
 
-    def pose(self, number: int) -> Samples:
+    def pose(self, options: CaptureOptions, number: int) -> Samples:
         """Record ``samples_per_pose`` wrenches. Times count from the first pose.
 
         Raises:
@@ -42,10 +43,10 @@ class Capture:
         heard = time.monotonic()
         self._began = self._began or heard
         first, rows, count = self._quaternion(), [], 0
-        while count < self.options.samples_per_pose:
+        while count < options.samples_per_pose:
             time.sleep(TICK_S)
             arrival, _, wrench = self.wrench.drain()
-            quaternion = self._quaternion(first)
+            quaternion = self._quaternion(first, options.max_motion_deg)
             if not np.isfinite(wrench).all():
                 raise SpoiledPose("the wrench held NaN or infinity")
             if len(arrival):
@@ -54,24 +55,37 @@ class Capture:
                 rows.append(Samples(wrench, held, arrival - self._began, pose))
             elif time.monotonic() > heard + self.options.timeout_s:
                 raise SpoiledPose(f"no wrench: {self.wrench.why_silent()}")
-        samples = Samples.join(rows)[: self.options.samples_per_pose]
+        samples = Samples.join(rows)[: options.samples_per_pose]
         # Only a message from after the last wrench shows that the arm stayed where it was.
         while (latest := self.orientation.latest()) and time.monotonic() - latest[1] < heard:
             self._quaternion()
             time.sleep(TICK_S)
-        self._quaternion(first)
+        self._quaternion(first, options.max_motion_deg)
         if (stray := disturbance(samples.wrench)) is not None:
             change = f"the wrench changed by {stray[0]:.2f} N and {stray[1]:.3f} N·m"
             raise SpoiledPose(f"the arm moved or the tool was touched: {change}")
         return samples
 
-    def _quaternion(self, held: Floats | None = None) -> Floats:
+    def stream(self) -> Iterator[Samples]:
+        """What arrives, a tenth of a second at a time. Raises as `pose` does."""
+        self._wait_for_inputs()
+        heard = self._began = time.monotonic()
+        while True:
+            time.sleep(10 * TICK_S)
+            arrival, _, wrench = self.wrench.drain()
+            if (usable := np.isfinite(wrench).all(axis=1)).any():
+                heard, held = time.monotonic(), np.tile(self._quaternion(), (usable.sum(), 1))
+                yield Samples(wrench[usable], held, arrival[usable] - self._began)
+            elif time.monotonic() > heard + self.options.timeout_s:
+                raise SpoiledPose(f"no wrench: {self.wrench.why_silent()}")
+
+    def _quaternion(self, held: Floats | None = None, limit_deg: float = 0.0) -> Floats:
         """The fresh orientation, which must not have left the ``held`` one."""
         latest = self.orientation.latest()
         if latest is None or latest[1] > self.options.timeout_s:
             raise SpoiledPose(f"no orientation: {self.orientation.why_silent()}")
         angle = 0.0 if held is None else rotation_deg(latest[0], held)
-        if angle > self.options.max_motion_deg:
+        if angle > limit_deg:
             raise SpoiledPose(f"the arm moved: the sensor turned by {angle:.1f}°")
         return latest[0]
 

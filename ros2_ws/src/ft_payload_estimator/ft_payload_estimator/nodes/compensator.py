@@ -38,8 +38,6 @@ from ft_payload_estimator.report import rounded
 from ft_payload_estimator.robot import (
     pose_matrix,
     preset_is_unknown,
-    recorded_flange_T_sensor,
-    recorded_frame,
 )
 from ft_payload_estimator.signals import magnitudes
 
@@ -171,8 +169,8 @@ class CompensatorNode:
         """The topic and the frames may come with a calibration, or with the first wrench."""
         if (active := self._compensator.active) is not None:
             self._choose_topic(active)
-            if active is not self._followed:
-                self._attach_sensor(active)
+            if active is not self._followed and isinstance(self._orientation, StampedTf):
+                self._orientation.add_sensor_frame(active)
         self._followed = active
         self._input_frame = self._input.frame_id
         sensor, base = self._compensator.frames(self._input_frame)
@@ -192,17 +190,6 @@ class CompensatorNode:
                 old, self._input = self._input, self._subscribe(topic)
                 self._asked_topic = topic
                 old.close()
-
-    def _attach_sensor(self, calibration: Calibration) -> None:
-        """A sensor frame that is not on tf hangs on the flange, as the run was told."""
-        tf, off_tf = self._orientation, calibration.provenance.get("sensor_frame_on_tf") is False
-        if isinstance(tf, StampedTf) and off_tf:
-            flange, sensor = (
-                recorded_frame(calibration, f"{n}_frame") for n in ("flange", "sensor")
-            )
-            with suppress(InputError):  # the frame is then named as missing
-                if flange and (pose := recorded_flange_T_sensor(calibration)) is not None:
-                    tf.attach(flange, sensor, pose)
 
     def _beat(self) -> None:
         self._sources.poll()

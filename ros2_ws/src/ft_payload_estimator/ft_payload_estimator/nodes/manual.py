@@ -1,8 +1,9 @@
-"""The nodes for arms without MoveIt: estimate_payload and validate_payload."""
+"""The nodes for arms without MoveIt: estimate_payload, validate_payload and push_test."""
 
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -10,15 +11,18 @@ import rclpy
 
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.estimation import FitOptions
-from ft_payload_estimator.io import read_yaml
+from ft_payload_estimator.io import load_calibration, read_yaml
 from ft_payload_estimator.manual import (
     EstimatorOptions,
+    PushTestOptions,
     ValidatorOptions,
     estimate_by_hand,
+    push_test_by_hand,
     threshold_spellings,
     validate_by_hand,
 )
 from ft_payload_estimator.nodes.capture import Capture
+from ft_payload_estimator.nodes.orientation import TfOrientation
 from ft_payload_estimator.nodes.wiring import declare, run_node, spinning
 from ft_payload_estimator.parameters import suggestion
 
@@ -33,7 +37,7 @@ def estimate_payload(args: Sequence[str] | None = None) -> int:
         capture = Capture(node, options)
         with spinning(node):
             resolved = replace(options, wrench_topic=capture.wrench.topic)
-            return estimate_by_hand(capture.pose, resolved, fitting)
+            return estimate_by_hand(partial(capture.pose, options), resolved, fitting)
 
     return run_node(main, args, own_signals=True)
 
@@ -51,7 +55,25 @@ def validate_payload(args: Sequence[str] | None = None) -> int:
         _warn_of_unknown(node, [*options.declarations(), *spellings])
         capture = Capture(node, options)
         with spinning(node):
-            return validate_by_hand(capture.pose, options)
+            return validate_by_hand(partial(capture.pose, options), options)
+
+    return run_node(main, args, own_signals=True)
+
+
+def push_test(args: Sequence[str] | None = None) -> int:
+    """Run the node push_test. The exit status is 0 only if every push read as it was made."""
+
+    def main() -> int:
+        node = _node("push_test")
+        options = declare(node, PushTestOptions)
+        _warn_of_unknown(node, list(options.declarations()))
+        calibration = load_calibration(path) if (path := options.calibration_path) else None
+        options = options.as_recorded(calibration) if calibration else options
+        capture = Capture(node, options)
+        if calibration and isinstance(capture.orientation, TfOrientation):
+            capture.orientation.add_sensor_frame(calibration)
+        with spinning(node):
+            return push_test_by_hand(capture.stream(), options)
 
     return run_node(main, args, own_signals=True)
 

@@ -4,15 +4,21 @@ import math
 import time
 from collections import OrderedDict
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import yaml
+from geometry_msgs.msg import TransformStamped
 from rclpy.time import Time
+from scipy.spatial.transform import Rotation
 from std_msgs.msg import Float64MultiArray
 
 from ft_payload_estimator.arrays import Floats
+from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.model import Calibration
 from ft_payload_estimator.nodes.wiring import any_publisher, silence, subscribe
+from ft_payload_estimator.robot import recorded_flange_T_sensor, recorded_frame
 
 NORM_TOLERANCE = 0.05
 _STAMPS_KEPT = 5000
@@ -83,6 +89,19 @@ class TfOrientation:
     def set_transform_static(self, transform: Any, authority: str) -> None:
         self.buffer.set_transform_static(transform, authority)
         self._root = ""
+
+    def add_sensor_frame(self, calibration: Calibration) -> None:
+        """If the run's sensor frame was not on tf, hang it on the flange, in this buffer only."""
+        if calibration.provenance.get("sensor_frame_on_tf") is not False:
+            return
+        message = TransformStamped(child_frame_id=recorded_frame(calibration, "sensor_frame"))
+        message.header.frame_id = recorded_frame(calibration, "flange_frame")
+        with suppress(InputError):  # the frame is then named as missing
+            if (pose := recorded_flange_T_sensor(calibration)) is not None:
+                q, p = message.transform.rotation, message.transform.translation
+                q.x, q.y, q.z, q.w = Rotation.from_matrix(pose[:3, :3]).as_quat().tolist()
+                p.x, p.y, p.z = pose[:3, 3].tolist()
+                self.set_transform_static(message, "calibration")
 
     def latest(self) -> tuple[Floats, float] | None:
         """The newest quaternion and its age in seconds, or None. A static chain has no age."""

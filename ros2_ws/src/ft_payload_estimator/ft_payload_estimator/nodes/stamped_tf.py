@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import TransformStamped
 from rclpy.time import Time
 from scipy.spatial.transform import Rotation
 
@@ -45,15 +44,6 @@ class StampedTf(TfOrientation):
             self.sensor_frame, self.base_frame, self._root = sensor_frame, base_frame, ""
         self._fixed_move = None
         self._look_ahead()
-
-    def attach(self, parent: str, child: str, parent_T_child: Floats) -> None:
-        """Add a fixed frame that tf does not have, for this buffer only."""
-        message = TransformStamped(child_frame_id=child)
-        message.header.frame_id = parent
-        q, p = message.transform.rotation, message.transform.translation
-        q.x, q.y, q.z, q.w = Rotation.from_matrix(parent_T_child[:3, :3]).as_quat().tolist()
-        p.x, p.y, p.z = parent_T_child[:3, 3].tolist()
-        self.set_transform_static(message, "calibration")
 
     def transforms(self, stamp: float) -> tuple[Quaternion | None, Floats | None]:
         """The sensor's orientation, or None, and the (6, 6) move to the output frame, if any."""

@@ -150,6 +150,12 @@ def with_preset_centre(calibration: Calibration, com_flange_m: Floats) -> Calibr
     return replace(calibration, precompensated=moved)
 
 
+def for_tf(calibration: Calibration) -> Calibration:
+    """For orientations from tf, whose quaternions are in order whatever the samples' were."""
+    plain = replace(calibration.conventions, quaternion_order="xyzw", inverted_orientation=False)
+    return replace(calibration, conventions=plain)
+
+
 def recorded_frame(calibration: Calibration, key: str) -> str:
     """The ``sensor_frame``, ``base_frame`` or ``flange_frame`` of the run, or an empty string."""
     name = calibration.provenance.get(key)
