@@ -48,3 +48,9 @@ def test_noise_is_still_and_a_ramp_is_not(rise_N, still):
     limits = np.array([1.0, 0.1])
     assert is_level(wrench, limits) == still
     assert has_trend(wrench, limits) != still
+
+
+def test_a_joint_that_wraps_is_at_rest():
+    rest = JointRest()
+    moved = [rest.moved(np.array([q])) for q in (3.1415, -3.1415, 3.1415, -3.1)]
+    assert moved == [True, False, False, True]

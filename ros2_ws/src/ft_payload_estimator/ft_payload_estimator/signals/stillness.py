@@ -22,9 +22,14 @@ class JointRest:
         self._anchor: Floats | None = None
 
     def moved(self, joints: Floats) -> bool:
-        """Does a new rest begin at these positions? It does at the first call."""
-        if self._anchor is not None and not np.abs(joints - self._anchor).max() > STILL_RAD:
-            return False
+        """Does a new rest begin at these positions? It does at the first call.
+
+        A jump of 2π is no motion: a continuous joint that rests at ±π is reported as either.
+        """
+        if self._anchor is not None:
+            change = (joints - self._anchor + np.pi) % (2 * np.pi) - np.pi
+            if not np.abs(change).max() > STILL_RAD:
+                return False
         self._anchor = joints
         return True
 
