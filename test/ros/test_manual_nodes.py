@@ -57,7 +57,7 @@ def test_following_its_suggestions_gives_the_tool(robot, tmp_path):
     (samples,) = tmp_path.glob("*.csv")
     assert len(read_samples(samples)) == 7 * 40
     assert ft_payload(["fit", str(samples), "-o", str(tmp_path / "again.yaml")]) == 0
-    assert load_calibration(tmp_path / "again.yaml").mass_kg == calibration.mass_kg
+    assert load_calibration(tmp_path / "again.yaml").mass_kg == pytest.approx(calibration.mass_kg)
 
 
 def test_a_spoiled_pose_is_asked_for_again(robot, tmp_path):

@@ -10,7 +10,8 @@ import yaml
 from rich.console import Console
 from scipy.spatial.transform import Rotation
 
-from ft_payload_estimator import Finding, FitOptions, InputError, Samples, fit
+from ft_payload_estimator import Finding, FitOptions, InputError, Samples, fit, save_calibration
+from ft_payload_estimator.cli.main import main
 from ft_payload_estimator.export import FORMATS, ExportOptions, export
 from ft_payload_estimator.report import print_calibration, render_report
 from ft_payload_estimator.robot import flange_payload, pose_matrix
@@ -123,9 +124,11 @@ def test_admittance_names_a_link_and_cancels_the_torque_about_the_tcp():
 
 
 @pytest.mark.parametrize("to", FORMATS)
-def test_a_centre_in_millimetres_is_not_exported(to):
-    with pytest.raises(InputError, match=r"65\.6 m from the sensor.*millimetres"):
-        export(rigid(com=[12.0, -8.0, 64.0]), to)
+def test_a_centre_in_millimetres_is_not_exported(to, tmp_path, capsys):
+    save_calibration(rigid(com=[12.0, -8.0, 64.0]), path := tmp_path / "cal.yaml")
+    assert main(["export", str(path), "--to", to]) == 2
+    out, err = capsys.readouterr()
+    assert (out, "millimetres" in err) == ("", True)
 
 
 def test_nor_is_a_mass_in_grams():

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from ft_payload_estimator import Finding, Samples, fit
-from ft_payload_estimator.report import figures, render_report, values
+from ft_payload_estimator.estimation import validate
+from ft_payload_estimator.report import figures, print_validation, render_report, values
 from ft_payload_estimator.report.poses import Poses
 from ft_payload_estimator.signals import SettlingTrace
 from support.calibrations import rigid
@@ -126,3 +127,14 @@ def test_very_many_poses_are_thinned():
     html = render_report(rigid(), poses(20_000), verdict="accepted")
     assert "300 of 20000 poses are shown" in html
     assert len(html) < 1_000_000
+
+
+@pytest.mark.usefixtures("with_figures")
+def test_poses_keep_their_names(capsys):
+    names = ["P0", "<b>$x^$", "[red]", "P3", "P4", "P5"]
+    samples = replace(poses(6), pose=np.arange(1, 7), name=names)
+    page = Page(render_report(rigid(), samples, verdict="accepted"))
+    assert [page.text.count(name) for name in names] == [3] * 6  # the sphere, an axis, the table
+    assert "b" not in page.tags
+    print_validation(validate(rigid(), samples))
+    assert re.findall(r"(?m)^ *(\S+) .* ok", capsys.readouterr().out) == names

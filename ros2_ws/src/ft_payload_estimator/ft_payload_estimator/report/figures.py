@@ -18,6 +18,7 @@ from ft_payload_estimator.signals import SettlingTrace
 
 MOST_TRACES = 12
 MOST_LABELS = 40
+MOST_TICKS = 14
 WIDTH_IN = 10.0
 _CHANNELS = ("Fx, N", "Fy, N", "Fz, N", "Tx, mN·m", "Ty, mN·m", "Tz, mN·m")
 _MARKERS = {"fitted": "oC0", "validation": "DC1", "left out": "XC3"}
@@ -69,7 +70,7 @@ def spheres(poses: Poses) -> Figure:
         axes.tick_params(labelcolor="0.5")
         axes.set_ylim(0, 1.03)
         if len(radius) <= MOST_LABELS:
-            _label(axes, azimuth[shown], radius[shown], [str(n) for n in poses.numbers[shown]])
+            _label(axes, azimuth[shown], radius[shown], poses.names[shown].tolist())
     figure.legend(*halves[0].get_legend_handles_labels(), loc="lower center")
     return figure
 
@@ -78,7 +79,7 @@ def residuals(poses: Poses) -> Figure:
     """Each channel's residual against the pose's number, its roll and its pitch."""
     assert poses.residuals is not None
     figure = Figure((WIDTH_IN, 7.5))
-    margins = {"left": 0.07, "right": 0.99, "bottom": 0.06, "top": 0.99, "wspace": 0.06}
+    margins = {"left": 0.07, "right": 0.99, "bottom": 0.08, "top": 0.99, "wspace": 0.06}
     grid = figure.subplots(6, 3, sharex="col", sharey="row", gridspec_kw=margins)
     roll, pitch = roll_pitch_deg(poses.directions, up=poses.up)
     columns = {"pose": poses.numbers.astype(float), "roll, °": roll, "pitch, °": pitch}
@@ -93,6 +94,11 @@ def residuals(poses: Poses) -> Figure:
     for axes, label in zip(grid[-1], columns, strict=True):
         axes.set_xlabel(label)
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 3, 5]))
+    if poses.names.tolist() != poses.numbers.astype(str).tolist():
+        ticks = slice(None, None, -(-len(poses.names) // MOST_TICKS))
+        names = [_short(name, 8) for name in poses.names[ticks]]
+        grid[-1, 0].set_xticks(poses.numbers[ticks], names, rotation=45, ha="right")
+        grid[-1, 0].set_xlabel("")
     return figure
 
 

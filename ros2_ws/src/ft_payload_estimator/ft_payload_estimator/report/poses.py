@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ft_payload_estimator.arrays import Floats, Ints
-from ft_payload_estimator.estimation import pose_means
+from ft_payload_estimator.estimation import pose_means, pose_names
 from ft_payload_estimator.model import Affine, Calibration, Conventions, Samples, unit
 
 MOST_POSES = 300
@@ -24,6 +24,7 @@ class Poses:
 
     total: int
     numbers: Ints
+    names: NDArray[np.object_]
     kinds: NDArray[np.str_]
     directions: Floats
     residuals: Floats | None
@@ -48,7 +49,7 @@ class Poses:
             external = calibration.compensate(shown.wrench, shown.orientation)
             residuals = np.nan_to_num(external * np.repeat([1.0, 1e3], 3))
         directions = unit(frames.gravity(shown.orientation))
-        return cls(len(means), means.pose[rows], kinds, directions, residuals)
+        return cls(len(means), means.pose[rows], pose_names(shown), kinds, directions, residuals)
 
     @property
     def up(self) -> bool:

@@ -13,7 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ft_payload_estimator.errors import InputError
-from ft_payload_estimator.estimation import Validation
+from ft_payload_estimator.estimation import Validation, pose_names
 from ft_payload_estimator.model import Calibration, Finding
 from ft_payload_estimator.report.digits import rounded, with_interval
 from ft_payload_estimator.robot import flange_payload, flange_preset, preset_is_unknown
@@ -109,6 +109,9 @@ def quality(calibration: Calibration) -> dict[str, str]:
             lines[label] = _errors(errors["force_rmse_N"], errors["torque_rmse_Nm"])
     if changed := calibration.conventions.changed():
         lines["Conventions"] = ", ".join(f"{name} = {value}" for name, value in changed.items())
+    if calibration.push_test:
+        verdict = "passed" if calibration.push_test.get("passed") else "failed"
+        lines["Push test"] = f"{verdict}, {calibration.push_test.get('time', 'at an unknown time')}"
     return lines
 
 
@@ -151,10 +154,11 @@ def print_validation(result: Validation, console: Console | None = None) -> None
         table.add_column(heading, justify="right")
     sizes = np.linalg.norm(result.residuals.reshape(-1, 2, 3), axis=2)
     excess = (sizes / [result.force_limit_N, result.torque_limit_Nm]).max(axis=1)
-    numbers = np.arange(1, len(sizes) + 1) if result.poses.pose is None else result.poses.pose
+    names = pose_names(result.poses)
     for row in np.sort(np.argsort(-excess)[:_POSES_SHOWN]):
         verdict = Text("ok") if result.passed[row] else Text("too large", "bold red")
-        table.add_row(str(numbers[row]), f"{sizes[row, 0]:.3f}", f"{sizes[row, 1]:.4f}", verdict)
+        name = Text(printable(names[row]))
+        table.add_row(name, f"{sizes[row, 0]:.3f}", f"{sizes[row, 1]:.4f}", verdict)
     console.print(table)
     lines = [f" These are the worst {_POSES_SHOWN} poses."] if len(sizes) > _POSES_SHOWN else []
     lines.append(f" RMS per axis: {_errors(result.force_rmse_N, result.torque_rmse_Nm)}")

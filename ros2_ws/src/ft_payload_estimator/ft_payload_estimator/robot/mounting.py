@@ -11,7 +11,6 @@ from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.model import Calibration
 
 NO_MASS_KG = 1e-6
-FARTHEST_CENTRE_M = 2.0
 UR_TCP = "tool0_controller"  # the frame of a UR's built-in sensor
 
 
@@ -53,7 +52,6 @@ def pose_matrix(xyz_rpy: ArrayLike) -> Floats:
 def require_accepted(calibration: Calibration, where: str = "") -> None:
     """Raise InputError for a calibration that nothing should rely on."""
     if calibration.accepted:
-        _require_metres(calibration, where)
         return
     causes = ", ".join(finding.code for finding in calibration.findings if finding.blocking)
     if not causes:
@@ -63,21 +61,6 @@ def require_accepted(calibration: Calibration, where: str = "") -> None:
         where=where,
         advice="Mend the cause and calibrate again.",
     )
-
-
-def _require_metres(calibration: Calibration, where: str) -> None:
-    if preset_is_unknown(calibration):
-        return  # the centre of a small difference may lie anywhere
-    centres = {"centre of mass": calibration.total_com_m}
-    if preset := calibration.precompensated:
-        centres["set payload's centre"] = preset.com_sensor_m
-    for name, centre in centres.items():
-        if (distance := np.linalg.norm(centre)) > FARTHEST_CENTRE_M:
-            raise InputError(
-                f"the {name} is {distance:.3g} m from the sensor",
-                where=where,
-                advice="Was it typed in millimetres? It must be in metres.",
-            )
 
 
 def preset_is_unknown(calibration: Calibration) -> bool:
