@@ -8,7 +8,7 @@ import pytest
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.node import Node
-from std_msgs.msg import Bool, String
+from std_msgs.msg import Bool, Empty, String
 from std_srvs.srv import Trigger
 
 from auto_calibrate.cli.main import main
@@ -31,7 +31,10 @@ class Controller:
 
     def __init__(self, node):
         self.node = node
-        self.states, self.calibrations, self.diagnoses = [], [], []
+        self.states, self.calibrations, self.diagnoses, self.trust = [], [], [], []
+        node.create_subscription(
+            DiagnosticStatus, "calibration_trusted", self.trust.append, LATCHED
+        )
         node.create_subscription(String, "recalibration/state", self._state, LATCHED)
         node.create_subscription(String, "active_calibration", self._calibration, LATCHED)
         node.create_subscription(DiagnosticArray, "/diagnostics", self._diagnosis, 10)
@@ -84,7 +87,10 @@ def nodes():
 
 @pytest.fixture
 def controller(site, nodes):
-    Interface(nodes[0], site.start())
+    service = site.start()
+    site.clock.sleep(0.1)
+    service.look()
+    Interface(nodes[0], service)
     controller = Controller(nodes[1])
     wait_until(lambda: controller.states and controller.calibrations and controller.diagnoses)
     return controller
@@ -97,6 +103,17 @@ def test_a_late_joiner_gets_the_calibration_the_state_and_diagnostics(site, cont
     diagnosis = controller.diagnoses[-1]
     assert (diagnosis.level, diagnosis.hardware_id) == (DiagnosticStatus.OK, "default")
     assert {value.key: value.value for value in diagnosis.values}["bias_valid"] == "true"
+
+
+def test_the_trust_is_latched_and_an_announced_tare_ends_it(site, controller):
+    wait_until(lambda: controller.trust)
+    assert (controller.trust[0].level, controller.trust[0].name) == (DiagnosticStatus.OK, "trusted")
+    controller.publisher(Empty, "sensor_zeroed").publish(Empty())
+    wait_until(lambda: controller.trust[-1].name == "bias_invalid")
+    assert controller.trust[-1].level == DiagnosticStatus.ERROR
+    assert not site.store.active().bias_valid
+    site.ask("bias")
+    wait_until(lambda: controller.trust[-1].level == DiagnosticStatus.OK)
 
 
 def test_a_tare_is_announced_at_once_and_the_result_when_it_is_accepted(site, controller):

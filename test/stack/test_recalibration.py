@@ -1,10 +1,15 @@
 """recalibration.launch.py on real MoveIt and ros2_control."""
 
+import subprocess
+
 import numpy as np
 import pytest
+import yaml
 from action_msgs.msg import GoalStatus
 from auto_calibrate_interfaces.action import Calibrate
 from control_msgs.action import FollowJointTrajectory
+from controller_manager_msgs.srv import ListControllers, SwitchController
+from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import WrenchStamped
 from rclpy.action import ActionClient
 from std_msgs.msg import Bool, String
@@ -32,6 +37,10 @@ class Controller:
         node.create_timer(0.1, lambda: permit.publish(Bool(data=self.granted)))
         node.create_subscription(String, "recalibration/state", self.states.append, LATCHED)
         node.create_subscription(String, "active_calibration", self.calibrations.append, LATCHED)
+        self.trust = []
+        node.create_subscription(
+            DiagnosticStatus, "calibration_trusted", self.trust.append, LATCHED
+        )
         self._client = ActionClient(node, Calibrate, "recalibration/calibrate")
 
     def start(self, *arguments):
@@ -141,6 +150,9 @@ def test_a_supervised_run_then_replays_under_a_permit_and_a_cancel(stack, contro
     assert np.abs(goals - visited(stack, -1)).max(axis=1).min() > 0.02
     controller.wait_for_state("idle")
     assert controller.ask(mode="full").findings == ["wrong_start"]
+    assert controller.ask(mode="return").outcome == "returned"
+    assert np.abs(visited(stack, -1) - START_JOINTS["floor"]).max() < 0.01
+    assert "Starting an unattended check run with tool default: the reading at" in service.output
     service.ctrl_c()
     assert service.wait() == 0, service.output
     assert "Traceback" not in service.output
@@ -226,6 +238,58 @@ def test_it_leaves_a_busy_arm_alone_and_checks_the_selected_tools_shape(stack, c
     stack.wait_until_moving()
     controller.granted = False
     assert controller.end(handle)[1].findings == ["permit_withdrawn"]
+
+
+def test_it_waits_for_a_robot_that_comes_late_and_notices_one_that_goes(stack):
+    controller = Controller(stack)
+    service = stack.launch(*LAUNCH, "startup_timeout_s:=5.0", *LENIENT)
+    service.wait_for_output("Still waiting")
+    stack.wait(lambda: controller.trust)
+    assert controller.trust[-1].name == "cell_down"
+    robot = stack.demo_robot("preset:=ideal", "move_group:=true")
+    service.wait_for_output("Ready")
+    stack.wait(lambda: controller.trust[-1].name == "no_calibration")
+    robot.close()
+    stack.wait(lambda: controller.trust[-1].name == "cell_down")
+
+
+def test_it_takes_the_arm_from_a_force_controller_and_gives_it_back(stack, controller):
+    def active():
+        listed = stack.call(ListControllers, "controller_manager/list_controllers").controller
+        return {c.name for c in listed if c.state == "active"} - {"joint_state_broadcaster"}
+
+    parameters = {
+        "type": "forward_command_controller/ForwardCommandController",
+        "joints": list(JOINT_NAMES),
+        "interface_name": "position",
+    }
+    file = stack.folder / "force.yaml"
+    file.write_text(yaml.safe_dump({"force": {"ros__parameters": parameters}}))
+    spawner = ["ros2", "run", "controller_manager", "spawner", "force", "--inactive", "-p", file]
+    subprocess.run(spawner, env=stack.environment, check=True, timeout=PATIENCE_S)
+    swap = SwitchController.Request(
+        activate_controllers=["force"], deactivate_controllers=["arm_controller"], strictness=2
+    )
+    assert stack.call(SwitchController, "controller_manager/switch_controller", swap).ok
+    service = controller.start("force_controller:=force", "trajectory_controller:=arm_controller")
+
+    assert controller.ask().findings == ["no_supervised_run"]
+    assert "Switched" not in service.output
+    result = controller.ask(supervised=True)
+    assert (result.outcome, active()) == ("accepted", {"force"}), result.message
+
+    handle = controller.send(mode="check")
+    stack.wait_until_moving()
+    assert active() == {"arm_controller"}
+    stack.push(60.0)
+    assert (controller.end(handle)[1].findings, active()) == (["contact"], {"force"})
+    stack.push(0.0)
+    assert stack.call(Trigger, "recalibration/acknowledge").success
+
+    controller.send(mode="check", supervised=True)
+    stack.wait_until_moving()
+    service.ctrl_c()
+    assert (service.wait(), active()) == (0, {"force"}), service.output
 
 
 def test_the_demo_never_uses_the_robots_store(stack):

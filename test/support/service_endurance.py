@@ -110,7 +110,8 @@ class Killer:
 def cycle(site, number):
     """One goal. In ten there are all modes, a cancel, and a contact with its acknowledgement."""
     site.idle(1.0)
-    site.ended.goals.clear()
+    for seen in (site.ended.goals, site.ended.starts, site.released):
+        seen.clear()
     kind = ("full", "bias", "auto", "check", "bias", "cancel", "auto", "bias", "touch", "check")
     match mode := kind[number % 10]:
         case "cancel":

@@ -1,7 +1,7 @@
 """The recalibration service on the embedded cell, with a permit's heartbeat on its clock."""
 
 from auto_calibrate.poses import load_pose_set
-from auto_calibrate.routine import Job, RunHooks, Settings
+from auto_calibrate.routine import Job, RunHooks
 from auto_calibrate.service import (
     Goal,
     Listener,
@@ -26,7 +26,10 @@ def codes(result):
 
 class Ended(Listener):
     def __init__(self):
-        self.goals = []
+        self.goals, self.starts = [], []
+
+    def starting(self, goal, mode, why):
+        self.starts.append((mode, goal.reason, why))
 
     def ended(self, goal):
         self.goals.append(goal)
@@ -40,18 +43,23 @@ class Site:
         other: The controller on which someone else's goal is active.
     """
 
-    def __init__(self, folder, preset="ideal", tare=False, seed=0):
-        self.sim = build_cell(Scenario(sensor=SensorSpec(preset, tare=tare)), seed)
+    def __init__(self, folder, preset="ideal", tare=False, seed=0, sensor=None):
+        self.sim = build_cell(Scenario(sensor=sensor or SensorSpec(preset, tare=tare)), seed)
         self.cell, self.clock = self.sim.cell, self.sim.world.clock
         self.store = Store(folder, rehearsal=True)
         self.history = self.store.history()
         self.tool = Tool(pose_set=load_pose_set("quick"))
         self.granted, self.other, self.prepared = True, "", None
+        self.released = []
         self.permit = Permit(1.0, self.clock.now)
         self._beat()
 
     def prepare(self, tool):
         self.prepared = tool
+        return RunHooks()
+
+    def release(self):
+        self.released.append(self.service.status().calibration)
 
     def other_goal(self):
         return self.other
@@ -59,7 +67,7 @@ class Site:
     def run(self, mode="full", output=None, hooks=None, settings=None, report=None, **keywords):
         """One run, as a one-shot launch makes it."""
         job = Job(mode, self.tool.pose_set if mode == "full" else None)
-        settings, hooks = settings or Settings(), hooks or RunHooks()
+        settings, hooks = settings or self.tool.settings, hooks or RunHooks()
         return run_and_record(
             self.cell, settings, job, hooks, output, self.store, report=report, **keywords
         )

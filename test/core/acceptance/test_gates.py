@@ -6,7 +6,7 @@ import pytest
 from auto_calibrate.acceptance import GateOptions
 from auto_calibrate.acceptance.gates import apply, changes
 from ft_payload_estimator import Calibration
-from ft_payload_estimator.model import Conventions, Values
+from ft_payload_estimator.model import Conventions, Finding, Precompensated, Values
 
 ZERO = np.zeros(3)
 
@@ -14,6 +14,11 @@ ZERO = np.zeros(3)
 def tool(mass_kg=1.0, com_z_m=0.05, mass_ci=0.02, com_ci=0.001, **more):
     widths = Values(mass_ci, np.full(3, com_ci), ZERO, ZERO)
     return Calibration(mass_kg, np.array([0, 0, com_z_m]), ZERO, ZERO, ci95=widths, **more)
+
+
+def on_preset(mass_kg, preset_kg):
+    com_m = tool().com_sensor_m
+    return tool(mass_kg, precompensated=Precompensated(preset_kg, com_m, com_m))
 
 
 @pytest.mark.parametrize(
@@ -57,6 +62,11 @@ def test_held_out_error(held_out, failures):
         (tool(), tool(conventions=Conventions(mounting_rpy_deg=(0, 0, 60))), "conventions_changed"),
         (tool(), tool(conventions=Conventions(gravity_base=(9.8, 0, 0))), "conventions_changed"),
         (tool(), tool(conventions=Conventions(mounting_rpy_deg=(0, 0, 1))), None),
+        (tool(), tool(conventions=Conventions(wrench_gain=1.02)), "conventions_changed"),
+        (tool(1.5), on_preset(0.5, 1.0), None),
+        (on_preset(0.5, 1.0), on_preset(0.0, 1.5), None),
+        (on_preset(0.5, 1.0), on_preset(0.5, 1.5), "tool_changed"),
+        (tool(0.5, findings=(Finding("unknown_preset", ""),)), on_preset(0.5, 1.0), None),
     ],
 )
 def test_changes(old, new, code):

@@ -56,10 +56,11 @@ def test_history_lists_and_plots(command, tmp_path):
     status, text = command("history", "--plot", tmp_path / "plot.svg")
     rows = [line.split() for line in text.splitlines()]
     assert status == 0
-    assert [row[:2] + row[4:7] for row in rows if row[:1] == ["*"]] == [
-        ["*", "2", "bias", "accepted", "1.1844"]
-    ]
-    assert all(word in text for word in ("1.9627", "tool_changed", "LATCHED", "waits for you"))
+    runs = {row[row[0] == "*"]: " ".join(row) for row in rows}
+    assert runs["2"].startswith("* 2") and "bias accepted" in runs["2"]
+    assert "1.18" not in runs["2"]  # that run measured no mass
+    assert "accepted 1.184 ± 0.031" in runs["1"]
+    assert all(word in text for word in ("1.963 ±", "tool_changed", "LATCHED", "waits for you"))
     assert all(label in (tmp_path / "plot.svg").read_text() for label in ("mass, kg", "force bias"))
 
 
@@ -68,12 +69,13 @@ def test_history_shows_killed_and_damaged_runs_beside_the_rest(command, folder):
     (folder / "tools/default/runs/000004-check/record.yaml").write_text("format: 9\n")
     status, text = command("history")
     assert status == 0
-    assert all(word in text for word in ("unfinished", "unreadable", "has format 9", "1.1844"))
+    assert all(word in text for word in ("unfinished", "unreadable", "has format 9", "1.184 ±"))
 
 
 def test_accept_and_rollback(command, folder):
     store = Store.existing(folder)
-    assert command("accept") == (0, "Run 3 of default is active: 1.9627 kg.\n")
+    status, text = command("accept")
+    assert (status, text.startswith("Run 3 of default is active: 1.963 ± ")) == (0, True)
     assert store.active().accepted
     assert command("accept")[0] == 2
     status, text = command("rollback")

@@ -150,7 +150,7 @@ def test_a_part_that_is_put_back_ends_the_report(site):
     assert codes(site.ask("check").result) == ["tool_changed"]
     site.fault("tool_swap", mass_kg=1.2, point_m=(0.01, -0.02, 0.06))
     assert site.ask("check", supervised=True).result.outcome == "accepted"
-    assert site.service.status().change is None
+    assert site.service.status().distrust() is None
 
 
 def test_an_unattended_run_follows_the_recorded_paths_and_no_others(site, monkeypatch):

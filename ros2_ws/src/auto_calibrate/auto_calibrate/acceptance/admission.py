@@ -2,11 +2,14 @@
 
 from dataclasses import replace
 
+from auto_calibrate.acceptance.operations import change_advice
+from auto_calibrate.acceptance.set_payload import preset_change
 from auto_calibrate.routine import Job, RunError
-from auto_calibrate.store import History, Latch, Store
-from ft_payload_estimator import Finding
+from auto_calibrate.store import History, Latch, Store, StoreDamaged
+from ft_payload_estimator import Finding, FitOptions
 
 CHECK_POSES = 4
+_FULL_RUN = "Make a supervised full run."
 
 
 class Refusal(RunError):
@@ -20,37 +23,62 @@ def require_unlatched(store: Store, latch: Latch | None) -> None:
     """Raise Refusal, with the way out, if there is a ``latch``."""
     if latch:
         advice = (
-            f"Look at the cell, then run `auto-calibrate acknowledge --store {store.path}` or "
-            "call the acknowledge service."
+            f"Look at the cell, then run {store.command('acknowledge')} or call the acknowledge "
+            "service."
         )
         raise Refusal("latched", f"The cell is latched by {latch}.", advice)
 
 
 def admit(
-    store: Store, history: History, job: Job, *, supervised: bool, accept_change: bool
+    store: Store,
+    history: History,
+    job: Job,
+    fit_options: FitOptions,
+    *,
+    supervised: bool,
+    accept_change: bool = False,
 ) -> Job:
-    """``job`` with the tool's calibration and, if nobody watches, its route.
-
-    The caller holds the store's lock.
+    """``job`` with the tool's calibration and, if it replays one, its route. Changes nothing.
 
     Raises:
         Refusal: It may not start.
-        InputError: A file of the store is damaged.
+        StoreDamaged: It needs a file that is damaged.
     """
     require_unlatched(store, store.latch_file.read())
-    active, change = history.active(), history.change()
-    if active is None and job.mode != "full":
+    store.mounted()  # an accepted result is recorded there, after all the moves
+    starts_afresh = supervised and job.mode == "full"
+    # A lost file has nothing in it to keep, and the gates still have the last good run.
+    active = None if starts_afresh and not history.active_path.exists() else history.active()
+    if active is None and job.mode in ("check", "bias"):
         message = f"The tool {history.tool!r} has no calibration for a {job.mode} run to build on."
-        raise Refusal("no_calibration", message, "Make a supervised full run.")
-    if change and (job.mode == "bias" or not supervised):
-        advice = "Run `auto-calibrate accept`, or make a supervised check or full run."
-        raise Refusal("tool_changed", f"Run {change.run} found a change. {change.message}", advice)
+        raise Refusal("no_calibration", message, _FULL_RUN)
+    if (job.mode == "bias" or not supervised) and (change := history.change()):
+        message = f"Run {change.run} found a change. {change.message}"
+        raise Refusal("tool_changed", message, change_advice(history, change))
+    if job.mode in ("check", "bias") and (message := preset_change(active, fit_options)):
+        raise Refusal("preset_changed", message, "Make a full run, or set the old payload again.")
     # After a change that the operator knows of, the old calibration explains nothing.
-    known_change = accept_change and supervised and job.mode == "full"
-    job = replace(job, previous=None if known_change else active or job.previous)
+    job = replace(job, previous=None if accept_change and starts_afresh else active or job.previous)
+    if job.mode == "return":
+        if (route := history.way_back() or history.route()) is None:
+            message = f"No route of the tool {history.tool!r} is stored."
+            raise Refusal("no_way_back", message, "Jog the arm back to its start.")
+        return replace(job, route=route)
     if supervised or job.mode == "bias":
         return job
     if (route := history.route()) is None:
         message = f"Nobody has seen the arm move with the tool {history.tool!r} as it is now."
-        raise Refusal("no_supervised_run", message, "Make a supervised full run.")
+        raise Refusal("no_supervised_run", message, _FULL_RUN)
     return replace(job, route=route.shortened(CHECK_POSES) if job.mode == "check" else route)
+
+
+def damage_passed_over(history: History) -> tuple[Finding, ...]:
+    """A warning for each damaged file that a run which was admitted has gone without."""
+    warnings = []
+    for read in (history.active, history.change):
+        try:
+            read()
+        except StoreDamaged as error:
+            advice = "An accepted result replaces it. The gates use the last good run."
+            warnings.append(Finding("damaged_store", f"{error.where}: {error.problem}", advice))
+    return tuple(warnings)

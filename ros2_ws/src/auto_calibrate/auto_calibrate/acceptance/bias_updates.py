@@ -18,14 +18,18 @@ CHECK_RMS_ERRORS = 5.0
 
 def from_check(
     samples: Samples, active: Calibration, gates: GateOptions
-) -> tuple[Calibration, list[Finding]]:
-    """Is it still this tool? Then the few poses also give the bias, however far it has moved."""
+) -> tuple[Calibration, list[Finding], dict[str, float]]:
+    """Is it still this tool? Then the few poses also give the bias, however far it has moved.
+
+    Returns:
+        The calibration with that bias, what speaks against it, and `Record.measured`.
+    """
     poses = pose_means(samples)
     lineage = replace(
         Lineage.of(active), bias_moved_N=0.0, bias_moved_Nm=0.0, checked_time=timestamp()
     )
     calibration = lineage.onto(active.rebiased(poses))
-    return calibration, _disagreement(calibration, poses, gates)
+    return calibration, *_compare(calibration, poses, gates)
 
 
 def from_rest(
@@ -69,12 +73,14 @@ def within_bias_bound(active: Calibration, step: tuple[float, float], gates: Gat
     )
 
 
-def _disagreement(calibration: Calibration, poses: Samples, gates: GateOptions) -> list[Finding]:
+def _compare(
+    calibration: Calibration, poses: Samples, gates: GateOptions
+) -> tuple[list[Finding], dict[str, float]]:
     """Fit a rigid load to what ``calibration`` leaves at ``poses``: it is the tool's change."""
     gravity = calibration.affine().gravity(poses.orientation)
     if rank(gravity / calibration.conventions.gravity) < 10:
         message = "The check reached fewer than three distinct poses."
-        return [Finding("poor_poses", message, "Make a full run.", blocking=True)]
+        return [Finding("poor_poses", message, "Make a full run.", blocking=True)], {}
     # Fitting what is left, and not the readings, keeps the sensor's gain errors out of it.
     residuals = calibration.compensate(poses.wrench, poses.orientation)
     extra = fit_rigid(gravity, residuals)
@@ -84,17 +90,20 @@ def _disagreement(calibration: Calibration, poses: Samples, gates: GateOptions) 
     # Each pose against the bias that the others give, so that it cannot hide part of its error.
     worst = magnitudes(residuals).max(axis=0) * len(poses) / (len(poses) - 1)
     unexplained = magnitudes(residuals - extra.wrench(gravity)).max(axis=0)
-    if (unexplained <= limits + 0.1 * worst).all():
-        mass_kg = calibration.total_mass_kg
-        moment_kgm = mass_kg * calibration.total_com_m
-        changed = tool_change(calibration, mass_kg + extra.mass, moment_kgm + extra.moment, gates)
-        if changed:
-            advice = "Look at the tool and its cables. If it is meant to differ, make a full run."
-            return [replace(changed[0], advice=advice)]
+    mass_kg = calibration.total_mass_kg + extra.mass
+    moment_kgm = calibration.total_mass_kg * calibration.total_com_m + extra.moment
+    measured = {"worst_force_N": float(worst[0]), "worst_torque_Nm": float(worst[1])}
+    if (unexplained <= limits + 0.1 * worst).all():  # else no tool explains the poses
+        measured["mass_kg"] = float(mass_kg)
+        for changed in tool_change(calibration, mass_kg, moment_kgm, gates):
+            advice = "If the change is intended, make a supervised full run with accept_change."
+            return [replace(changed, advice=f"{changed.advice} {advice}")], measured
     if (worst <= limits).all():
-        return []
+        return [], measured
     message = (
         f"A pose is off by {worst[0]:.2f} N and {worst[1]:.3f} N·m, where {limits[0]:.2f} N and "
         f"{limits[1]:.3f} N·m are allowed."
     )
-    return [Finding("check_disagrees", message, "Look for a cable, then make a full run.", True)]
+    return [
+        Finding("check_disagrees", message, "Look for a cable, then make a full run.", True)
+    ], measured

@@ -1,7 +1,7 @@
 """What a result must pass before controllers may trust it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,15 +11,17 @@ from ft_payload_estimator.parameters import Parameters, parameter
 
 # An operator can accept these. Every other blocking finding is final.
 CHANGES = frozenset({"tool_changed", "conventions_changed"})
-ACCEPT = (
-    "If that is intended, run `auto-calibrate accept`, or a full run with accept_change. "
-    "Otherwise look for a part left in the tool, a lost one, or a taut cable."
-)
 # No gate asks for more than this, however light the tool: 0.5 N, and 0.03 N·m.
 MASS_FLOOR_KG = 0.05
 MOMENT_FLOOR_KGM = 0.003
 SHORTEST_LEVER_M = 0.05  # a balanced tool's CoM is not known any better for being near zero
 SAME_ROTATION_DEG = 10.0
+_EXACT_CONVENTIONS = (
+    "wrench_in_base_frame",
+    "quaternion_order",
+    "inverted_orientation",
+    "wrench_gain",
+)
 
 
 @dataclass(frozen=True)
@@ -67,10 +69,12 @@ def apply(new: Calibration, earlier: Sequence[Calibration], gates: GateOptions) 
 
 def changes(new: Calibration, old: Calibration, gates: GateOptions) -> list[Finding]:
     """How ``new`` differs from ``old`` by more than one tool's results do."""
-    if differing := _differing_conventions(new, old):
+    if differing := differing_conventions(new, old):
         message = f"The conventions differ from the active calibration's: {', '.join(differing)}."
-        advice = "If the driver or the mounting has changed, run `auto-calibrate accept`."
+        advice = "Look for a change in the driver or the mounting."
         return [Finding("conventions_changed", message, advice, blocking=True)]
+    if any(f.code == "unknown_preset" for c in (new, old) for f in c.findings):
+        new, old = (replace(c, precompensated=None) for c in (new, old))  # one has no total
     return tool_change(old, new.total_mass_kg, new.total_mass_kg * new.total_com_m, gates)
 
 
@@ -98,7 +102,8 @@ def tool_change(
         )
     else:
         return []
-    return [Finding("tool_changed", message, ACCEPT, blocking=True)]
+    advice = "Look for a part left in the tool, a lost one, or a taut cable."
+    return [Finding("tool_changed", message, advice, blocking=True)]
 
 
 def _intervals(calibration: Calibration, gates: GateOptions) -> list[Finding]:
@@ -134,19 +139,17 @@ def _held_out(calibration: Calibration, gates: GateOptions) -> list[Finding]:
     return findings
 
 
-def _differing_conventions(new: Calibration, old: Calibration) -> list[str]:
+def differing_conventions(new: Calibration, old: Calibration) -> list[str]:
     """Rotations are estimates, so they need only be close. The rest must be equal."""
-    ours, theirs = new.affine(), old.affine()
+    ours, theirs = new.conventions, old.conventions
     least = np.cos(np.radians(SAME_ROTATION_DEG))
-    down, was_down = (
-        np.array(c.conventions.gravity_base) / c.conventions.gravity for c in (new, old)
-    )
+    down, was_down = (np.array(c.gravity_base) / c.gravity for c in (ours, theirs))
+    scale, was_scale = (c.wrench_scale * c.wrench_gain for c in (ours, theirs))
     same = {
-        "the signs or units": np.array_equal(ours.wrench_scale, theirs.wrench_scale),
-        "wrench_in_base_frame": ours.wrench_in_base == theirs.wrench_in_base,
-        "quaternion_order": ours.wxyz == theirs.wxyz,
-        "inverted_orientation": ours.inverted == theirs.inverted,
+        "the signs or units": np.allclose(scale, was_scale),
         "mounting_rpy_deg": (np.sum(ours.frame_R_sensor * theirs.frame_R_sensor) - 1) / 2 > least,
+        "wrench_base_rpy_deg": (np.sum(ours.base_R_wrench * theirs.base_R_wrench) - 1) / 2 > least,
         "gravity_base": down @ was_down > least,
+        **{name: getattr(ours, name) == getattr(theirs, name) for name in _EXACT_CONVENTIONS},
     }
     return [name for name, equal in same.items() if not equal]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from auto_calibrate.acceptance import gates
 from auto_calibrate.acceptance.bias_updates import from_check, from_rest
 from auto_calibrate.routine import Mode, Outcome, RunResult, finding_for
-from auto_calibrate.store import StoreBusy
+from auto_calibrate.store import StoreBusy, StoreDamaged
 from ft_payload_estimator import Calibration, Finding, PayloadError
 
 
@@ -16,29 +16,42 @@ def judge(
     earlier: Sequence[Calibration],
     limits: gates.GateOptions,
     accept_change: bool = False,
+    accept_command: str = "",
 ) -> RunResult:
     """Accept or reject what a run measured. A run that ended in any other way stays as it is.
 
     Args:
         earlier: Calibrations of the tool to hold the result against, the active one first.
         accept_change: The operator knows that the tool or the bias has changed.
+        accept_command: What activates a result that only a change holds back, if it is stored.
     """
-    if result.outcome is not Outcome.MEASURED or result.samples is None:
+    if result.outcome is not Outcome.MEASURED or (samples := result.samples) is None:
         return result
     if calibration := result.calibration:
         found = gates.apply(calibration, earlier, limits) if calibration.accepted else []
-        found = list(waived(found)) if accept_change else found
+        found = list(waived(found)) if accept_change else _with_cure(found, accept_command)
         calibration = replace(calibration, findings=(*calibration.findings, *found))
     elif not earlier:
         return result
     elif mode == "check":
-        calibration, found = from_check(result.samples, earlier[0], limits)
+        calibration, found, measured = from_check(samples, earlier[0], limits)
+        result = replace(result, checks={**result.checks, "measured": measured})
     else:
-        calibration, found = from_rest(result.samples, earlier[0], limits, accept_change)
+        calibration, found = from_rest(samples, earlier[0], limits, accept_change)
     findings = (*result.findings, *found)
     accepted = calibration.accepted and not any(finding.blocking for finding in findings)
     outcome = Outcome.ACCEPTED if accepted else Outcome.REJECTED
     return replace(result, outcome=outcome, calibration=calibration, findings=findings)
+
+
+def _with_cure(found: list[Finding], accept_command: str) -> list[Finding]:
+    cure = f"run {accept_command}" if accept_command else "make a full run with accept_change"
+    return [
+        replace(f, advice=f"{f.advice} If the change is intended, {cure}.")
+        if f.code in gates.CHANGES
+        else f
+        for f in found
+    ]
 
 
 def waived(findings: Iterable[Finding]) -> tuple[Finding, ...]:
@@ -55,6 +68,8 @@ def refused(error: PayloadError | OSError) -> RunResult:
     finding = finding_for(error)
     if isinstance(error, StoreBusy):
         finding = replace(finding, code="busy")
+    elif isinstance(error, StoreDamaged):
+        finding = replace(finding, code="damaged_store")
     return RunResult(Outcome.REFUSED, (finding,))
 
 

@@ -1,6 +1,7 @@
 """Restore the calibration before the active one.
 
-Its bias is marked invalid until it is measured again.
+If the active file is damaged, the last good run is restored.
+The bias is marked invalid until it is measured again.
 """
 
 import argparse

@@ -33,8 +33,8 @@ def chosen_tool(store: "Store", name: str | None) -> str:
 
 
 def print_active(tool: str, active: "Calibration") -> None:
-    from auto_calibrate.store import Lineage
+    from auto_calibrate.store import Lineage, describe_mass
 
-    print(f"Run {Lineage.of(active).run} of {tool} is active: {active.total_mass_kg:.4f} kg.")
+    print(f"Run {Lineage.of(active).run} of {tool} is active: {describe_mass(active)} kg.")
     if not active.bias_valid:
         print("Its bias is invalid until a bias, check or full run has measured it.")

@@ -1,9 +1,10 @@
 """The long-running recalibrator: its modes, schedule, drift monitor and permit."""
 
 from auto_calibrate.service.console import ConsoleProgress, print_result
+from auto_calibrate.service.goal import Goal, Listener
 from auto_calibrate.service.options import Request, ServiceOptions
 from auto_calibrate.service.permit import Permit, PermitOptions
-from auto_calibrate.service.recalibrator import Goal, Listener, Recalibrator
+from auto_calibrate.service.recalibrator import Recalibrator
 from auto_calibrate.service.recorded_run import run_and_record
 from auto_calibrate.service.signals import StopOnSignal
 from auto_calibrate.service.status import Level, Status, summary

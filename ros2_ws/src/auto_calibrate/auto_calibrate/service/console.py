@@ -1,12 +1,15 @@
 """A run's progress and its result, for the terminal and the launch log."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
 
 from rich.console import Console
 
 from auto_calibrate.routine import Outcome, Progress, Route, RunHooks, RunResult
+from auto_calibrate.service.status import check_summary
 from auto_calibrate.store import describe_time
-from ft_payload_estimator.report import calibration_table, print_findings
+from ft_payload_estimator.report import print_calibration, print_findings
 
 
 class ConsoleProgress(RunHooks):
@@ -18,6 +21,7 @@ class ConsoleProgress(RunHooks):
             "moving": f"[{progress.done + 1}/{progress.total}] Moving to {progress.text}",
             "returning": f"Returning: {progress.text}",
             "fitting": f"Fitting {progress.done} poses",
+            "paused": progress.text,
         }.get(progress.phase)
         if line:
             print(line, flush=True)
@@ -41,12 +45,30 @@ def print_result(result: RunResult, console: Console | None = None) -> None:
             say(f"  {leg.role:<10} {leg.trajectory.duration_s:5.1f} s  {leg.label}")
         for name, value in result.checks.items():
             say(f"{name}: {_short(value)}")
+        for sentence in _forecasts(result.checks):
+            say(sentence, "bold")
     if result.calibration is not None:
-        console.print(calibration_table(result.calibration))
+        print_calibration(replace(result.calibration, findings=()), console)
+    if checked := check_summary(result):
+        say(checked)
     print_findings(result.findings, console)
     time = f"Robot time: {describe_time(result)}" if result.moved else "Nothing moved"
     style = "bold red" if result.outcome.exit_code else "bold green"
     say(f"Outcome: {result.outcome.value}. {time}.", style)
+
+
+def _forecasts(checks: Mapping[str, Any]) -> Iterator[str]:
+    if push := checks.get("noticed_push_N"):
+        yield (
+            f"The guard will notice a sudden push of {push['sudden']:.0f} N. A push that builds up "
+            f"slowly needs {push['slow_first_move']:.0f} N in the first move, and "
+            f"{push['slow_later']:.0f} N once the poses have weighed the tool."
+        )
+    if (expected := checks.get("expected_accuracy")) and "assumed_mass_kg" in expected:
+        yield (
+            f"For a tool of {expected['assumed_mass_kg']:.3g} kg, expect 95% intervals of about "
+            f"±{expected['mass_kg']:.2g} kg and ±{1e3 * expected['com_m']:.2g} mm."
+        )
 
 
 def _short(value: object) -> str:

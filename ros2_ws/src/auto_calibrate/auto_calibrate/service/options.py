@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.parameters import Parameters, parameter
 
-MODES = ("auto", "bias", "check", "full")
+MODES = ("auto", "bias", "check", "full", "return")
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,9 @@ class ServiceOptions(Parameters):
 class Request(Parameters):
     """One goal of the Calibrate action."""
 
-    mode: str = parameter("auto", "What to measure.", choices=MODES)
+    mode: str = parameter(
+        "auto", "What to measure, or return to go back to the start.", choices=MODES
+    )
     tool: str = parameter("", "The tool that the caller expects to be mounted. Empty: any.")
     supervised: bool = parameter(False, "Someone watches the arm, so it may take new paths.")
     accept_change: bool = parameter(False, "The caller knows that the tool has changed.")

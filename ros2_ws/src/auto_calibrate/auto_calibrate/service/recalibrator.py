@@ -3,11 +3,14 @@
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 from auto_calibrate.acceptance import Refusal, accept_change, refused, require_unlatched
-from auto_calibrate.routine import CombinedHooks, Outcome, RunHooks, RunResult, Stop
-from auto_calibrate.service.drift import DriftMonitor
+from auto_calibrate.routine import CombinedHooks, RunHooks, RunResult, Settings
+from auto_calibrate.service.goal import Goal, Listener
 from auto_calibrate.service.modes import ModeRunner
+from auto_calibrate.service.monitor import Monitor
 from auto_calibrate.service.mounted_tool import MountedTool
 from auto_calibrate.service.options import Request, ServiceOptions
 from auto_calibrate.service.permit import Permit
@@ -15,46 +18,20 @@ from auto_calibrate.service.schedule import Schedule
 from auto_calibrate.service.shared_cell import GiveWay, SharedCell
 from auto_calibrate.service.status import Status, summary
 from auto_calibrate.service.tools import Toolbox
-from auto_calibrate.store import Store, StoreBusy
-from ft_payload_estimator import PayloadError
+from auto_calibrate.store import Store, StoreBusy, describe_mass
+from ft_payload_estimator import Finding, PayloadError, Samples
 
 
-class Goal(RunHooks):
-    """A request on its way. Override `progress` and `ended` to follow it.
+class _OwnTare(RunHooks):
+    """Is a run between its tare and the samples that follow it?"""
 
-    Attributes:
-        mode: The mode in which it ran, once it has ended.
-    """
-
-    def __init__(self, request: Request) -> None:
-        self.request = request
-        self.mode = request.mode
-        self.result: RunResult | None = None
-        self._stop: Stop | None = None
-
-    def cancel(self, why: str = "The goal was cancelled.") -> None:
-        """Stop the arm at the next tick."""
-        self._stop = self._stop or Stop("cancelled", why)
-
-    def interrupt(self) -> Stop | None:
-        return self._stop
-
-    def ended(self, result: RunResult) -> None:
-        """The arm is at rest, the store is written, and the service can take another goal."""
-
-
-class Listener(RunHooks):
-    """Sees every run, and may stop it."""
-
-    def changed(self) -> None:
-        """The `Status` is different, and others should know at once."""
+    under_way = False
 
     def taring(self) -> None:
-        """The store has marked the bias invalid. Controllers must hear that before it steps."""
-        self.changed()
+        self.under_way = True
 
-    def ended(self, goal: Goal) -> None:
-        """A run is over, whoever started it."""
+    def sampled(self, samples: Samples) -> None:
+        self.under_way = False
 
 
 class Recalibrator:
@@ -75,11 +52,11 @@ class Recalibrator:
         self._permit, self._now = permit, now
         self._mounted_tool = MountedTool(store, toolbox, options.tool)
         self._schedule = Schedule(options, now())
-        self._drift = DriftMonitor(options.drift_force_N, options.drift_torque_Nm)
-        self._compared = self._mounted_tool.state()
+        self._monitor = Monitor(options, permit is not None)
+        self._own_tare = _OwnTare()
         self._lock = threading.Lock()
         self._goal: Goal | None = None
-        self._last_run, self._last_failed = "", False
+        self._last_run, self._last_failed, self._not_released = "", False, ""
         self._due_reports: list[Callable[[], None]] = []
         self._report = self._due_reports.append if reports else None
         self.listener = Listener()
@@ -105,6 +82,7 @@ class Recalibrator:
         self._require_no_run()
         latch = self._store.acknowledge()
         self._schedule.resume()
+        self._not_released = ""
         self.listener.changed()
         return f"Cleared the latch of {latch}." if latch else "The cell was not latched."
 
@@ -115,16 +93,26 @@ class Recalibrator:
         calibration = accept_change(self._store, tool)
         self._last_failed = False
         self.listener.changed()
-        return f"The tool {tool!r} now has {calibration.total_mass_kg:.3f} kg."
+        return f"The tool {tool!r} now has {describe_mass(calibration)} kg."
 
     def select_tool(self, tool: str) -> None:
         """``tool`` is mounted now. A run with another one stops."""
         with self._lock:
-            if tool == self._mounted_tool.state().tool:
+            if tool and tool == self._mounted_tool.state().tool:
                 return
             if self._goal:
                 self._goal.cancel(f"The tool was changed to {tool!r}.")
             self._mounted_tool.select(tool)
+        self.listener.changed()
+
+    def sensor_zeroed(self) -> None:
+        """Someone has tared the sensor. That ends every bias, and a run that did not ask for it."""
+        with self._lock:
+            if self._own_tare.under_way:
+                return
+            if self._goal and self._goal.request.mode != "return":
+                self._goal.cancel("Someone zeroed the sensor.")
+            self._mounted_tool.zeroed()
         self.listener.changed()
 
     def status(self) -> Status:
@@ -136,10 +124,13 @@ class Recalibrator:
             calibration=state.calibration,
             change=state.change,
             problem=state.problem,
+            cell_down=self._monitor.liveness.problem,
+            doubt=self._monitor.doubt(state.calibration),
+            not_released=self._not_released,
             paused=self._schedule.paused,
             no_permit=self._permit.missing() if self._permit else "",
-            offset=self._drift.offset,
-            drifted=self._drift.drifted,
+            offset=self._monitor.drift.offset,
+            drifted=self._monitor.drift.drifted,
             last_run=self._last_run,
             last_failed=self._last_failed,
         )
@@ -147,17 +138,17 @@ class Recalibrator:
     def step(self) -> None:
         """Do the goal that waits. Without one, monitor the cell and see whether a run is due."""
         self._mounted_tool.save()
+        self.look()
         if self._goal is None:
-            self._monitor()
+            self._start_if_due()
         if (goal := self._goal) is None:
             return
         self.listener.changed()
-        goal.result, moved = self._perform(goal)
-        outcome = goal.result.outcome
-        self._schedule.ended(self._now(), goal.request.mode, outcome, moved)
-        if outcome is not Outcome.REFUSED:
-            self._drift.reset()
-        self._last_run, self._last_failed = summary(goal.result), bool(outcome.exit_code)
+        goal.result = self._perform(goal)
+        self._last_run, self._last_failed = (
+            summary(goal.result),
+            bool(goal.result.outcome.exit_code),
+        )
         self._goal = None
         self.listener.changed()
         self.listener.ended(goal)
@@ -170,46 +161,78 @@ class Recalibrator:
         if self._goal is not None:
             raise StoreBusy("a run is in progress", advice="Wait until it has ended.")
 
-    def _monitor(self) -> None:
-        state, options = self._mounted_tool.state(), self._options
-        if state is not self._compared:
-            self._compared = state
-            self._drift.reset()
-        permitted = self._permit is not None and not self._permit.missing()
-        valid = state.calibration is not None and state.calibration.bias_valid
-        # While a permit is false, the tool may well be holding or touching something.
-        free = options.drift_watch and (permitted or self._permit is None)
-        self._drift.update(self._shared.cell, state.calibration if free and valid else None)
-        if not permitted or state.calibration is None or state.change:
-            return
-        needed = options.drift_watch and (self._drift.drifted or not valid)
-        with self._lock:
-            mode = self._schedule.mode(self._now(), needed)
-            if mode and not (self._goal or self._shared.other_goal() or any(self._store.state())):
-                self._goal = Goal(Request(mode))
+    def _permitted(self) -> bool:
+        return self._permit is not None and not self._permit.missing()
 
-    def _perform(self, goal: Goal) -> tuple[RunResult, bool]:
-        permits = [self._permit] if self._permit else []
-        hooks = CombinedHooks(goal, self.listener, GiveWay(self._shared, self._now), *permits)
+    def look(self) -> None:
+        """Take in what the cell has sent. Only the thread of `step` may call this."""
+        state = self._mounted_tool.state()
+        settings = Settings() if state.problem else self._toolbox.find(state.tool).settings
+        self._monitor.update(self._shared.cell, settings, state.calibration, self._permitted())
+        change, valid = (
+            self._monitor.setup_change,
+            state.calibration and state.calibration.bias_valid,
+        )
+        if valid and change and change.code == "preset_changed":
+            self._mounted_tool.zeroed()  # a robot zeroes its sensor when its payload is set
+
+    def _start_if_due(self) -> None:
+        state, monitor = self._mounted_tool.state(), self._monitor
+        if (
+            not (self._permitted() and state.calibration)
+            or state.change
+            or monitor.liveness.problem
+        ):
+            return
+        need = "the reading at rest has drifted" if monitor.drift.drifted else ""
+        if self._options.drift_watch and not state.calibration.bias_valid:
+            need = "the bias is invalid"
+        with self._lock:
+            due = self._schedule.due(self._now(), need)
+            if due and not (self._goal or self._shared.other_goal() or any(self._store.state())):
+                self._goal = Goal(Request(due[0]), due[1])
+
+    def _perform(self, goal: Goal) -> RunResult:
+        shared, permits = self._shared, [self._permit] if self._permit else []
+        give_way, starting = GiveWay(shared, self._now), partial(self.listener.starting, goal)
+        hooks = CombinedHooks(goal, self._own_tare, self.listener, give_way, *permits)
         runner = ModeRunner(
-            self._shared, self._store, self._options, goal.request, hooks, self._report
+            shared, self._store, self._options, goal.request, hooks, starting, self._report
         )
         try:
             result = runner.perform(self._toolbox.find(self._admit(goal.request)))
         except (PayloadError, OSError) as error:
             result = refused(error)
+        finally:
+            self._own_tare.under_way = False
+            not_released = self._release()
         goal.mode = runner.mode or goal.mode
-        return result, runner.moved
+        self._schedule.ended(self._now(), goal.request.mode, result.outcome, runner.moved)
+        self._monitor.ran(shared.cell.clock.now(), result, runner.findings)
+        self.look()
+        return replace(result, findings=(*result.findings, *not_released))
+
+    def _release(self) -> list[Finding]:
+        self.listener.changed()  # a force controller must get the new calibration first
+        try:
+            self._shared.release()
+        except PayloadError as error:
+            self._not_released = str(error)
+            self._schedule.paused = "the cell did not get its controllers back"
+            return [Finding("controller_not_restored", error.problem, error.advice)]
+        return []
 
     def _admit(self, request: Request) -> str:
         """The mounted tool, if a run may start. Raises Refusal."""
         require_unlatched(self._store, self._store.latch())
-        tool = self._mounted_tool.state().tool
+        state = self._mounted_tool.state()
+        if not (tool := state.tool) and state.problem:
+            raise Refusal(state.problem.code, state.problem.message, state.problem.advice)
         if request.tool not in ("", tool):
             message = f"The goal is for the tool {request.tool!r}, but {tool!r} is selected."
             raise Refusal("wrong_tool", message, "Select the tool on the topic mounted_tool first.")
         if not self._mounted_tool.save():
-            message = f"The selection of {tool!r} could not be stored."
+            message = f"The selection of {tool!r}, or a tare, could not be stored."
             raise Refusal("busy", message, "Wait for the run in progress, or free some disk space.")
         if self._permit:
             self._permit.new_run()

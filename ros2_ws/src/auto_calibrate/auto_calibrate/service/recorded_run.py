@@ -2,18 +2,29 @@
 
 import shutil
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import call
 from pathlib import Path
 
-from auto_calibrate.acceptance import CHANGES, GateOptions, admit, failed, judge, refused
+from auto_calibrate.acceptance import (
+    CHANGES,
+    GateOptions,
+    admit,
+    damage_passed_over,
+    failed,
+    judge,
+    preset_change,
+    refused,
+    with_push_test,
+)
 from auto_calibrate.routine import (
     Cell,
     CombinedHooks,
     Job,
     Outcome,
+    Route,
     RunHooks,
     RunResult,
     Settings,
@@ -52,33 +63,36 @@ def run_and_record(
         report: Is given the function that writes report.html, once the latch and the store are
             released. That takes seconds, so a caller may put it off, or skip it with None.
     """
-    folder = RunFolder(*([] if output_dir is None else [Path(output_dir)]))
+    folder = RunFolder()
     this = _Run(cell, settings, hooks, folder, gates or GateOptions(), accept_change, supervised)
-    try:
-        if store is None:
-            result = this.without_store(job)
-        else:
-            history = store.history(tool)
-            with store.lock():
-                job = admit(store, history, job, supervised=supervised, accept_change=accept_change)
-                result = (
-                    this.without_store(job) if job.dry_run else this.with_store(job, store, history)
-                )
-    except (PayloadError, OSError) as error:  # all before the routine starts
-        result = refused(error)
-        with suppress(OSError):
-            folder.write(result, settings)
-    if report:
-        report(partial(folder.write_report, result))
+    with ExitStack() as stack:
+        try:
+            if output_dir is not None:
+                stack.enter_context(folder.including(Path(output_dir)))
+            result = this.without_store(job) if store is None else this.in_store(job, store, tool)
+        except (PayloadError, OSError) as error:  # all before the routine starts
+            result = refused(error)
+            with suppress(OSError):
+                folder.write(result, settings)
+        if report:
+            report(partial(folder.write_report, result))
     return result
 
 
-class _TareNotice(RunHooks):
-    def __init__(self, store: Store) -> None:
-        self._store = store
+@dataclass
+class _StoreHooks(RunHooks):
+    """What must be on the disk before it happens. If a write fails, it does not happen."""
+
+    store: Store
+    history: History
+    leaves_start: bool
+
+    def planned(self, route: Route) -> None:
+        if self.leaves_start:
+            self.history.save_way_back(route)  # for a run that is killed on its way
 
     def taring(self) -> None:
-        self._store.invalidate_biases()  # if this fails, there is no tare
+        self.store.invalidate_biases()
 
 
 @dataclass(frozen=True)
@@ -101,22 +115,35 @@ class _Run:
             return self._failed(result, error)
         return result
 
-    def with_store(self, job: Job, store: Store, history: History) -> RunResult:
+    def in_store(self, job: Job, store: Store, tool: str) -> RunResult:
+        history, fit_options = store.history(tool), self.cell.fit_options(self.settings.fit)
+        with store.lock():
+            if preset_change(history.basis(), fit_options) and not job.dry_run:
+                store.invalidate_biases()  # a robot zeroes its sensor when its payload is set
+            operator = {"supervised": self.supervised, "accept_change": self.accept_change}
+            job = admit(store, history, job, fit_options, **operator)
+            return self.without_store(job) if job.dry_run else self._recorded(job, store, history)
+
+    def _recorded(self, job: Job, store: Store, history: History) -> RunResult:
         earlier = history.references(supervised=self.supervised)
         record = history.begin(job.mode, supervised=self.supervised)
         self.folder.paths.append(history.folder(record))
-        moves = job.mode != "bias"
+        moves, leaves_start = job.mode != "bias", job.mode in ("full", "check")
         if moves:
             store.latch_file.arm()
-        hooks = CombinedHooks(_TareNotice(store), self.folder, self.hooks)
+        hooks = CombinedHooks(_StoreHooks(store, history, leaves_start), self.folder, self.hooks)
         result = run(self.cell, self.settings, job, hooks)
+        result = replace(result, findings=(*result.findings, *damage_passed_over(history)))
         try:
             if moves or result.stop:
                 store.latch_file.settle(result.stop)
+            if (leaves_start and result.moved) or result.outcome is Outcome.RETURNED:
+                history.save_way_back(result.way_back)
             if any(finding.code == "bias_step" for finding in result.findings):
                 store.invalidate_biases()  # someone else tared the sensor
-            result = judge(result, job.mode, earlier, self.gates, self.accept_change)
-            result = _with_lineage(result, record, history)
+            accept = history.command("accept")
+            result = judge(result, job.mode, earlier, self.gates, self.accept_change, accept)
+            result = _in_history(result, record, store, history)
             self.folder.write(result, self.settings)
             _commit(result, record, store, history)
         except (PayloadError, OSError) as error:
@@ -138,19 +165,21 @@ class _Run:
         return result
 
 
-def _with_lineage(result: RunResult, record: Record, history: History) -> RunResult:
-    """``result`` with the name of its tool and its place in the history."""
+def _in_history(result: RunResult, record: Record, store: Store, history: History) -> RunResult:
+    """``result`` with the name of its tool, its place in the history, and the cell's push test."""
     if (calibration := result.calibration) is None:
         return result
     lineage = replace(Lineage.of(calibration), run=record.run)
     if record.mode == "full":
-        before = Lineage.of(history.active())
+        before = Lineage.of(history.basis())
         # Nobody has seen another tool move along the old paths.
         changed = any(finding.code in CHANGES for finding in result.findings)
         route_run = record.run if record.supervised else 0 if changed else before.route_run
         lineage = Lineage(
             record.run, record.run, before.fit_run, route_run, checked_time=record.time
         )
+        tools = dict.fromkeys([history.tool, *store.tools()])
+        calibration = with_push_test(calibration, (store.history(tool).basis() for tool in tools))
     calibration = replace(calibration, provenance={**calibration.provenance, "tool": history.tool})
     return replace(result, calibration=lineage.onto(calibration))
 

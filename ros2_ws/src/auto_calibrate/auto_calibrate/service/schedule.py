@@ -24,23 +24,23 @@ class Schedule:
         self._failures = 0
         self.paused = ""
 
-    def mode(self, now: float, needed: bool) -> str:
-        """The mode of the run to start now, or "". ``needed`` is the drift monitor's opinion."""
+    def due(self, now: float, need: str) -> tuple[str, str] | None:
+        """The mode of a run to start now and its reason, which ``need`` is if there is one."""
         if self.paused or now < self._not_before:
-            return ""
+            return None
         if now >= self._due:
-            return self._options.schedule_mode
-        return "auto" if needed else ""
+            return self._options.schedule_mode, "the schedule is due"
+        return ("auto", need) if need else None
 
     def ended(self, now: float, mode: str, outcome: Outcome, moved: bool) -> None:
         """Take note of any run, whoever started it. ``mode`` is the one that was asked for."""
         rest_s = self._options.min_interval_s if moved else RETRY_S
         self._not_before = max(self._not_before, now + rest_s)
-        if not outcome.exit_code:
+        if not outcome.exit_code and mode != "return":
             self._failures = 0
             if mode in ("full", self._options.schedule_mode):
                 self._due = now + self._interval_s
-        elif moved and outcome is not Outcome.STOPPED:
+        elif moved and outcome in (Outcome.REJECTED, Outcome.FAILED):
             self._failures += 1
             if self._failures >= MOST_FAILURES:
                 self.paused = f"{MOST_FAILURES} runs in a row moved the arm and gave no result"

@@ -16,8 +16,11 @@ class SharedCell(Protocol):
     def cell(self) -> Cell:
         """The arm and its sensor."""
 
-    def prepare(self, tool: Tool) -> None:
-        """Get ready to move with ``tool``. Raises PayloadError."""
+    def prepare(self, tool: Tool) -> RunHooks:
+        """Get ready to move with ``tool``, and return its hooks. Raises PayloadError."""
+
+    def release(self) -> None:
+        """Give the arm back as `prepare` found it, if that was called. Raises PayloadError."""
 
     def other_goal(self) -> str:
         """The controller on which a trajectory is active now, or ""."""

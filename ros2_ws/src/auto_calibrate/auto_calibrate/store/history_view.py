@@ -1,6 +1,7 @@
 """A store's runs for people: a table, and plots of mass and bias over time."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -8,55 +9,68 @@ from typing import Any
 import numpy as np
 
 from auto_calibrate.routine import Outcome
+from auto_calibrate.store.documents import StoreDamaged
 from auto_calibrate.store.history import History
 from auto_calibrate.store.records import Lineage, Record
-from auto_calibrate.store.store import Store
-from ft_payload_estimator import InputError
+from ft_payload_estimator import Calibration, InputError
+from ft_payload_estimator.report import rounded, with_interval
 
-_ROW = "{:1}{:>4}  {:16}  {:5}  {:10}  {:>8}  {:>23}  {}"
+_ROW = "{:1}{:>4}  {:16}  {:6}  {:10}  {:>15}  {:>23}  {}"
 _BARS = "▁▂▃▄▅▆▇█"
 _MOST_BARS = 50
 
 
-def print_history(store: Store, tools: Sequence[str]) -> None:
-    """Print each tool's runs, oldest first, and whatever needs an operator."""
-    lines = [line for tool in tools for line in (*_tool_lines(store.history(tool)), "")]
-    if not tools:
-        lines.append("There are no runs yet.")
-    if latch := store.latch():
-        lines.append(f"LATCHED by {latch}. Look at the cell, then: auto-calibrate acknowledge")
-    print("\n".join(lines).rstrip())
+def describe_mass(calibration: Calibration) -> str:
+    """The whole tool's mass in kg, to the digits that its interval supports."""
+    mass_kg, widths = calibration.total_mass_kg, calibration.ci95
+    return with_interval(mass_kg, widths.mass_kg) if widths else f"{mass_kg:.4g}"
 
 
-def _tool_lines(history: History) -> list[str]:
+def describe_check(measured: Mapping[str, float], calibration: Calibration) -> str:
+    """What a check found, against the ``calibration`` that it checked."""
+    parts = []
+    if (mass_kg := measured.get("mass_kg")) is not None:
+        parts.append(f"mass change {mass_kg - calibration.total_mass_kg:+z.2f} kg")
+    if (force_N := measured.get("worst_force_N")) is not None:
+        parts.append(f"worst pose {force_N:.2f} N and {measured.get('worst_torque_Nm', 0):.3f} N·m")
+    return ", ".join(parts)
+
+
+def tool_lines(history: History) -> list[str]:
+    """A tool's runs, oldest first, their trends, and the damage in any of its files."""
     notes, active = [], None
-    try:
+    with suppress(StoreDamaged):
         active = history.active()
-        if active and not active.bias_valid:
-            notes.append("The active bias is invalid until it is measured again.")
-        if change := history.change():
-            notes.append(f"Run {change.run} found a change that waits for you. {change.message}")
-    except InputError as error:
-        notes.append(str(error))
+    run = Lineage.of(active).run
+    if active:
+        bias = "" if active.bias_valid else " Its bias is invalid until it is measured again."
+        notes.append(f"The active calibration has {describe_mass(active)} kg.{bias}")
+    for read in (history.active, history.change, history.route, history.way_back):
+        try:
+            read()
+        except StoreDamaged as error:
+            notes.append(str(error))
     records = history.records()
     head = _ROW.format("", "run", "UTC", "mode", "outcome", "mass, kg", "force bias, N", "findings")
-    rows = [_row(record, record.run == Lineage.of(active).run) for record in records]
+    rows = [_row(record, record.run == run) for record in records]
     notes += [f.message for r in records for f in r.findings if f.code == "damaged_record"]
     return [f"Tool {history.tool} (* is active)", head, *rows, *_trends(records), *notes]
 
 
 def _row(record: Record, is_active: bool) -> str:
-    found = record.calibration
-    return _ROW.format(
-        "*" if is_active else "",
-        record.run,
-        record.time[:16].replace("T", " "),
-        record.mode,
-        record.outcome,
-        f"{found.total_mass_kg:.4f}" if found else "",
-        " ".join(f"{value:7.2f}" for value in found.force_bias_N) if found else "",
-        ", ".join(dict.fromkeys(finding.code for finding in record.findings)),
-    ).rstrip()
+    """Only what this run measured: a check or a bias run inherits the mass in its calibration."""
+    mass, biases, notes = "", "", list(dict.fromkeys(f.code for f in record.findings))
+    if found := record.calibration:
+        if record.mode == "full":
+            mass = describe_mass(found)
+        elif "mass_kg" in record.measured:
+            mass = f"{record.measured['mass_kg']:.2f}"
+        widths = found.ci95.force_bias_N if found.ci95 else np.full(3, 0.1)
+        biases = " ".join(f"{text:>7}" for text in map(rounded, found.force_bias_N, widths))
+        notes += filter(None, [describe_check(record.measured, found)])
+    when = record.time[:16].replace("T", " ")
+    cells = (record.run, when, record.mode, record.outcome, mass, biases, ", ".join(notes))
+    return _ROW.format("*" if is_active else "", *cells).rstrip()
 
 
 def _trends(records: Sequence[Record]) -> list[str]:
@@ -69,9 +83,9 @@ def _trends(records: Sequence[Record]) -> list[str]:
     for name, values in zip(
         ("mass, kg", "bias x, N", "bias y, N", "bias z, N"), table.T, strict=True
     ):
-        heights = (values - values.min()) / max(float(np.ptp(values)), 1e-3) * (len(_BARS) - 1)
+        heights = (values - values.min()) / max(float(np.ptp(values)), 0.01) * (len(_BARS) - 1)
         bars = "".join(_BARS[round(float(height))] for height in heights)
-        lines.append(f"{name:>11}  {bars}  {values.min():.3f} to {values.max():.3f}")
+        lines.append(f"{name:>11}  {bars}  {values.min():.2f} to {values.max():.2f}")
     return lines
 
 
@@ -96,6 +110,9 @@ def plot_history(histories: Mapping[str, Sequence[Record]], path: Path) -> None:
 
 def _draw(column: Any, records: Sequence[Record]) -> None:
     points = [(datetime.fromisoformat(r.time), r, r.calibration) for r in records if r.calibration]
+    if checks := [(t, r.measured["mass_kg"]) for t, r, _ in points if "mass_kg" in r.measured]:
+        column[0].plot(*zip(*checks, strict=True), "k+", label="measured by a check")
+        column[0].legend()
     for accepted, style, label in ((True, "o-", "accepted, ±95%"), (False, "rx", "not accepted")):
         chosen = [(t, r, c) for t, r, c in points if (r.outcome == Outcome.ACCEPTED) == accepted]
         if fits := [(t, c) for t, r, c in chosen if r.mode == "full"]:

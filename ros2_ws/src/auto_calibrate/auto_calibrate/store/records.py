@@ -1,13 +1,14 @@
 """What the store remembers of a run, and where a calibration came from."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-from auto_calibrate.routine import RunResult
-from auto_calibrate.store.documents import DAMAGED, read_document, write_document
+from auto_calibrate.routine import Outcome, RunResult
+from auto_calibrate.store.documents import read_document, require_keys, write_document
 from ft_payload_estimator import Calibration, Finding, InputError
+from ft_payload_estimator.io import located
 from ft_payload_estimator.parameters import Parameters, parameter
 
 
@@ -31,11 +32,14 @@ class Lineage(Parameters):
         """What ``calibration`` carries. One from elsewhere has no past. Raises InputError."""
         stored: object = calibration.provenance.get("history", {}) if calibration else {}
         if not isinstance(stored, dict):
-            raise InputError(f"provenance.history is {stored!r}", where=where, advice=DAMAGED)
+            raise InputError(f"provenance.history is {stored!r}", where=where)
         return cls.from_mapping(stored, f"{where}: provenance.history")
 
     def onto(self, calibration: Calibration) -> Calibration:
         return replace(calibration, provenance={**calibration.provenance, "history": asdict(self)})
+
+
+_ACCEPTED_KEYS = {"provenance": {"history": Lineage().as_mapping()}, "bias_valid": True}
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,8 @@ class Record:
     Attributes:
         outcome: An `Outcome`, or ``unfinished`` while it runs and after it was killed.
         calibration: Its result, even a rejected one.
+        measured: What a check found: ``worst_force_N`` and ``worst_torque_Nm`` at its worst pose,
+            and the whole tool's ``mass_kg`` if some tool explains the poses.
     """
 
     run: int
@@ -53,11 +59,18 @@ class Record:
     supervised: bool
     outcome: str = "unfinished"
     findings: tuple[Finding, ...] = ()
+    measured: dict[str, float] = field(default_factory=dict)
     calibration: Calibration | None = None
 
     def ended(self, result: RunResult) -> Self:
-        outcome, findings = result.outcome.value, result.findings
-        return replace(self, outcome=outcome, findings=findings, calibration=result.calibration)
+        measured: Any = result.checks.get("measured", {})
+        return replace(
+            self,
+            outcome=result.outcome.value,
+            findings=result.findings,
+            measured=measured,
+            calibration=result.calibration,
+        )
 
     def write(self, path: Path) -> None:
         values = dict(vars(self))
@@ -69,15 +82,21 @@ class Record:
     def read(cls, path: Path) -> Self | None:
         """The record in ``path``, or None if there is none. Raises InputError if it is damaged."""
         kinds = {"run": int, "mode": str, "time": str, "supervised": bool, "outcome": str}
-        if (values := read_document(path, findings=list, **kinds)) is None:
+        if (values := read_document(path, findings=list, calibration=object, **kinds)) is None:
             return None
         try:
             datetime.fromisoformat(values["time"])
             findings = tuple(Finding(**finding) for finding in values["findings"])
-        except (TypeError, ValueError):
-            problem = "its time or a finding is incomplete"
-            raise InputError(problem, where=str(path), advice=DAMAGED) from None
-        stored = values.get("calibration")
-        calibration = None if stored is None else Calibration.from_mapping(stored, str(path))
+            measured = {key: float(value) for key, value in values.get("measured", {}).items()}
+        except (AttributeError, TypeError, ValueError):
+            raise InputError("its time, a finding or a figure is unreadable") from None
+        if (outcome := values["outcome"]) not in (*Outcome, cls.outcome):
+            raise InputError(f"{outcome!r} is no outcome", where=located(path, values, "outcome"))
+        calibration = None
+        if values["calibration"] is not None or outcome == Outcome.ACCEPTED:
+            calibration = Calibration.from_mapping(values["calibration"], str(path))
+            Lineage.of(calibration, str(path))
+            model = _ACCEPTED_KEYS if outcome == Outcome.ACCEPTED else {"bias_valid": True}
+            require_keys(values["calibration"], model, path, "calibration.")
         plain = {key: values[key] for key in kinds}
-        return cls(**plain, findings=findings, calibration=calibration)
+        return cls(**plain, findings=findings, measured=measured, calibration=calibration)

@@ -1,13 +1,15 @@
 """A run's folder: samples.csv, report.html, run.yaml and, when accepted, payload_estimate.yaml."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from auto_calibrate.routine import Outcome, Route, RunHooks, RunResult, Settings
-from auto_calibrate.store.documents import timestamp, write_document
+from auto_calibrate.store.documents import StoreBusy, locked, timestamp, write_document
 from ft_payload_estimator import Samples, __version__
 from ft_payload_estimator.io import save_calibration, write_atomic
 from ft_payload_estimator.io.samples import append_samples
@@ -32,6 +34,17 @@ class RunFolder(RunHooks):
         self.paths = list(paths)
         self._claimed: set[Path] = set()
         self._finished = ""
+
+    @contextmanager
+    def including(self, path: Path) -> Iterator[None]:
+        """Write to ``path`` too, and keep other runs out of it. Raises StoreBusy if one is in."""
+        path.mkdir(parents=True, exist_ok=True)
+        with locked(path) as held:
+            if not held:
+                advice = "Give each run an output folder of its own."
+                raise StoreBusy("another run is writing to it", where=str(path), advice=advice)
+            self.paths.append(path)
+            yield
 
     def planned(self, route: Route) -> None:
         """Find out before the arm moves whether the folder can be written."""

@@ -1,6 +1,5 @@
 """What one cell remembers: its latch, its mounted tool, and a history for each tool."""
 
-import fcntl
 import os
 import re
 import time
@@ -10,18 +9,16 @@ from pathlib import Path
 from typing import Self
 
 from auto_calibrate.store import documents
+from auto_calibrate.store.commands import command
+from auto_calibrate.store.documents import StoreBusy, StoreDamaged
 from auto_calibrate.store.history import History
 from auto_calibrate.store.latch import UNCLEAN_EXIT, Latch, LatchFile
 from ft_payload_estimator import Calibration, InputError
-from ft_payload_estimator.io import PathLike
+from ft_payload_estimator.io import PathLike, located
 
 DEFAULT_TOOL = "default"
 LOCK_WAIT_S = 0.5  # outlasts any holder but a run
 _TOOL_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
-
-
-class StoreBusy(InputError):
-    """Another run holds the store."""
 
 
 def default_store_path() -> Path:
@@ -50,7 +47,7 @@ class Store:
         if rehearsal and self.path.resolve().is_relative_to(default_store_path().resolve()):
             raise self._wrong_kind(rehearsal)
         marker = self.path / "store.yaml"
-        if not marker.exists():
+        if not marker.exists() and not _has_runs(self.path):
             if self.path.exists() and not self.path.is_dir():
                 raise InputError("is a file", where=str(path), advice="A store is a folder.")
             documents.make_folder(self.path)
@@ -65,6 +62,10 @@ class Store:
         """Open a store of either kind, by default the robot's, and create nothing."""
         folder = Path(path).expanduser() if path else default_store_path()
         return cls(folder, _is_rehearsal(folder))
+
+    def command(self, *words: object) -> str:
+        """The text of a command on this store, for advice."""
+        return command(self.path, *words)
 
     def _wrong_kind(self, rehearsal: bool) -> InputError:
         problem = (
@@ -81,29 +82,23 @@ class Store:
         Raises:
             StoreBusy: It was still held after ``wait_s``.
         """
-        descriptor = os.open(self.path / "lock", os.O_RDONLY | os.O_CREAT, 0o666)
-        try:
-            deadline = time.monotonic() + wait_s
-            while not _try_lock(descriptor, fcntl.LOCK_EX):
-                if time.monotonic() >= deadline:
-                    advice = "Wait until it has ended."
-                    raise StoreBusy("a run is in progress", where=str(self.path), advice=advice)
-                time.sleep(0.01)
-            yield
-        finally:
-            os.close(descriptor)
+        deadline = time.monotonic() + wait_s
+        while True:
+            with documents.locked(self.path / "lock") as held:
+                if held:
+                    yield
+                    return
+            if time.monotonic() >= deadline:
+                advice = "Wait until it has ended."
+                raise StoreBusy("a run is in progress", where=str(self.path), advice=advice)
+            time.sleep(0.01)
 
     def state(self) -> tuple[bool, Latch | None]:
         """Is a run in progress, and what latches the cell?"""
-        try:
-            descriptor = os.open(self.path / "lock", os.O_RDONLY)
-        except FileNotFoundError:
+        if not (self.path / "lock").exists():
             return False, self.latch_file.read()
-        try:
-            busy = not _try_lock(descriptor, fcntl.LOCK_SH)
-            latch = self.latch_file.read()
-        finally:
-            os.close(descriptor)
+        with documents.locked(self.path / "lock", shared=True) as held:
+            busy, latch = not held, self.latch_file.read()
         # While its run lives, the mark of an unclean exit is only a precaution.
         return busy, None if busy and latch and latch.cause == UNCLEAN_EXIT else latch
 
@@ -134,13 +129,27 @@ class Store:
             self.history(tool).invalidate_bias()
 
     def mounted(self) -> str | None:
-        """The tool that was last selected."""
-        values = documents.read_document(self.path / "mounted.yaml", tool=str)
-        return None if values is None else str(values["tool"])
+        """The tool that was last selected. Raises StoreDamaged."""
+        path = self.path / "mounted.yaml"
+        cure = (
+            "Select the tool again on the topic mounted_tool, or delete the file and name the tool."
+        )
+        with documents.reading(path, cure):
+            if (values := documents.read_document(path, tool=str)) is None:
+                return None
+            tool = check_tool_name(values["tool"], located(path, values, "tool"))
+            longer = [name for name in self.tools() if name != tool and name.startswith(tool)]
+            if longer and path.read_bytes().endswith(tool.encode()):  # we end it with a newline
+                raise InputError(f"it may be cut in the name {longer[0]!r}")
+        return tool
 
     def mount(self, tool: str) -> None:
         """Record that ``tool`` is on, which shifts the sensor's zero. The caller holds the lock."""
-        if (before := self.mounted()) != tool:
+        try:
+            before = self.mounted()
+        except StoreDamaged:
+            before = ""
+        if before != tool:
             if before is not None:
                 self.invalidate_biases()
             documents.write_document(self.path / "mounted.yaml", {"tool": tool})
@@ -154,17 +163,18 @@ class Store:
         return contents
 
 
+def _has_runs(folder: Path) -> bool:
+    return any(folder.glob("tools/*/runs"))
+
+
 def _is_rehearsal(folder: Path) -> bool:
-    values = documents.read_document(folder / "store.yaml", rehearsal=bool)
+    path = folder / "store.yaml"
+    cure = "Write it again with the lines 'format: 1' and 'rehearsal: false' (true if simulated)."
+    with documents.reading(path, cure):
+        values = documents.read_document(path, rehearsal=bool)
+        if values is None and _has_runs(folder):
+            raise InputError("it is missing")
     if values is None:
         advice = "Name the folder that the runs were given as their store."
         raise InputError("is no store: it has no store.yaml", where=str(folder), advice=advice)
     return bool(values["rehearsal"])
-
-
-def _try_lock(descriptor: int, kind: int) -> bool:
-    try:
-        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
