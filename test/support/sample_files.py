@@ -35,3 +35,17 @@ def swing(t):
 
 def degrees_apart(first, second):
     return np.degrees((Rotation.from_quat(first).inv() * Rotation.from_quat(second)).magnitude())
+
+
+def demo_orientations(joints):
+    """The quaternions of the demo arm's sensor, by Pinocchio."""
+    import pinocchio as pin
+
+    from auto_calibrate.sim.demo import urdf_path
+
+    model = pin.buildModelFromXML(urdf_path().read_text())
+    data, frame, quaternions = model.createData(), model.getFrameId("ft_sensor"), []
+    for q in joints:
+        pin.framesForwardKinematics(model, data, q)
+        quaternions.append(Rotation.from_matrix(data.oMf[frame].rotation.copy()).as_quat())
+    return np.array(quaternions)

@@ -1,5 +1,6 @@
 """ft-payload fit, validate and compensate: exit codes, and what they never overwrite."""
 
+import csv
 from dataclasses import replace
 from pathlib import Path
 
@@ -172,3 +173,29 @@ def test_a_rejected_calibration_is_not_used(ft_payload, samples):
     save_calibration(rigid(findings=(Finding("saturation", "", "", True),)), "bad.yaml")
     status, said = ft_payload("compensate", "bad.yaml", samples, "-o", "out.csv")
     assert (status, "saturation" in said, Path("out.csv").exists()) == (2, True, False)
+
+
+@pytest.mark.parametrize("names", [["P0", "up, left", "+X", "007"], ["01", "02", "07", "10"]])
+def test_compensate_keeps_the_poses_names(ft_payload, good, file, names):
+    rows = zip(["pose", *names], text_of(TRUE[:4]).splitlines(), strict=True)
+    path = file("".join(f'"{name}",{row}\n' for name, row in rows))
+    assert ft_payload("compensate", good, path, "-o", "out.csv")[0] == 0
+    assert [
+        row["pose"] for row in csv.DictReader(Path("out.csv").read_text().splitlines())
+    ] == names
+
+
+def test_a_poses_name_is_not_written_as_a_formula(ft_payload, good, file):
+    path = file("pose," + text_of(TRUE[:1]).replace("\n", "\n=1+1,", 1))
+    ft_payload("compensate", good, path, "-o", "out.csv")
+    assert "\n'=1+1," in Path("out.csv").read_text()
+
+
+@pytest.mark.parametrize("rows_a_visit", [1, 100])
+def test_a_bias_step_between_rounds_is_rejected_at_any_length(ft_payload, file, rows_a_visit):
+    pose = np.repeat(np.tile(np.arange(7), 3), rows_a_visit)
+    wrench = TRUE.wrench[pose] + np.random.default_rng(0).normal(0, 1e-3, (len(pose), 6))
+    wrench[14 * rows_a_visit :, 2] += 6
+    log = file(table("pose," + HEADER, pose + 1, TRUE.orientation[pose], wrench))
+    status, said = ft_payload("fit", log)
+    assert (status, "bias_step" in said) == (1, True)

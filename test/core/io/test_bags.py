@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from auto_calibrate.sim.demo import JOINT_NAMES, urdf_path
 from ft_payload_estimator import InputError, load_calibration, read_samples
 from support.calibrations import COM, MASS, reading
-from support.sample_files import degrees_apart, swing
+from support.sample_files import degrees_apart, demo_orientations, swing
 
 pytest.importorskip("rosbags")
 from rosbags import rosbag1, rosbag2, typesys
@@ -75,7 +76,15 @@ class Bag:
             )
         return self
 
-    def write(self, folder):
+    def joint_states(self, names, times, positions):
+        none = np.empty(0)
+        for t, q in zip(times, positions, strict=True):
+            header = self.header(START + t, "")
+            message = self.new("sensor_msgs/msg/JointState", header, list(names), q, none, none)
+            self.messages.append((t, "/joint_states", message))
+        return self
+
+    def write(self, folder, unrelated=()):
         if self.storage == "ros1":
             path, serialize = folder / "run.bag", self.store.serialize_ros1
             writer = rosbag1.Writer(path)
@@ -85,6 +94,10 @@ class Bag:
             writer = rosbag2.Writer(path, version=8, storage_plugin=plugin)
         connections = {}
         with writer:
+            for kind, definition in unrelated:
+                digest = "RIHS01_" + "0" * 64
+                other = writer.add_connection(f"/{kind}", kind, msgdef=definition, rihs01=digest)
+                writer.write(other, int(START * 1e9), bytes(8))
             for t, topic, message in sorted(self.messages, key=lambda m: m[0]):
                 kind = message.__msgtype__
                 if topic not in connections:
@@ -113,7 +126,7 @@ def test_a_bag_fits_with_no_options(ft_payload, tmp_path, storage):
     storage_file = next(path.glob("run*")) if path.is_dir() else path
     assert_is_the_swing(read_samples(storage_file))
     storage_file.write_bytes(storage_file.read_bytes()[:5000])
-    with pytest.raises(InputError, match="cannot be read as a bag"):
+    with pytest.raises(InputError, match=r"cannot be read as a bag.*cut short.*reindex"):
         read_samples(path)
 
 
@@ -142,3 +155,25 @@ def test_topics_are_chosen_not_guessed(tmp_path):
     with pytest.raises(InputError, match="topic /broken, message 7: the wrench holds NaN"):
         read_samples(path, wrench_topic="/broken", orientation_topic="/turn")
     assert_is_the_swing(read_samples(path, wrench_topic="/ft", orientation_topic="/turn"))
+
+
+@pytest.mark.parametrize("storage", ["mcap", "sqlite3"])
+def test_unrelated_topics_are_not_looked_at(tmp_path, storage):
+    unrelated = [("std_srvs/srv/Trigger_Event", "a/b/c[<=1] x ="), ("std_msgs/msg/Odd", "char c")]
+    assert_is_the_swing(read_samples(Bag(storage).wrenches().tf().write(tmp_path, unrelated)))
+
+
+@pytest.mark.parametrize("storage", ["mcap", "ros1"])
+def test_joint_states_from_several_publishers_give_the_orientation(tmp_path, storage):
+    times = np.arange(0, 13, 0.04)
+    joints = np.sin(0.2 * times[:, None] + np.arange(6))
+    bag = Bag(storage).wrenches(frame="ft_sensor")
+    bag.joint_states(JOINT_NAMES[:0:-1], times, joints[:, :0:-1].copy())
+    bag.joint_states(["gripper", JOINT_NAMES[0]], times + 0.001, joints[:, [3, 0]].copy("C"))
+    path = bag.write(tmp_path)
+    with pytest.raises(InputError, match="With --urdf, its joint states"):
+        read_samples(path)
+    samples = read_samples(path, urdf=urdf_path())
+    expected = demo_orientations(np.sin(0.2 * (samples.t[:, None] - START) + np.arange(6)))
+    assert len(samples) == 650
+    assert degrees_apart(samples.orientation, expected).max() < 0.5

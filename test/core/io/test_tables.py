@@ -170,6 +170,7 @@ def test_named_poses_and_roles(file):
         file("".join(f"{a},{b}\n" for a, b in zip(labels, TEXT.split(), strict=True)))
     )
     assert samples.pose.tolist() == [1, 1, 2, 2, 3, 3, 4, 4]
+    assert samples.name.tolist() == list("aabbccdd")
     assert samples.validation.tolist() == [False] * 6 + [True] * 2
 
 
@@ -220,7 +221,11 @@ FAULTS = {
     "line 1: there is no column for tz": TEXT.replace("tz", "other"),
     "line 1: there is no column for qw": TEXT.replace("qw", "other"),
     "the columns 'fx', 'FX' could each be fx": each_line(lambda s: s + ",1").replace("z,1", "z,FX"),
-    "the unit 'counts' of the column 'fx [counts]'": TEXT.replace("fx", "fx [counts]"),
+    "the unit 'v' of the column 'fx [V]'": TEXT.replace("fx", "fx [V]"),
+    "fx is in raw counts": TEXT.replace("fx", "fx [counts]"),
+    "the source gives no gravity at all": table(f"gx,gy,gz,{WRENCH}", np.zeros((8, 3)), W),
+    "the source gives no orientation at all": table(HEADER, 0 * Q, W),
+    "has joint positions, but no orientation": table(f"q1,q2,q3,q4,q5,q6,{WRENCH}", W, W),
     "do not say which is w": TEXT.replace("qx,qy,qz,qw", "q0,q1,q2,q3"),
     "may be angles or a rotation vector": TEXT.replace("qx,qy,qz,qw", "rx,ry,rz,other"),
     "--orientation-file": table(WRENCH, W),

@@ -100,6 +100,8 @@ def test_command(command, joints):
         ("--joints swing=0 swing=1", "twice"),
         ("--joints nan", "nan"),
         ("--joints up", "no number"),
+        ("--joints -90", "beyond the joint limits, -4 to 4 rad. Is it in radians?"),
+        ("--joints 300 --degrees", "beyond the joint limits"),
         ("--joints 0 --gear-ratios 100", "torque constants"),
         ("--joints 0 --gear-ratios 0 --torque-constants 1", "not zero"),
     ],
@@ -108,6 +110,10 @@ def test_command_refuses(command, flags, complaint):
     status, out, err = command(flags)
     assert (status, out) == (2, "")
     assert complaint in err
+
+
+def test_joints_may_be_typed_in_degrees(command):
+    assert command("--joints 90 --degrees") == command(f"--joints {np.pi / 2}")
 
 
 def test_follower_clamps_torque_and_current():

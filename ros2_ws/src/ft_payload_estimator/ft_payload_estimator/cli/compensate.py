@@ -35,7 +35,8 @@ def run(args: argparse.Namespace) -> int:
     external = np.full((len(recording.kept), 6), np.nan)
     with inputs.about(args.samples):
         external[recording.kept] = calibration.compensate(samples.wrench, samples.orientation)
-    labels = {"t": recording.wrench.t, "pose": recording.pose}
+    pose = recording.pose if recording.name is None else recording.name
+    labels = {"t": recording.wrench.t, "pose": pose}
     given = {name: c for name, c in labels.items() if c is not None}
     write_table({**given, **dict(zip(WRENCH, external.T, strict=True))}, args.output)
     print(f"Wrote {len(external)} rows to {args.output}.", file=sys.stderr)

@@ -4,6 +4,7 @@ The tool replaces whatever mass the URDF has beyond the sensor frame.
 """
 
 import argparse
+import math
 import sys
 from collections.abc import Sequence
 
@@ -11,9 +12,10 @@ from ft_payload_estimator.cli.flags import add_flags, from_flags
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.io import load_calibration, read_text
 from ft_payload_estimator.parameters import suggestion
-from ft_payload_estimator.robot import MAX_URDF_BYTES, ArmOptions
+from ft_payload_estimator.robot import MAX_URDF_BYTES, ArmOptions, Joint
 
 NAME = "gravity-torque"
+_SLACK = 0.05  # rad or m beyond a limit: a rounded π, or an arm that rests on its stop
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="Q",
         help="positions in rad or m, from the base to the sensor, or each as NAME=POSITION",
     )
+    add("--degrees", action="store_true", help="the angles of --joints are in degrees")
     add_flags(parser, ArmOptions, "the arm")
 
 
@@ -40,7 +43,10 @@ def run(args: argparse.Namespace) -> int:
     urdf = read_text(args.urdf, MAX_URDF_BYTES)
     model = HoldingModel(calibration, urdf, options.sensor_frame, args.urdf)
     per_ampere = torque_per_ampere(options.gear_ratios, options.torque_constants, model.joints)
-    torques = model.torques(_positions(args.joints, model.joints, model.other_joints))
+    typed = _positions(args.joints, model.joints, model.other_joints)
+    torques = model.torques(
+        {name: _in_si(model.urdf_joints[name], q, args.degrees) for name, q in typed.items()}
+    )
 
     columns = {"torque_Nm": torques}
     if per_ampere is not None:
@@ -58,6 +64,24 @@ def run(args: argparse.Namespace) -> int:
         if abs(torque) > limit:
             print(f"warning: {name} needs more than its effort limit, {limit:g}", file=sys.stderr)
     return 0
+
+
+def _in_si(joint: Joint, typed: float, degrees: bool) -> float:
+    """A position in rad or m. Raises InputError for one that the joint cannot have."""
+    slides = joint.kind == "prismatic"
+    position = math.radians(typed) if degrees and not slides else typed
+    (lower, upper), unit = joint.limits, "m" if slides else "rad"
+    if math.isinf(upper) and not slides and not degrees:
+        lower, upper = -4 * math.pi, 4 * math.pi
+    if position < lower - _SLACK or position > upper + _SLACK:
+        advice = "Is it in radians? For degrees, add --degrees."
+        raise InputError(
+            f"{joint.name} = {position:g} {unit} is beyond the joint limits, "
+            f"{lower:.4g} to {upper:.4g} {unit}",
+            where="--joints",
+            advice="Give metres." if slides else "Check it." if degrees else advice,
+        )
+    return position
 
 
 def _positions(words: list[str], joints: Sequence[str], others: Sequence[str]) -> dict[str, float]:

@@ -15,13 +15,14 @@ from ft_payload_estimator.model import Calibration
 
 def add_samples(parser: argparse.ArgumentParser) -> None:
     """Add the SAMPLES argument and the flags that say how to read it."""
-    parser.add_argument("samples", metavar="SAMPLES", help="a CSV or other text table, or a bag")
+    parser.add_argument("samples", metavar="SAMPLES", help="a text table, a workbook or a bag")
     add_flags(parser, ReadOptions, "reading the samples")
 
 
 def sample_paths(args: argparse.Namespace) -> list[Path]:
     """The files that `recording` reads."""
-    paths = [Path(name) for name in (args.samples, getattr(args, "orientation_file", "")) if name]
+    names = (args.samples, getattr(args, "orientation_file", ""), getattr(args, "urdf", ""))
+    paths = [Path(name) for name in names if name]
     return [path.parent if path.name == "metadata.yaml" else path for path in paths]  # a whole bag
 
 

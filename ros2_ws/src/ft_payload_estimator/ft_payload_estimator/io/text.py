@@ -25,6 +25,8 @@ def read_text(path: PathLike, limit_bytes: int) -> str:
         problem = f"cannot be read ({error.strerror or error})"
         raise InputError(problem, where=str(path), advice="Check the path.") from None
     check_size(max(size, len(data)), limit_bytes, str(path))
+    if not data:  # bs4 would log a warning
+        return ""
     return UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
 
 

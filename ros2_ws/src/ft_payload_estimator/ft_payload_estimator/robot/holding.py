@@ -41,6 +41,7 @@ class HoldingModel:
         joints: The moving joints from the root to the sensor. Results are in this order.
         other_joints: Moving joints elsewhere on the robot, such as those of a second arm.
         replaced_links: The links beyond the sensor.
+        urdf_joints: Every joint of the URDF, by name.
         effort_limits: Infinite where the URDF gives none.
         arm_has_mass: False if the URDF gives no moving link a mass.
     """
@@ -57,6 +58,7 @@ class HoldingModel:
         robot = Urdf(urdf, where)
         link, tool = _attachment(calibration, tool, frame, robot.links)
         self.joints, self.replaced_links = tuple(robot.arm_joints(link)), tuple(robot.subtree(link))
+        self.urdf_joints = {joint.name: joint for joint in robot.joints.values()}
         self._model = model = _build(robot, self.replaced_links)
         self.arm_has_mass = any(inertia.mass > 0 for inertia in list(model.inertias)[1:])
         self._attach(link, tool)

@@ -48,6 +48,16 @@ class Joint:
         """Does it have a position of its own, being neither fixed nor a mimic joint?"""
         return self.kind != "fixed" and self.element.find("mimic") is None
 
+    @property
+    def limits(self) -> tuple[float, float]:
+        """The lowest and highest position in rad or m; infinite if the URDF gives no range."""
+        limit = self.element.find("limit")
+        if limit is None or self.kind == "continuous":
+            return -np.inf, np.inf
+        ends = [limit.get(end, "0") for end in ("lower", "upper")]
+        lower, upper = finite(f"the limit of the joint {self.name!r}", ends, 2).tolist()
+        return (lower, upper) if lower < upper else (-np.inf, np.inf)
+
     def parent_T_child(self, position: ArrayLike = 0.0) -> Floats:
         """Transforms (..., 4, 4) at positions (...) in rad or m: the origin, then the motion."""
         origin = pose_matrix([*self._vector("origin", "xyz"), *self._vector("origin", "rpy")])

@@ -11,6 +11,7 @@ from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.io.samples.columns import ColumnRequest
 from ft_payload_estimator.io.samples.convert import LARGEST_VALUE
+from ft_payload_estimator.io.samples.joints import Arm, JointStates
 from ft_payload_estimator.io.samples.options import ReadOptions
 from ft_payload_estimator.io.samples.recording import Recording, Stream
 from ft_payload_estimator.io.samples.tf_tree import TfTree, check_quaternions, compose, seconds
@@ -20,6 +21,7 @@ _RECEIVED, _STAMP = 0, 1  # the first two columns of a topic's rows
 _MARKS = {b"#ROSBAG": ".bag", b"\x89MCAP": ".mcap", b"SQLite format 3": ".db3"}
 _WRENCHES = ("geometry_msgs/msg/WrenchStamped", "geometry_msgs/msg/Wrench")
 _TF = ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage")
+_JOINT_STATE = "sensor_msgs/msg/JointState"
 _ARRAY = "std_msgs/msg/Float64MultiArray"
 _QUATERNIONS: dict[str, Callable[[Any], Any]] = {
     "geometry_msgs/msg/PoseStamped": lambda m: m.pose.orientation,
@@ -44,26 +46,40 @@ def add_bag(where: str, request: ColumnRequest, options: ReadOptions, recording:
     """
     bag = _bag_path(Path(where))
     try:
-        from rosbags.highlevel import AnyReader
-        from rosbags.typesys import Stores, get_typestore
+        from rosbags import rosbag1, rosbag2, typesys
     except ImportError:
         problem = "reading a bag needs the Python package rosbags"
         raise InputError(problem, where=where, advice="Run: pip install rosbags") from None
     contents = _Contents(where, request, options)
+    # The stock types serve, so that no unrelated topic's definition is ever parsed.
+    ros1 = bag.suffix == ".bag" and bag.is_file()
+    types = typesys.get_typestore(typesys.Stores.ROS1_NOETIC if ros1 else typesys.Stores.LATEST)
+    for kind in set(_TF).difference(types.types):
+        types.register(
+            typesys.get_types_from_msg("geometry_msgs/TransformStamped[] transforms", kind)
+        )
+    deserialize = types.deserialize_ros1 if ros1 else types.deserialize_cdr
     try:
-        with AnyReader([bag], default_typestore=get_typestore(Stores.LATEST)) as reader:
+        with rosbag1.Reader(bag) if ros1 else rosbag2.Reader(bag) as reader:
             for connection, nanoseconds, data in reader.messages(contents.pick(reader.connections)):
-                message = reader.deserialize(data, connection.msgtype)
-                contents.add(connection, 1e-9 * nanoseconds, message)
+                contents.add(connection, 1e-9 * nanoseconds, deserialize(data, connection.msgtype))
     except InputError:
         raise
     except Exception as error:  # a damaged bag fails in sqlite, struct, zstd and rosbags alike
         raise InputError(
             f"cannot be read as a bag ({str(error).rstrip('.') or type(error).__name__})",
             where=where,
-            advice="If the recording was cut short, try ros2 bag reindex or rosbag reindex.",
+            advice=f"If the recording was cut short, {_repair(bag)}.",
         ) from None
     contents.add_to(recording)
+
+
+def _repair(bag: Path) -> str:
+    suffixes = {file.suffix for file in bag.iterdir()} if bag.is_dir() else {bag.suffix}
+    if ".bag" in suffixes:
+        return "run `rosbag reindex` on it"
+    first = "run `mcap recover` on each .mcap file, then " if ".mcap" in suffixes else "run "
+    return first + "`ros2 bag reindex` on its folder"
 
 
 def _suffix(path: Path) -> str:
@@ -82,9 +98,12 @@ def _bag_path(path: Path) -> Path:
         return path.parent
     if path.is_dir() and not (path / "metadata.yaml").exists():
         files = [file for file in path.iterdir() if file.suffix in (".mcap", ".db3")]
-        if len(files) != 1:
+        if not files:
             advice = "Give the file of samples, or a bag's folder with its metadata.yaml."
             raise InputError("is a folder, and no bag", where=str(path), advice=advice)
+        if len(files) > 1:
+            advice = f"If the recording was cut short, {_repair(path)}."
+            raise InputError("is a bag without its metadata.yaml", where=str(path), advice=advice)
         return files[0]
     if (suffix := _suffix(path)) and path.suffix != suffix:
         problem, advice = f"is a bag, but does not end in {suffix}", "Rename it."
@@ -99,7 +118,7 @@ class _Contents:
         self._where, self._request, self._options = where, request, options
         self._wrench_topic = self._orientation_topic = self._frame = ""
         self._wrenches, self._quaternions = array("d"), array("d")
-        self._tree = TfTree(where)
+        self._tree, self._joints = TfTree(where), JointStates(where)
 
     def pick(self, connections: Sequence[Any]) -> list[Any]:
         """The connections to read."""
@@ -128,6 +147,8 @@ class _Contents:
             self._frame = header.frame_id.lstrip("/") if header else ""
         elif connection.msgtype in _TF:
             self._tree.add(message, received, connection.topic.endswith("tf_static"))
+        elif connection.msgtype == _JOINT_STATE:
+            self._joints.add(message, times)
         elif connection.msgtype == _ARRAY:
             self._quaternions.extend(
                 (*times, *message.data[:4], *[np.nan] * (4 - len(message.data)))
@@ -138,7 +159,7 @@ class _Contents:
 
     def add_to(self, recording: Recording) -> None:
         """Hand over all that was gathered, on one clock."""
-        wrenches = np.frombuffer(self._wrenches).reshape(-1, 8)
+        wrenches = np.frombuffer(self._wrenches).reshape(-1, 8) / [1, 1, *self._options.counts]
         self._check(wrenches)
         sensor = self._options.sensor_frame.lstrip("/") or self._frame
         sensor = sensor or recording.frames.get("sensor_frame", "")
@@ -146,6 +167,10 @@ class _Contents:
         if self._orientation_topic:
             links = [(np.frombuffer(self._quaternions).reshape(-1, 6), False)]
             check_quaternions(links[0][0][:, 2:], f"{self._where}, topic {self._orientation_topic}")
+        elif self._request.orientation and self._options.urdf:
+            arm = Arm(self._options.urdf, sensor, self._options.base_frame)
+            links = [(self._joints.orientations(arm), False)]
+            recording.frames |= arm.frames
         elif self._request.orientation:
             base, links = self._tree.chain(sensor, self._options.base_frame.lstrip("/"))
             recording.frames["base_frame"] = base
@@ -184,6 +209,11 @@ class _Contents:
 
     def _orientation_topics(self, kinds: dict[str, str]) -> list[str]:
         wanted = self._options.orientation_topic
+        if self._options.urdf:
+            topics = [topic for topic, kind in kinds.items() if kind == _JOINT_STATE]
+            plain = [topic for topic in topics if topic.lstrip("/") == "joint_states"]
+            wanted = wanted or "".join(plain) or (topics[0] if len(topics) == 1 else "")
+            return [self._topic(kinds, [_JOINT_STATE], wanted, "orientation")]
         tf = [topic for topic, kind in kinds.items() if kind in _TF]
         spaces = {topic.rpartition("/")[0] for topic in tf}
         if f"/{wanted.lstrip('/')}" in tf:
@@ -207,12 +237,16 @@ class _Contents:
         if matching or (not wanted and len(offered) == 1 and what == "wrench"):
             return (matching or offered)[0]
         problem = f"has several {what} topics" if what == "wrench" else "has no /tf"
+        if _JOINT_STATE in types:
+            problem = f"has {len(offered) or 'no'} topics of joint states"
         if wanted or (what == "wrench" and not offered):
             problem = f"has no {what} topic {wanted}".strip()
         advice = f"Choose with --{what}-topic: {', '.join(offered)}."
         if not offered:
             advice = f"Its topics are: {', '.join(kinds) or 'none'}."
             advice += " Record /tf and /tf_static, or give --orientation-file." * (what != "wrench")
+        if what != "wrench" and _JOINT_STATE in set(kinds.values()).difference(types):
+            advice += " With --urdf, its joint states give the orientation."
         raise InputError(problem, where=self._where, advice=advice)
 
 

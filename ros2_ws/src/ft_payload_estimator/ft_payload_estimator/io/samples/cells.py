@@ -6,7 +6,9 @@ from datetime import UTC, datetime
 
 DAY_S = 86400.0
 DATE_AND_TIME = re.compile(r"(\d) (\d\d?:\d\d:)")  # one cell, even where blanks separate
-_CLOCK = re.compile(r"(?:.{1,40}[ T])?(\d\d?):(\d\d):(\d\d(?:[.,]\d+)?)")
+_CLOCK = re.compile(
+    r"(?:.{1,40}[ T])?(\d\d?):(\d\d):(\d\d(?:[.,]\d+)?) ?([AP]M)?(?: [\w+: ]{1,20})?"
+)
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}([.,]\d{3})+([.,]\d*)?")
 _ROLES = {"": 0.0, "fit": 0.0, "validation": 1.0}
 
@@ -33,7 +35,8 @@ def clock_time(cell: str) -> float:
         moment = datetime.fromisoformat(cell.strip())
     except ValueError:
         if match := _CLOCK.fullmatch(cell.strip()):
-            return 3600 * int(match[1]) + 60 * int(match[2]) + float(match[3].replace(",", "."))
+            hours = int(match[1]) % 12 + 12 * (match[4] == "PM") if match[4] else int(match[1])
+            return 3600 * hours + 60 * int(match[2]) + float(match[3].replace(",", "."))
         raise ValueError("is not a time such as 2025-01-31T14:05:09.25") from None
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
@@ -47,7 +50,7 @@ def role(cell: str) -> float:
 
 
 class Labels(dict[str, float]):
-    """Numbers for poses that have names, from 1 in order of appearance. NaN for none."""
+    """Numbers for the texts that name poses, from 1 in order of appearance. NaN for none."""
 
     def __call__(self, cell: str) -> float:
         return self.setdefault(cell.strip(), len(self) + 1.0) if cell.strip() else math.nan

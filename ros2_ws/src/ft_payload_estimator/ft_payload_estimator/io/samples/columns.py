@@ -6,27 +6,22 @@ from dataclasses import dataclass, replace
 
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.io.samples.names import (
+    AXIS_ANGLES,
+    FANUC,
+    JOINTS,
     MATRIX,
     ORIENTATIONS,
     QUATERNION,
     UNITS,
     WRENCH,
     Heading,
-    heading,
+    joint_heading,
     words,
 )
 from ft_payload_estimator.parameters import suggestion
 
 _KNOWN = [*WRENCH, *(n for form in ORIENTATIONS for n in form), "t", "pose", "role"]
-_AMBIGUOUS = (
-    (r"(q|quat|quaternion)_?[0-4]", 4, "do not say which is w", "qw,qx,qy,qz or qx,qy,qz,qw"),
-    (
-        r"[abc]|(r|rot|rotation|euler|angle)_?[xyz]|pose_[345]",
-        3,
-        "may be angles or a rotation vector",
-        "roll,pitch,yaw (about the fixed x, y, z) or rotvec_x,rotvec_y,rotvec_z",
-    ),
-)
+_NUMBERED = re.compile(r"(^|_)(q|quat|quaternion|orientation|rotation|pose)_?[0-6]$")
 
 
 @dataclass(frozen=True)
@@ -36,6 +31,7 @@ class ColumnRequest:
     Attributes:
         option: The flag that gave ``columns``, for messages.
         wrench_source, orientation_source: Part of the headings to choose, among several.
+        joints: The names of the joints, if those are to give the orientation.
     """
 
     wrench: bool = True
@@ -44,6 +40,11 @@ class ColumnRequest:
     option: str = "--columns"
     wrench_source: str = ""
     orientation_source: str = ""
+    joints: tuple[str, ...] = ()
+
+    def heading(self, text: str) -> Heading:
+        """What a heading, or a name that the user gave, means."""
+        return joint_heading(text, self.joints)
 
     @property
     def names(self) -> list[Heading]:
@@ -51,13 +52,13 @@ class ColumnRequest:
         if not self.columns.strip() or "=" in self.columns:
             return []
         separator = "[,;]" if re.search("[,;]", self.columns) else r"\s+"
-        return [heading(name) for name in re.split(separator, self.columns.strip())]
+        return [self.heading(name) for name in re.split(separator, self.columns.strip())]
 
 
 def choose(
     headings: Sequence[Heading], request: ColumnRequest, where: str
-) -> dict[str, tuple[int, str]]:
-    """The index and the unit of each column to read, by our name for it.
+) -> dict[str, tuple[int, Heading]]:
+    """The index of each column to read by our name for it, and its heading as now understood.
 
     Raises:
         InputError: A column is missing or ambiguous, or has an unknown unit.
@@ -72,14 +73,14 @@ def choose(
         for name in ("pose", "role"):
             chosen |= _group(headings, (name,), "", request, where)
     if request.orientation:
-        chosen |= _orientation(headings, request, where)
+        chosen |= (_joints if request.joints else _orientation)(headings, request, where)
     for name, index in chosen.items():
         text, unit = headings[index].text, headings[index].unit
         if unit and name in UNITS and unit not in UNITS[name] and unit not in ("utc", "unix"):
             advice = f"Convert it to SI, or state its unit: {request.option} '{name}[UNIT]={text}'."
             problem = f"the unit {unit!r} of the column {text!r} is unknown"
             raise InputError(problem, where=where, advice=advice)
-    return {name: (index, headings[index].unit) for name, index in chosen.items()}
+    return {name: (index, headings[index]) for name, index in chosen.items()}
 
 
 def _renamed(headings: list[Heading], request: ColumnRequest, where: str) -> list[Heading]:
@@ -90,7 +91,7 @@ def _renamed(headings: list[Heading], request: ColumnRequest, where: str) -> lis
     stated: dict[int, Heading] = {}
     for pair in request.columns.split(","):
         name, _, text = (part.strip() for part in pair.partition("="))
-        if not (new := heading(name)).name and name != "_":
+        if not (new := request.heading(name)).name and name != "_":
             advice = suggestion(name, _KNOWN)
             raise InputError(f"{name!r} is no column's name", where=request.option, advice=advice)
         found = [i for i, other in enumerate(texts) if other == text]
@@ -121,6 +122,8 @@ def _from_one(headings: list[Heading]) -> list[Heading]:
 def _time(headings: Sequence[Heading]) -> dict[str, int]:
     """The table's own time before any message's stamp."""
     ranked = sorted(enumerate(headings), key=lambda c: (bool(c[1].source), c[1].text != "t"))
+    if counter := [index for index, h in ranked if h.name == "sequence"]:
+        return {"sequence": counter[0]}
     for index, h in ranked:
         if h.name == "t" and h.unit not in ("degc", "degf", "c", "k"):  # T is also temperature
             return {"t": index}
@@ -130,19 +133,45 @@ def _time(headings: Sequence[Heading]) -> dict[str, int]:
     return {}
 
 
+def _joints(headings: Sequence[Heading], request: ColumnRequest, where: str) -> dict[str, int]:
+    """The joints as j1, j2 and so on, from headings with their names, or numbered from 0 or 1."""
+    count, present = len(request.joints), {h.name for h in headings}
+    first = int("j0" not in present)
+    names = JOINTS[first : first + count]
+    found = _group(headings, names, request.orientation_source, request, where)
+    if not found or (JOINTS[first + count] in present and not request.columns):
+        raise InputError(
+            f"the URDF has {count} joints up to the sensor ({', '.join(request.joints)}), but "
+            f"not one column for each is among {_listed([h.text for h in headings])}",
+            where=where,
+            advice=f"Name them with {request.option} '{request.joints[0]}=HEADING,...'.",
+        )
+    return {f"j{number}": found[name] for number, name in enumerate(names, 1)}
+
+
 def _orientation(headings: Sequence[Heading], request: ColumnRequest, where: str) -> dict[str, int]:
+    present, bare = {h.name for h in headings}, _group(headings, tuple("xyzw"), "", request, where)
+    if "qw" not in present:  # then rot_x, rot_y and rot_z are angles
+        angles = dict(zip(QUATERNION, AXIS_ANGLES, strict=False))
+        headings = [
+            replace(h, name=angles.get(h.name, h.name)) if "rot" in h.text.lower() else h
+            for h in headings
+        ]
     for form in ORIENTATIONS:
         if found := _group(headings, form, request.orientation_source, request, where):
             return found
-    if bare := _group(headings, tuple("xyzw"), "", request, where):
-        return {f"q{axis}": index for axis, index in bare.items()}
-    for pattern, count, problem, names in _AMBIGUOUS:
-        texts = [h.text for h in headings if re.search(f"(^|_)({pattern})(_|$)", words(h.text))]
-        if len(texts) >= count:
-            advice = f"Name them {names}, with {request.option} NAME=HEADING,..."
-            raise InputError(f"the columns {_listed(texts)} {problem}", where=where, advice=advice)
-    present = {h.name for h in headings}
-    nearest = max(ORIENTATIONS, key=lambda form: len(present.intersection(form)))
+        if form == FANUC and bare:
+            return {f"q{axis}": index for axis, index in bare.items()}
+    if len(present.intersection(JOINTS)) > 4 or sum("joint" in h.text for h in headings) > 2:
+        advice = "To use them, give the robot with --urdf and its link with --sensor-frame."
+        raise InputError("has joint positions, but no orientation", where=where, advice=advice)
+    if len(texts := [h.text for h in headings if _NUMBERED.search(words(h.text))]) >= 4:
+        advice = f"Name them qw,qx,qy,qz or qx,qy,qz,qw, with {request.option} NAME=HEADING,..."
+        if any(text.endswith("5") for text in texts):
+            advice += " Three angles, or a rotation vector, are rx,ry,rz."
+        problem = f"the columns {_listed(texts)} do not say which is w"
+        raise InputError(problem, where=where, advice=advice)
+    nearest = max(ORIENTATIONS[:5], key=lambda form: len(present.intersection(form)))
     if present.intersection(nearest):
         raise _missing(headings, nearest, request, where)
     advice = f"Name its columns with {request.option}"
@@ -167,6 +196,7 @@ def _group(
         offered = _of_source(offered, words(source))
     sources = sorted({h.source for _, h in offered})
     whole = [s for s in sources if {h.name for _, h in offered if h.source == s} == set(names)]
+    whole = [s for s in whole if not s.startswith("target")] or whole  # beside the actual values
     if whole and (len(whole) == 1 or whole[0] == ""):
         offered = [(i, h) for i, h in offered if h.source == whole[0]]
     if {h.name for _, h in offered} != set(names):

@@ -1,31 +1,36 @@
 """A table's columns as wrenches and orientations in SI, each row checked."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from ft_payload_estimator.arrays import Bools, Floats
-from ft_payload_estimator.io.samples import names
+from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.io.samples import cells, names, net_ft
+from ft_payload_estimator.io.samples.joints import Arm
 from ft_payload_estimator.io.samples.options import ReadOptions
 from ft_payload_estimator.io.samples.recording import Recording, Stream
 from ft_payload_estimator.io.samples.table import Table
+from ft_payload_estimator.model import quaternions_of
 
 LARGEST_VALUE = 1e9
 # The years 2001 to 2103.
 _UNIX_TIMES, _SPREADSHEET_DAYS = (1e9, 4.2e9), (36_900, 74_000)
 
 
-def add_table(table: Table, options: ReadOptions, recording: Recording) -> None:
-    """Move a table's columns into ``recording``.
+def add_table(table: Table, options: ReadOptions, arm: Arm | None, recording: Recording) -> None:
+    """Move a table's columns into ``recording``. ``arm`` is for a table of joint positions.
 
     Raises:
         InputError: A cell is empty, or a row holds no possible orientation.
     """
     form = next((f for f in names.ORIENTATIONS if f[0] in table.columns), ())
+    form = form or tuple(name for name in names.JOINTS if name in table.columns)
     wrench = names.WRENCH if "fx" in table.columns else ()
+    net_ft.apply_title(table, scale=not options.counts_per_N)
     t = _seconds(table, options)
     has_wrench, has_orientation = _filled(table, wrench), _filled(table, form)
     # PlotJuggler and many loggers give each message a row, and leave the other cells empty.
@@ -34,18 +39,69 @@ def add_table(table: Table, options: ReadOptions, recording: Recording) -> None:
     recording.paired = bool(form and wrench and not sparse)
     if wrench:
         rows = has_wrench if sparse else slice(None)
+        _from_counts(table, options)
         part = _take(table, [*wrench, "pose", "role"], rows)
-        if (pose := part.columns.get("pose")) is not None:
-            part.refuse(pose != np.round(pose), "pose is no whole number")
-            recording.pose = pose.astype(int)
+        if "pose" in part.columns:
+            _add_poses(part, recording)
         if "role" in part.columns:
             recording.validation = part.columns["role"] > 0
         recording.wrench = Stream(_stacked(part, wrench), None if t is None else t[rows])
         recording.torque_scale = names.UNITS["tx"].get(table.units.get("tx", ""), 1.0)
+        if table.sources["fx"] == "actual_tcp_force":
+            _note_rtde(table, recording)
     if form:
         rows = has_orientation if sparse else slice(None)
-        values = _orientations(_take(table, form, rows), form, options)
+        part = _take(table, form, rows)
+        if arm:
+            values = arm.quaternions(_joint_positions(part, form, arm, options))
+        elif form in names.CONVENTIONS:
+            recording.angles = values = _radians(part, form, form, options)
+            stated = names.CONVENTIONS[form] if options.angles == "auto" else options.angles
+            if stated != "auto":  # or else `read_recording` decides, once it has the forces
+                values = quaternions_of(values, stated, by_axis=form != names.LETTERS)
+            recording.angles_are_open = stated == "auto"
+        else:
+            values = _orientations(part, form)
         recording.orientation = Stream(values, None if t is None else t[rows])
+
+
+def _from_counts(table: Table, options: ReadOptions) -> None:
+    for name, counts in zip(names.WRENCH, options.counts, strict=True):
+        if options.counts_per_N:
+            table.columns[name] /= counts
+            table.units.pop(name, None)
+        elif table.units.get(name) in names.COUNTS:
+            advice = "Give their scale with --counts-per-N and --counts-per-Nm."
+            raise InputError(f"{name} is in raw counts", where=table.where, advice=advice)
+
+
+def _add_poses(table: Table, recording: Recording) -> None:
+    """Poses keep their own numbers. If any has a name, all are numbered as they appear."""
+    index, labels = table.columns["pose"].astype(int) - 1, np.array(table.labels, object)
+    try:
+        numbers = np.array([cells.number(label, "," in label) for label in labels])
+    except ValueError:
+        recording.pose, recording.name = index + 1, labels[index]
+        return
+    odd = (numbers != numbers.round()) | (np.abs(numbers) > 1e15)
+    table.refuse(odd[index], "pose is no whole number", "Number the poses, or name them.")
+    recording.pose = numbers.astype(int)[index]
+    if any(re.match(r"0\d", label) for label in labels):
+        recording.name = labels[index]
+
+
+def _note_rtde(table: Table, recording: Recording) -> None:
+    """RTDE gives the wrench along the axes of UR's ``base``, where its ROS driver has the TCP's."""
+    recording.along_base = table.sources.get("rotvec_x") == "actual_tcp_pose"
+    table.notes.append(
+        f"{table.where}: UR's actual_TCP_force lies along the axes of the frame 'base', and lacks "
+        "the payload that is set on the robot. "
+        + (
+            "It is read along the TCP's axes, as the ROS driver gives it."
+            if recording.along_base
+            else "Give --wrench-in-base-frame, and with a URDF also --base-frame base."
+        )
+    )
 
 
 def _filled(table: Table, columns: Sequence[str]) -> Bools:
@@ -56,10 +112,10 @@ def _take(table: Table, columns: Sequence[str], rows: slice | Bools) -> Table:
     taken = {name: table.columns.pop(name)[rows] for name in columns if name in table.columns}
     part = replace(table, columns=taken, lines=table.lines[rows])
     for name, column in taken.items():
-        limit = 1e15 if name == "pose" else LARGEST_VALUE
-        if not -limit <= column.min() <= column.max() <= limit:
+        if not -LARGEST_VALUE <= column.min() <= column.max() <= LARGEST_VALUE:
             part.refuse(np.isnan(column), f"there is no value for {name}")
-            part.refuse(np.abs(column) > limit, f"{name} is beyond ±{limit:g}")
+            advice = "Mend the row, or give the scale of raw counts with --counts-per-N."
+            part.refuse(abs(column) > LARGEST_VALUE, f"{name} is beyond ±{LARGEST_VALUE:g}", advice)
     return part
 
 
@@ -78,8 +134,8 @@ def _seconds(table: Table, options: ReadOptions) -> Floats | None:
     table.refuse(~(np.abs(t) < 1e20), "there is no usable time")
     if len(t) > 500 and (t[-1] == t[0] or np.median(np.diff(t[:10000])) < 0):
         table.notes.append(
-            f"{table.where}: the time does not advance from row to row. A continuous log needs "
-            "its oldest row first, and stamps that are not zero."
+            f"{table.where}: the time does not advance from row to row, so it is not used to find "
+            "the poses. Put the oldest row first, and record stamps that are not zero."
         )
     unit = table.units.get("t", "") if "t" in part else "s"
     if unit not in names.TIMES:
@@ -104,13 +160,15 @@ def _time_unit(t: Floats, table: Table) -> str:
     return "s"
 
 
-def _orientations(table: Table, form: Sequence[str], options: ReadOptions) -> Floats:
-    if form in (names.ANGLES, names.ROTATION_VECTOR):
-        angles = _radians(table, form, options)
-        if form == names.ANGLES:
-            return np.asarray(Rotation.from_euler("xyz", angles).as_quat())
-        return np.asarray(Rotation.from_rotvec(angles).as_quat())
+def _orientations(table: Table, form: Sequence[str]) -> Floats:
     values = _stacked(table, form)
+    if not values.any():
+        what = "gravity" if form == names.GRAVITY else "orientation"
+        raise InputError(
+            f"the source gives no {what} at all: {', '.join(form)} are zero in every row",
+            where=table.where,
+            advice="Check that what publishes it is running, or record the robot's own pose.",
+        )
     if form == names.MATRIX:
         return _from_matrices(table, values.reshape(-1, 3, 3))
     what = "the quaternion" if form == names.QUATERNION else "the gravity vector"
@@ -123,18 +181,32 @@ def _orientations(table: Table, form: Sequence[str], options: ReadOptions) -> Fl
     return values
 
 
-def _radians(table: Table, form: Sequence[str], options: ReadOptions) -> Floats:
+def _radians(
+    table: Table, form: Sequence[str], telling: Sequence[str], options: ReadOptions
+) -> Floats:
+    """The columns of ``form`` in rad. The size of those that are ``telling`` may show the unit."""
     stated = [table.units[name] for name in form if name in table.units]
     unit = stated[0] if stated else options.angle_unit
     if unit == "auto":
-        largest = max(float(np.abs(table.columns[name]).max()) for name in form)
-        unit = "deg" if largest > 2 * math.pi + 0.01 else "rad"
+        largest = max(float(np.abs(table.columns[name]).max()) for name in telling)
+        unit = "deg" if largest > 2 * math.pi + 0.1 else "rad"
         table.notes.append(
             f"{table.where}: the angles reach {largest:.3g}, so they are taken as {unit}. "
             "--angle-unit states it."
         )
     table.units = dict.fromkeys(form, unit) | table.units
     return _stacked(table, form)
+
+
+def _joint_positions(table: Table, form: Sequence[str], arm: Arm, options: ReadOptions) -> Floats:
+    """In rad. A sliding joint does not change the orientation, so it stays at zero."""
+    kinds = dict(zip(form, (joint.kind for joint in arm.joints), strict=True))
+    turning = [name for name in form if kinds[name] != "prismatic"]
+    positions = np.zeros((len(table.lines), len(form)))
+    if turning:  # a continuous joint may pass 2π in radians
+        limited = [name for name in turning if kinds[name] == "revolute"] or turning
+        positions[:, np.isin(form, turning)] = _radians(table, turning, limited, options)
+    return positions
 
 
 def _from_matrices(table: Table, matrices: Floats) -> Floats:

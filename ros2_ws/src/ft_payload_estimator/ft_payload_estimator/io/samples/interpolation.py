@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ft_payload_estimator.arrays import Floats
+from ft_payload_estimator.arrays import Floats, Ints
 from ft_payload_estimator.model import unit
 
 NEAR_S = 0.1  # an orientation holds this long before and after its time
@@ -21,6 +21,12 @@ def orientation_at(times: Floats, t: Floats, values: Floats) -> Floats:
         rows = slice(start, start + _ROWS_AT_ONCE)
         result[rows] = _between(times[rows], t, values)
     return result
+
+
+def nearest(times: Floats, t: Floats) -> Ints:
+    """For each of ``times``, the index of the closest in ``t``."""
+    order = np.argsort(t, kind="stable")
+    return order[np.searchsorted((t[order][1:] + t[order][:-1]) / 2, times)]
 
 
 def _between(times: Floats, t: Floats, values: Floats) -> Floats:

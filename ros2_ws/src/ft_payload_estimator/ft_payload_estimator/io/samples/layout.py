@@ -136,7 +136,7 @@ def _find_header(lines: Sequence[str], request: ColumnRequest) -> Layout | None:
                 continue
             above = _header_cells(lines[index - 1], separator) if index else []
             for texts in (cells, _under(above, cells)):
-                headings = [heading(text) for text in texts]
+                headings = list(map(request.heading, texts))
                 known = {h.name or h.text for h in headings if h.name or h.text in stated}
                 if (score := (len(known), is_row(line))) > most:
                     best, most = Layout(separator, headings, index + 1, line, index + 1), score

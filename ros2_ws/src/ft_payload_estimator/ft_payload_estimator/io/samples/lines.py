@@ -1,6 +1,8 @@
 """A table's text, and its lines a block at a time, within limits."""
 
-from collections.abc import Iterator
+import csv
+import io
+from collections.abc import Iterator, Sequence
 
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.io.text import MEGABYTE, read_text
@@ -44,3 +46,13 @@ def line_blocks(text: str, where: str) -> Iterator[list[str]]:
             )
         yield lines
         start, count = end, count + len(lines)
+
+
+def csv_text(rows: Sequence[Sequence[object]]) -> str:
+    """One line for each of ``rows``, all of one width. None is an empty cell."""
+    width, text = max(map(len, rows), default=0), io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    for row in rows:
+        cells = [" ".join(cell.splitlines()) if isinstance(cell, str) else cell for cell in row]
+        writer.writerow(cells + [None] * (width - len(row)))
+    return text.getvalue()

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial.transform import Rotation
 
 from ft_payload_estimator.arrays import Bools, Floats, Ints
 from ft_payload_estimator.errors import InputError
@@ -22,9 +24,12 @@ class Recording:
     """What the readers fill in.
 
     Attributes:
-        wrench: (n, 6) in N and N·m. ``pose`` and ``validation`` belong to its rows.
+        wrench: (n, 6) in N and N·m. ``pose``, ``name`` and ``validation`` belong to its rows.
+        along_base: The source is known to give the wrench along the base's axes.
         orientation: Quaternions or gravity vectors. Once ``paired``, there is one for each
             wrench, or NaN.
+        angles: (m, 3) radians, if the orientation was given so.
+        angles_are_open: Their convention is still to be decided; ``orientation`` holds them.
         torque_scale: The factor that brought the torques from their stated unit to N·m.
         notes: What the user should know, such as an assumed unit or rows left out.
         frames: ``sensor_frame`` and ``base_frame``, if known.
@@ -35,7 +40,11 @@ class Recording:
     orientation: Stream = field(default_factory=Stream)
     paired: bool = False
     pose: Ints | None = None
+    name: NDArray[np.object_] | None = None
     validation: Bools | None = None
+    angles: Floats | None = None
+    angles_are_open: bool = False
+    along_base: bool = False
     torque_scale: float = 1.0
     notes: list[str] = field(default_factory=list)
     frames: Provenance = field(default_factory=Provenance)
@@ -45,18 +54,20 @@ class Recording:
         """For each wrench, whether it has an orientation."""
         return np.asarray(~np.isnan(self.orientation.values[:, 0]))
 
-    @property
-    def samples(self) -> Samples:
-        """The rows that are `kept`."""
+    def raw(self, conventions: Conventions) -> Samples:
+        """The rows that are `kept`, as ``conventions`` expect them.
+
+        A unit or a frame that both the file and the conventions state is applied once.
+        """
         rows = slice(None) if self.kept.all() else self.kept
         wrench, t = self.wrench
         columns: list[Any] = [wrench, self.orientation.values, t, self.pose, self.validation]
-        columns = [column if column is None else column[rows] for column in columns]
-        return Samples(*columns)
-
-    def raw(self, conventions: Conventions) -> Samples:
-        """The samples as ``conventions`` expect them: a unit in both is not applied twice."""
-        samples, stated = self.samples, TORQUE_UNITS.get(conventions.torque_unit, 1.0)
+        columns = [c if c is None else c[rows] for c in (*columns, self.name, self.angles)]
+        samples, stated = Samples(*columns), TORQUE_UNITS.get(conventions.torque_unit, 1.0)
+        if self.along_base and not conventions.wrench_in_base_frame:
+            sensor_R_base = Rotation.from_quat(samples.orientation).inv()
+            halves = [sensor_R_base.apply(half) for half in np.hsplit(samples.wrench, 2)]
+            samples = replace(samples, wrench=np.hstack(halves))
         if self.torque_scale == 1.0 or stated == 1.0:
             return samples
         if not np.isclose(self.torque_scale, stated):

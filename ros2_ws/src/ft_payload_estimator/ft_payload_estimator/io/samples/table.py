@@ -2,8 +2,9 @@
 
 import io
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache, partial
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, compress, islice
 from operator import itemgetter
 from typing import Any
@@ -15,8 +16,11 @@ from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.io.samples import cells
 from ft_payload_estimator.io.samples.columns import ColumnRequest, choose
 from ft_payload_estimator.io.samples.echo import echo_as_csv, is_echo
+from ft_payload_estimator.io.samples.json_lines import is_json_lines, json_lines_as_csv
 from ft_payload_estimator.io.samples.layout import Layout, find_layout, is_number, is_row, split
 from ft_payload_estimator.io.samples.lines import line_blocks, line_count, table_text
+from ft_payload_estimator.io.samples.matrices import is_matrices, matrices_as_csv
+from ft_payload_estimator.io.samples.workbook import is_workbook, sheets_as_csv
 
 MEND = "Mend or delete the row."
 _DIGITS = frozenset("0123456789-")
@@ -30,16 +34,21 @@ class Table:
     """The wanted columns by our names, as written, with NaN for an empty cell.
 
     Attributes:
-        units: Those that the headings gave.
+        units, sources: Those that the headings gave.
         lines: The line of each row in the file.
         notes: What the user should know about how it was read.
+        title: The text above the rows.
+        labels: The texts of the column ``pose``, which holds their numbers from 1.
     """
 
     where: str
     columns: dict[str, Floats]
     units: dict[str, str]
+    sources: dict[str, str]
     lines: Ints
     notes: list[str]
+    title: str
+    labels: list[str]
 
     def refuse(self, rows: Bools, problem: str, advice: str = MEND) -> None:
         """Raise InputError for the first of ``rows`` that is True, if any is."""
@@ -51,18 +60,50 @@ class Table:
             )
 
 
-def read_table(path: str, request: ColumnRequest, notes: list[str]) -> Table:
+def read_table(path: str, request: ColumnRequest, sheet: str, notes: list[str]) -> Table:
     """Read the columns that ``request`` needs. An InputError names the line, where there is one."""
+    if is_workbook(path):
+        sheets = {
+            f"{path}, sheet {name}": text for name, text in sheets_as_csv(path, sheet).items()
+        }
+        where = _sheet_with_columns(sheets, request, path)
+        return _parse(sheets[where], request, where, notes)
     text = table_text(path)
-    text = echo_as_csv(text) if is_echo(text) else text
+    if is_json_lines(text):
+        return _parse(json_lines_as_csv(text, path), request, path, notes, first_line=0)
+    if not request.wrench and is_matrices(text):
+        request = replace(request, columns="")
+        return _parse(matrices_as_csv(text, path), request, path, notes, first_line=0)
+    return _parse(echo_as_csv(text) if is_echo(text) else text, request, path, notes)
+
+
+def _sheet_with_columns(sheets: dict[str, str], request: ColumnRequest, path: str) -> str:
+    """The only sheet that has them. If none has, the longest, whose fault is then reported."""
+    suitable = []
+    for where, text in sheets.items():
+        with suppress(InputError):
+            head = next(line_blocks(text, where), [])
+            choose(find_layout(head, request, where).headings, request, where)
+            suitable.append(where)
+    if len(suitable) > 1 or not sheets:
+        titles = ", ".join(where.removeprefix(f"{path}, sheet ") for where in suitable)
+        problem = f"{len(suitable)} sheets have the columns" + f": {titles}" * bool(titles)
+        raise InputError(problem, where=path, advice="Choose one with --sheet.")
+    return suitable[0] if suitable else max(sheets, key=lambda where: len(sheets[where]))
+
+
+def _parse(
+    text: str, request: ColumnRequest, path: str, notes: list[str], first_line: int = 1
+) -> Table:
+    """``first_line`` is 0 for a text whose header is not in the file."""
     total, blocks = line_count(text, path), line_blocks(text, path)
     head = next(blocks, [])
     layout = find_layout(head, request, path)
-    at_header = f"{path}, line {layout.header_line}" if layout.header_line else path
+    at_header = f"{path}, line {layout.header_line}" if layout.header_line and first_line else path
     chosen = choose(layout.headings, request, at_header)
     parser = _Parser(layout, {n: i for n, (i, _) in chosen.items()}, head[layout.first :], path)
     columns, lines = {name: np.empty(total) for name in chosen}, np.empty(total, int)
-    count, first = 0, layout.first + 1
+    count, first = 0, layout.first + first_line
     for block in chain([head[layout.first :]], blocks):
         rows, numbers = block, np.arange(first, first := first + len(block))
         if not _DIGITS.issuperset(map(_FIRST_CHARACTER, block)):
@@ -75,9 +116,15 @@ def read_table(path: str, request: ColumnRequest, notes: list[str]) -> Table:
                 columns[name][place] = column
     if not count:
         raise InputError("has a header but no rows", where=path, advice="Record it again.")
-    units = {name: unit for name, (_, unit) in chosen.items() if unit}
     table = Table(
-        path, {name: c[:count] for name, c in columns.items()}, units, lines[:count], notes
+        path,
+        {name: column[:count] for name, column in columns.items()},
+        {name: heading.unit for name, (_, heading) in chosen.items() if heading.unit},
+        {name: heading.source for name, (_, heading) in chosen.items()},
+        lines[:count],
+        notes,
+        "\n".join(head[: layout.first]),
+        list(parser.labels),
     )
     if parser.has_clock and table.columns["t"].max() <= cells.DAY_S:  # a log may pass midnight
         table.columns["t"] = np.unwrap(table.columns["t"], period=cells.DAY_S)
@@ -107,9 +154,10 @@ class _Parser:
         self._has_gaps = not all(map(str.strip, chain(*sample)))
         self._texts: dict[str, Callable[[str], float]] = {}
         if "role" in indices:
-            self._texts["role"] = cache(cells.role)
-        if seen.get("pose") and not is_number(seen["pose"][0]):
-            self._texts["pose"] = cells.Labels()
+            self._texts["role"] = cells.role
+        self.labels = cells.Labels()
+        if "pose" in indices:
+            self._texts["pose"] = self.labels
         self.has_clock = bool(seen.get("t")) and ":" in seen["t"][0]
         if self.has_clock:
             self._texts["t"] = cells.clock_time
@@ -172,7 +220,8 @@ class _Parser:
         if column.dtype.kind in "fiu" and not np.isinf(numbers := column.to_numpy(float)).any():
             return np.asarray(numbers)
         read = self._texts.get(name, partial(cells.number, comma=self._comma))
-        texts, values = column.to_numpy(object, na_value=""), []
+        codes, texts = column.astype(object).fillna("").factorize()
+        values = []
         try:
             for text in map(str, texts):
                 values.append(read(text))
@@ -181,8 +230,8 @@ class _Parser:
             if name in ("t", "pose", "role"):
                 advice += f" To ignore the column, give --columns '_={heading}'."
             problem = f"{text.strip()[:40]!r} in the column {heading!r} {error}"
-            raise self._error(problem, lines[len(values)], advice) from None
-        return np.array(values)
+            raise self._error(problem, lines[np.argmax(codes == len(values))], advice) from None
+        return np.asarray(np.array(values)[codes])
 
     def _check_width(self, row: str, line: int) -> None:
         texts = split(row, self._layout.separator)

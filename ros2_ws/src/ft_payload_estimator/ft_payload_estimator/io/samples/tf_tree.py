@@ -81,6 +81,9 @@ class TfTree:
 
 def check_quaternions(quaternions: Floats, where: str) -> None:
     """Raise InputError for the first message whose quaternion is no rotation."""
+    if len(quaternions) and not quaternions.any():
+        advice = "Check that its publisher estimates one, or record the robot's own pose."
+        raise InputError("the source gives no orientation at all", where=where, advice=advice)
     bad = ~(np.abs(np.linalg.norm(quaternions, axis=1) - 1) < 0.25)
     if bad.any():
         raise InputError(

@@ -1,7 +1,9 @@
 """Our own sample files, which read back exactly."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +56,7 @@ def _columns(samples: Samples) -> dict[str, NDArray[Any]]:
     role = samples.validation
     optional = {
         "t": samples.t,
-        "pose": samples.pose,
+        "pose": samples.pose if samples.name is None else samples.name,
         "role": None if role is None else np.array(["fit", "validation"], object)[role.astype(int)],
     }
     orientation = QUATERNION if samples.orientation.shape[1] == 4 else GRAVITY
@@ -68,5 +70,15 @@ def _columns(samples: Samples) -> dict[str, NDArray[Any]]:
 def _lines(columns: Mapping[str, NDArray[Any]]) -> Iterator[str]:
     yield ",".join(columns) + "\n"
     for start in range(0, len(next(iter(columns.values()))), _ROWS_AT_ONCE):
-        cells = (map(str, c[start : start + _ROWS_AT_ONCE].tolist()) for c in columns.values())
+        parts = (column[start : start + _ROWS_AT_ONCE] for column in columns.values())
+        cells = (map(_cell if part.dtype == object else str, part.tolist()) for part in parts)
         yield "\n".join(map(",".join, zip(*cells, strict=True))) + "\n"
+
+
+@lru_cache
+def _cell(text: str) -> str:
+    """A user's text as one cell, which a spreadsheet will not run as a formula."""
+    text = " ".join(str(text).splitlines())
+    if re.match(r"[=@]|[-+].*[(|!]", text):
+        text = "'" + text
+    return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\t|]|^(#|//)', text) else text
