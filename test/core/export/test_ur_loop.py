@@ -92,7 +92,7 @@ def test_an_unknown_preset_gives_no_total(to):
         flags = ExportOptions(flange_to_sensor=() if to == "urdf" else STRAIGHT)
         with pytest.raises(InputError, match="unknown_preset"):
             export(calibration, to, flags)
-        assert "Mass beyond the set payload" in summary(calibration)
+        assert "Mass difference only" in summary(calibration)
     assert "NOT the whole tool" in export(run(), "admittance").text
 
 

@@ -62,7 +62,7 @@ def ur(calibration: Calibration, options: ExportOptions) -> Export:
     notes.append("Not carried: an inertia tensor, which static poses cannot give.")
     notes.append("Setting a payload tares a UR's own sensor, which ends a calibration of it.")
     if calibration.precompensated:
-        centre = ", ".join(f"{value:z.5f}" for value in load.com_m)
+        centre = ",".join(f"{value:z.5f}" for value in load.com_m)
         notes.append(
             f"Once it is set, calibrate again with preset_mass_kg:={load.mass_kg:.4f} and "
             f"preset_com_flange_m:=[{centre}]. preset_com_m is another thing: it is from the TCP."

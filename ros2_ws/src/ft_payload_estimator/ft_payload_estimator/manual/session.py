@@ -83,12 +83,13 @@ def estimate_by_hand(record: Record, options: EstimatorOptions, fitting: FitOpti
     calibration = replace(calibration, provenance=provenance)
     verdict = "accepted" if calibration.accepted else "rejected"
     print_calibration(calibration)
+    if calibration.accepted:
+        save_calibration(calibration, output)
     write_atomic(f"{stem}.html", render_report(calibration, samples, verdict=verdict))
     _say(f"The samples are in {samples_file}, and the report in {stem}.html.")
     if not calibration.accepted:
         _say(f"Rejected. {output} was not written.")
         return ExitCode.REJECTED
-    save_calibration(calibration, output)
     _say(f"Accepted. Wrote {output}.")
     return ExitCode.ACCEPTED
 

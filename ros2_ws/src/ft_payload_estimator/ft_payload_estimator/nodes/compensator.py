@@ -2,11 +2,9 @@
 
 import signal
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from geometry_msgs.msg import WrenchStamped
@@ -15,36 +13,24 @@ from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
 from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
 
-from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.compensator import (
-    NO_WRENCH,
     NODE_NAME,
-    STALE,
     TOO_OLD,
-    USUAL_WRENCH_TOPIC,
-    Backlog,
     Compensator,
     CompensatorOptions,
-    wrench_transform,
 )
-from ft_payload_estimator.errors import InputError, PayloadError
-from ft_payload_estimator.model import Calibration
+from ft_payload_estimator.errors import PayloadError
 from ft_payload_estimator.nodes.calibration_sources import CalibrationSources
-from ft_payload_estimator.nodes.orientation import TopicOrientation
-from ft_payload_estimator.nodes.stamped_tf import StampedTf
 from ft_payload_estimator.nodes.wiring import declare, run_node
-from ft_payload_estimator.nodes.wrench import Wrench, WrenchInput
+from ft_payload_estimator.nodes.wrench_stream import WrenchStream
 from ft_payload_estimator.report import rounded
 from ft_payload_estimator.robot import (
-    pose_matrix,
     preset_is_unknown,
 )
 from ft_payload_estimator.signals import magnitudes
 
 HEARTBEAT_S = 0.1
 DIAGNOSTICS_S = 1.0
-OTHER_CLOCK_S = 3600.0  # a stamp this far from now says nothing about a wrench's age
-QUEUE_DEPTH = 250  # bounds the age of those, and of wrenches with no stamp
 
 
 class CompensatorNode:
@@ -52,100 +38,24 @@ class CompensatorNode:
 
     def __init__(self, node: Any) -> None:
         self._node = node
-        self._options = options = declare(node, CompensatorOptions)
+        options = declare(node, CompensatorOptions)
         self._compensator = Compensator(options)
-        self._move: Floats | None = None
-        if options.output_pose:
-            self._move = wrench_transform(np.linalg.inv(pose_matrix(options.output_pose)))
-        self._frame_id = self._input_frame = ""
         self._contact_sent = False
         self._reported: tuple[object, ...] = ()
-        self._reported_at = self._age_s = 0.0
-        self._dropped, self._clock = 0, node.get_clock()
-        self._max_age_s = options.max_age_s
-        if options.wait_for_tf and not options.orientation_topic:
-            self._max_age_s = max(options.max_age_s, options.orientation_timeout_s)
-        self._followed: Calibration | None = None
+        self._reported_at = 0.0
 
         self._wrench = node.create_publisher(WrenchStamped, "~/wrench", 1000)
         self._contact = node.create_publisher(Bool, "~/contact", 10)
         self._valid = node.create_publisher(Bool, "~/valid", 10)
         self._diagnostics = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
-        self._backlog: Backlog[tuple[float, Any, Wrench]] = Backlog(
-            options.orientation_timeout_s, wait=options.wait_for_tf
-        )
-        self._orientation: TopicOrientation | StampedTf
-        if options.orientation_topic:
-            self._orientation = TopicOrientation(node, options.orientation_topic)
-        else:
-            looked_up = "" if options.output_pose else options.output_frame
-            self._orientation = StampedTf(node, looked_up, self._release)
-        self._input = self._subscribe(options.wrench_topic or USUAL_WRENCH_TOPIC)
-        self._usual_topic = self._asked_topic = self._input.topic
-        unmapped = node.resolve_topic_name(USUAL_WRENCH_TOPIC, only_expand=True)
-        self._topic_is_set = bool(options.wrench_topic) or self._input.topic != unmapped
-        chosen = self._input.topic if self._topic_is_set else ""
-        self._sources = CalibrationSources(node, options, self._compensator, chosen)
+        self._stream = WrenchStream(node, options, self._compensator, self._publish)
+        topic = self._stream.chosen_topic
+        self._sources = CalibrationSources(node, options, self._compensator, topic)
         node.create_service(Trigger, "~/tare", self._tare)
         node.create_timer(HEARTBEAT_S, self._beat, clock=Clock(clock_type=ClockType.STEADY_TIME))
-        self._follow_calibration()
+        self._stream.follow_calibration()
 
-    def _subscribe(self, topic: str) -> WrenchInput:
-        return WrenchInput(self._node, topic, on_wrench=self._receive, depth=QUEUE_DEPTH)
-
-    def _receive(self, message: Any, stamp: float, wrench: Wrench) -> None:
-        now, source = time.monotonic(), self._orientation
-        if (
-            self._compensator.active is not self._followed
-            or self._input.frame_id != self._input_frame
-        ):
-            topic = self._input.topic
-            self._follow_calibration()
-            if self._input.topic != topic:
-                return
-        age_s = 1e-9 * self._clock.now().nanoseconds - stamp
-        made = now - age_s if 0 < age_s < OTHER_CLOCK_S else now
-        if self._too_old(now, made):
-            return
-        if isinstance(source, StampedTf):
-            self._backlog.add(now, stamp, (made, message, wrench))
-            self._release()
-        elif (latest := source.latest()) and latest[1] <= self._options.orientation_timeout_s:
-            self._publish(now, message, wrench, latest[0].tolist(), None)
-        else:
-            self._publish(now, message, wrench, None, None)
-
-    def _release(self) -> None:
-        if isinstance(tf := self._orientation, StampedTf):
-            now = time.monotonic()
-            for arrival, when, (made, message, wrench) in self._backlog.due(now, tf.newest):
-                if when is None:
-                    self._publish(arrival, message, wrench, None, None)
-                elif not self._too_old(time.monotonic(), made):
-                    self._publish(arrival, message, wrench, *tf.transforms(when))
-
-    def _too_old(self, now: float, made: float) -> bool:
-        if now - made <= self._max_age_s:
-            return False
-        self._age_s, self._dropped = now - made, self._dropped + 1
-        self._compensator.drop(now)
-        return True
-
-    def _publish(
-        self,
-        arrival: float,
-        message: Any,
-        wrench: Wrench,
-        quaternion: Sequence[float] | None,
-        move: Floats | None,
-    ) -> None:
-        if (external := self._compensator.process(arrival, wrench, quaternion)) is None:
-            return
-        if (move := self._move if move is None else move) is not None:
-            external = move.dot(external)
-        force, torque = message.wrench.force, message.wrench.torque
-        force.x, force.y, force.z, torque.x, torque.y, torque.z = external.tolist()
-        message.header.frame_id = self._frame_id
+    def _publish(self, message: Any) -> None:
         self._wrench.publish(message)
         if self._compensator.in_contact != self._contact_sent:
             self._send_contact()
@@ -165,36 +75,10 @@ class CompensatorNode:
         self._node.get_logger().info(response.message)
         return response
 
-    def _follow_calibration(self) -> None:
-        """The topic and the frames may come with a calibration, or with the first wrench."""
-        if (active := self._compensator.active) is not None:
-            self._choose_topic(active)
-            if active is not self._followed and isinstance(self._orientation, StampedTf):
-                self._orientation.add_sensor_frame(active)
-        self._followed = active
-        self._input_frame = self._input.frame_id
-        sensor, base = self._compensator.frames(self._input_frame)
-        if isinstance(tf := self._orientation, StampedTf):
-            tf.follow(sensor, base)
-        self._frame_id = self._options.output_frame or sensor
-
-    def _choose_topic(self, calibration: Calibration) -> None:
-        topic = calibration.provenance.get("wrench_topic")
-        if self._topic_is_set or not topic or not isinstance(topic, str):
-            return
-        with suppress(InputError, RuntimeError, ValueError):  # the record is no topic's name
-            count = self._node.count_publishers
-            if topic.endswith(USUAL_WRENCH_TOPIC) and not count(topic) and count(self._usual_topic):
-                topic = self._usual_topic  # the same broadcaster, in the node's namespace
-            if topic != self._asked_topic:
-                old, self._input = self._input, self._subscribe(topic)
-                self._asked_topic = topic
-                old.close()
-
     def _beat(self) -> None:
         self._sources.poll()
-        self._follow_calibration()
-        self._release()
+        self._stream.follow_calibration()
+        self._stream.release()
         now = time.monotonic()
         self._compensator.tick(now)
         fault = self._compensator.why_invalid(now)
@@ -209,22 +93,23 @@ class CompensatorNode:
     def _diagnose(self, fault: str, *, is_news: bool) -> None:
         active = self._compensator.active
         status = DiagnosticStatus(
-            name=self._node.get_fully_qualified_name(), hardware_id=self._input.topic
+            name=self._node.get_fully_qualified_name(), hardware_id=self._stream.topic
         )
         if fault:
-            status.level, status.message = DiagnosticStatus.ERROR, self._explained(fault)
+            status.level, status.message = DiagnosticStatus.ERROR, self._stream.explained(fault)
+            status.message += f" ({self._sources.problem})" if self._sources.problem else ""
         elif self._sources.problem:
             status.level = DiagnosticStatus.WARN
             status.message = f"a new calibration was ignored: {self._sources.problem}"
         elif self._compensator.waiting:
             status.level = DiagnosticStatus.WARN
             status.message = "a new calibration waits until the arm is at rest and out of contact"
-        elif self._dropped:
+        elif self._stream.dropped:
             status.level = DiagnosticStatus.WARN
-            status.message = f"{self._dropped} wrenches were dropped: {self._explained(TOO_OLD)}"
+            status.message = f"{self._stream.explained(TOO_OLD)} ({self._stream.dropped} dropped)"
         else:
             status.level, status.message = DiagnosticStatus.OK, "compensating"
-        self._dropped = 0
+        self._stream.dropped = 0
         if active is not None:
             facts = {key: active.provenance.get(key, "") for key in ("tool", "time")}
             mass = "mass_difference_kg" if preset_is_unknown(active) else "mass_kg"
@@ -239,18 +124,6 @@ class CompensatorNode:
             self._node.get_logger().info(status.message)
         elif is_news:
             self._node.get_logger().warning(status.message)
-
-    def _explained(self, fault: str) -> str:
-        if fault == NO_WRENCH:
-            return f"{fault}: {self._input.why_silent()}"
-        if fault == TOO_OLD:
-            return (
-                f"{fault}: one was stamped {self._age_s:.2f} s ago. This computer is overloaded, "
-                "or the sensor's clock is behind it; max_age_s is the limit"
-            )
-        if fault == STALE:
-            return f"{fault}: {self._backlog.mismatch or self._orientation.why_silent()}"
-        return f"{fault} ({self._sources.problem})" if self._sources.problem else fault
 
 
 def main() -> int:

@@ -53,9 +53,9 @@ def values(calibration: Calibration) -> list[Value]:
     """
     mass, centre = "Mass", "Centre of mass"
     if calibration.precompensated:
-        mass, centre = "Total mass", "Centre in the sensor frame"
+        mass, centre = "Total mass", "Centre, sensor frame"
     elif preset_is_unknown(calibration):
-        mass, centre = "Mass beyond the set payload", "Centre of that difference"
+        mass, centre = "Mass difference only", "Centre of difference"
     ci95 = vars(calibration.ci95) if calibration.ci95 else {}
     centres = [Value.of(centre, "mm", calibration.total_com_m, ci95.get("com_sensor_m"))]
     if calibration.precompensated:
@@ -117,7 +117,7 @@ def quality(calibration: Calibration) -> dict[str, str]:
 
 def calibration_table(calibration: Calibration) -> Table:
     """The four results with their intervals."""
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True)
     for heading in ("", "Estimate", "± (95%)", "Unit"):
         table.add_column(heading, overflow="fold")
     for value in values(calibration):
