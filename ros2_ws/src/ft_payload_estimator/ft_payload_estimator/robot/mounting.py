@@ -67,7 +67,8 @@ def preset_is_unknown(calibration: Calibration) -> bool:
     """Are the mass and its centre only a difference from a set payload that nobody stated?"""
     if calibration.precompensated:
         return False
-    named = {"unknown_preset", "precompensated_sensor"} & {f.code for f in calibration.findings}
+    warnings = {finding.code for finding in calibration.findings if not finding.blocking}
+    named = warnings & {"unknown_preset", "precompensated_sensor"}
     return bool(named) or recorded_frame(calibration, "sensor_frame").endswith(UR_TCP)
 
 
