@@ -96,3 +96,25 @@ def test_fixed_thresholds_replace_the_learnt_ones():
 def test_too_few_readings_give_no_floor():
     with pytest.raises(InputError, match="at least 8"):
         NoiseFloor.measure(*noisy(0, 0.5, 10))
+
+
+@pytest.mark.parametrize("frequency_hz", [0.7, 1.0, 1.5, 2.5])
+def test_the_crest_of_a_slow_swing_is_not_settled(frequency_hz):
+    for seed in range(5):
+        noise = NoiseFloor.measure(*noisy(seed, 2.0, 500))
+        t, wrench = noisy(100 + seed, 12.0, 500)
+        swing = np.exp(-t / 2.0) * np.sin(2 * np.pi * frequency_hz * t)
+        wrench[:, 1] += swing
+        end = settled_times(noise, t, wrench)[0]
+        assert abs(swing[(t <= end) & (t > end - noise.window_s)].mean()) < 0.45 / frequency_hz**2
+
+
+@pytest.mark.parametrize("axes", [(1, 0, 0), (1, 1, 0), (1, 1, 1)])
+def test_ringing_is_waited_out_in_whichever_direction_it_acts(axes):
+    for seed in range(10):
+        noise = NoiseFloor.measure(*noisy(seed, 2.0, 700))
+        t, wrench = noisy(100 + seed, 3.0, 700)
+        ringing = 0.5 * np.exp(-t / 0.55) * np.sin(2 * np.pi * 12 * t + seed)
+        wrench[:, :3] += np.outer(ringing, axes / np.linalg.norm(axes))
+        began = settled_times(noise, t, wrench)[0] - noise.window_s
+        assert 0.2 < began < 1.0

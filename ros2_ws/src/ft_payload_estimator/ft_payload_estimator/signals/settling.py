@@ -1,4 +1,4 @@
-"""Has the wrench settled? Its variance and its trend are both held against the noise at rest."""
+"""Has the wrench settled? Its spread, its trend and its bow are held against the noise at rest."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.model import lengths
 from ft_payload_estimator.signals.stillness import spread_and_change
 
 MIN_SAMPLES = 8
@@ -16,7 +17,10 @@ BLOCK_S = 0.1
 # The spread may be twice the floor, and up to four times while it stays below this in N and N·m:
 # a window's mean keeps about an eighth of a ringing, far less than the scatter between poses.
 HARMLESS_RINGING = np.repeat([0.2, 0.006], 3)
+# Ringing that is spread over the three axes may have this RMS in all, or that of the noise.
+HARMLESS_RINGING_IN_ALL = np.array([0.16, 0.008])
 TREND_FACTOR = 2.0
+BOW_FACTOR = 1.5  # of the limit on the trend
 # Per axis, in N and N·m: a change per second that is only drift, and the coarsest step of a sensor.
 DRIFT_PER_S = np.repeat([0.02, 0.0005], 3)
 COARSEST_STEP = np.repeat([0.25, 0.025], 3)
@@ -67,6 +71,13 @@ def _correlation_s(wrench: Floats, rate_hz: float) -> float:
     return max(float(np.median(kept)) * rows if varying.any() else 1.0, 1.0) / rate_hz
 
 
+def _bow(wrench: Floats) -> Floats:
+    """Per axis: how far the least-squares parabola's ends lie above its middle."""
+    squares = np.linspace(-1.0, 1.0, len(wrench)) ** 2
+    squares -= squares.mean()
+    return np.asarray(squares @ wrench / (squares @ squares))
+
+
 class Settling:
     """Judges the readings after a move. Make a new one for each wait.
 
@@ -85,6 +96,11 @@ class Settling:
         spread = np.clip(HARMLESS_RINGING, 2 * noise.spread, 4 * noise.spread)
         self._spread_limit = np.where(fixed > 0, fixed, spread)
         self._change_limit = np.where(fixed > 0, fixed, change)
+        harmless_bow = np.repeat(HARMLESS_RINGING_IN_ALL, 3)
+        self._bow_limit = np.maximum(BOW_FACTOR * self._change_limit, harmless_bow)
+        floor = lengths(noise.spread)
+        in_all = np.hypot(floor, np.maximum(floor, HARMLESS_RINGING_IN_ALL))
+        self._limit_in_all = np.where(fixed[::3] > 0, np.inf, in_all)
         self._largest_step = np.where(fixed > 0, 0.0, COARSEST_STEP)
         self._window_s = noise.window_s
         self._fewest = max(MIN_SAMPLES, round(noise.window_s * noise.rate_hz / 2))
@@ -103,6 +119,10 @@ class Settling:
             return False
         spread, change = spread_and_change(self.wrench)
         restless = (spread > self._spread_limit) | (np.abs(change) > self._change_limit)
+        # At the crest of a slow swing there is no trend, and the mean is at its worst. Fast ringing
+        # bows a window too, but by less than its spread.
+        restless |= np.abs(_bow(self.wrench)) > np.maximum(self._bow_limit, spread)
+        restless |= np.repeat(lengths(spread) > self._limit_in_all, 3)
         return all(self._flickers(int(axis)) for axis in np.flatnonzero(restless))
 
     def _flickers(self, axis: int) -> bool:
