@@ -77,6 +77,15 @@ class ArmContract:
         assert arm.is_free(states).tolist() == [True, False, True, False, False]
         assert arm.is_free(np.zeros((0, 6))).shape == (0,)
 
+    def test_the_clearance_is_kept_by_states_and_by_plans(self, arm):
+        assert [arm.is_free(HOME[None], c)[0] for c in (0.01, 2.0)] == [True, False]
+        assert arm.is_free(arm.plan(HOME, FAR, 0.01).path(0.05), 0.009).all()
+        with pytest.raises(PlanningError):
+            arm.plan(HOME, FAR, 2.0)
+
+    def test_an_arm_that_reports_no_speed_scaling_runs_at_full_speed(self, arm):
+        assert arm.speed_scaling() == 1.0
+
     def test_travel_time_broadcasts_and_is_near_the_plans(self, arm):
         states = np.array([HOME, NEAR, FAR])
         times = arm.travel_time(states[:, None], states[None])

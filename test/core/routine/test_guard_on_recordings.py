@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 
 from auto_calibrate.routine import GuardOptions
@@ -12,7 +11,7 @@ def first_stop(recordings, run, model):
     """When and why the default guard stops a recorded run, given the tool's calibration."""
     samples = read_samples(recordings / "gamma-24" / "samples.csv")
     previous = fit(samples, FitOptions(model=model)) if model else None
-    contact_model = ContactModel(GuardOptions(), previous, np.array([0, 0, -9.80665]))
+    contact_model = ContactModel(GuardOptions(), FitOptions(), previous)
     t, wrench, quaternions = gamma_motion(recordings, run)
     for rows in ticks(t):
         try:

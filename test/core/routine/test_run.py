@@ -1,13 +1,12 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 from auto_calibrate.poses import Pose, PoseSet
-from auto_calibrate.routine import Job, Outcome, Readings, Route, RunHooks, Settings, run
+from auto_calibrate.routine import Job, Outcome, Route, RunHooks, Settings, run
 from auto_calibrate.sim import build_cell
 from auto_calibrate.sim.scenario import Fault, Scenario, SensorSpec
 from ft_payload_estimator import InputError
+from support.routine_runs import accepted, codes, joints
 
 WRITTEN = PoseSet(
     "mine",
@@ -19,18 +18,6 @@ FEW = Settings.from_mapping({"poses": 5, "validation_poses": 1, "settle_timeout_
 
 def cell(*faults, preset="industrial", **sensor):
     return build_cell(Scenario(sensor=SensorSpec(preset=preset, **sensor), faults=faults), 1)
-
-
-def codes(result):
-    return [finding.code for finding in result.findings]
-
-
-def accepted(result):
-    return result.outcome is Outcome.MEASURED and result.calibration.accepted
-
-
-def joints(sim):
-    return sim.cell.arm.joints().value.copy()
 
 
 class Shaker(RunHooks):
@@ -97,10 +84,8 @@ def test_a_first_run_catches_20_N_from_its_first_second(at_s, force):
     assert sim.cell.clock.now() - at_s < 0.1
 
 
-def test_a_calibration_lets_the_guard_catch_a_slow_push_that_a_heavy_tool_could_explain(first):
-    push = Fault(
-        "contact", at_s=3.0, rise_s=3.0, duration_s=6.0, force_N=(9, 0, 0), point_m=(0, 0, 0.01)
-    )
+def test_a_calibration_makes_the_guard_sharp_from_the_first_move(first):
+    push = Fault("contact", 0.9, 0.9, rise_s=0.8, force_N=(9, 0, 0), point_m=(0, 0, 0.01))
     assert run(cell(push).cell, FEW).stop is None
     assert run(cell(push).cell, FEW, Job(previous=first[2].calibration)).stop.cause == "contact"
 
@@ -199,18 +184,8 @@ def test_a_bad_setting_is_named(values, message):
 
 @pytest.mark.parametrize("rate_hz", [10, 25])
 def test_a_slow_sensor_needs_no_setting(rate_hz):
-    sim = cell(preset="coarse")
-
-    class Thinned:
-        count = 0
-
-        def drain(self):
-            all_ = sim.cell.wrench.drain()
-            keep = (self.count + np.arange(len(all_.t))) % (100 // rate_hz) == 0
-            self.count += len(all_.t)
-            return Readings(all_.t[keep], all_.stamp[keep], all_.wrench[keep])
-
-    result = run(replace(sim.cell, wrench=Thinned()), Settings())
+    sim = cell(preset="coarse", rate_hz=rate_hz)
+    result = run(sim.cell, Settings())
     assert accepted(result), result.findings
     assert result.checks["wrench_rate_hz"] == pytest.approx(rate_hz, rel=0.05)
     assert sim.truth.error(result.calibration, 60.0)[0] < 0.1

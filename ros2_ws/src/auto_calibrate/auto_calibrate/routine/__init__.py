@@ -15,7 +15,7 @@ from auto_calibrate.routine.route import Route
 from auto_calibrate.routine.run import run
 from auto_calibrate.routine.settings import GuardOptions, RunOptions, Settings
 from auto_calibrate.routine.stops import RunError, Stop, finding_for
-from auto_calibrate.routine.trajectory import Trajectory, distance
+from auto_calibrate.routine.trajectory import Trajectory, distance, joint_distance
 
 __all__ = [
     "ArmStatus",
@@ -41,5 +41,6 @@ __all__ = [
     "Trajectory",
     "distance",
     "finding_for",
+    "joint_distance",
     "run",
 ]

@@ -22,9 +22,10 @@ TARE_S = 0.5  # a tare shows in the readings within this time
 def learn_noise(loop: GuardedLoop, settings: Settings) -> NoiseFloor:
     """Wait until the arm rests and the wrench is steady, and return its noise floor."""
     options = settings.run
+    deadline = loop.now + options.settle_timeout_s + 10
     while not len(loop.at_rest()) or loop.cell.orientation.latest() is None:
         loop.tick("waiting")
-        if loop.now - loop.started > options.settle_timeout_s + 10:
+        if loop.now > deadline:
             break
     needed_s = 2 * options.sample_time_s
     deadline = loop.now + options.settle_timeout_s + needed_s
@@ -40,6 +41,7 @@ def learn_noise(loop: GuardedLoop, settings: Settings) -> NoiseFloor:
             if 1.5 * noise.window_s > needed_s:
                 needed_s = 2 * noise.window_s
             elif is_quiet(rest.wrench, settings.guard.contact_limits):
+                _take_baseline(loop, rest, noise)
                 return noise
     advice = (
         "Stop whatever moves or shakes the arm. A sensor needs a rate of 10 Hz or more, and noise "
@@ -49,12 +51,23 @@ def learn_noise(loop: GuardedLoop, settings: Settings) -> NoiseFloor:
     raise RunError(Finding("not_at_rest", message, advice))
 
 
+def _take_baseline(loop: GuardedLoop, rest: Readings, noise: NoiseFloor) -> None:
+    orientation = loop.cell.orientation.latest()
+    assert orientation is not None
+    loop.contact_model.allow_for(noise)
+    loop.contact_model.learn(rest.wrench.mean(axis=0), orientation.value)
+
+
 def tare(loop: GuardedLoop) -> None:
-    """Zero the sensor, and let the guard take a new baseline."""
     assert loop.cell.tare is not None
     loop.hooks.taring()
     loop.cell.tare()
     loop.account("settling")
+    await_new_bias(loop)
+
+
+def await_new_bias(loop: GuardedLoop) -> None:
+    """The sensor has just been zeroed, which is no contact."""
     until = loop.now + TARE_S
     loop.contact_model.rebase(until)
     while loop.now < until:

@@ -1,65 +1,90 @@
 """One move, guarded from its start to its goal."""
 
-import numpy as np
-from scipy.spatial.transform import Rotation
+from collections.abc import Callable
 
-from auto_calibrate.planner import Chain
-from auto_calibrate.routine.guard import LONGEST_LEVER_M, GuardedLoop
+from auto_calibrate.routine.guard import Excitation, GuardedLoop
 from auto_calibrate.routine.protocols import Motion
 from auto_calibrate.routine.settings import Settings
 from auto_calibrate.routine.stops import Stopped
-from auto_calibrate.routine.trajectory import Trajectory, distance
+from auto_calibrate.routine.trajectory import Trajectory, joint_distance
 
-SLOWEST = 20  # times the planned duration: a pendant's speed slider may be down at 5%
-STEP_S = 0.1
+SLOWEST = 20  # times the planned duration: a speed slider that is not reported may be down at 5%
+AT_REST_S = 0.1
+PRESS_PLAY = "The robot is paused, or its program is not running: press Play on the pendant."
 
 
-def follow(loop: GuardedLoop, trajectory: Trajectory, settings: Settings) -> None:
-    """Move along ``trajectory`` and return at its goal. Raises Stopped, with the arm stopped."""
+def is_paused(loop: GuardedLoop) -> bool:
+    return loop.cell.arm.speed_scaling() <= 0.0
+
+
+def await_play(loop: GuardedLoop, settings: Settings, tell: Callable[[str], None]) -> None:
+    """Wait while the robot is paused, or until its move is given up. Raises Stopped."""
+    if not is_paused(loop):
+        return
+    tell(PRESS_PLAY)
+    timeout_s, status = settings.guard.pause_timeout_s, loop.cell.arm.status()
+    deadline = loop.now + timeout_s
+    while is_paused(loop) and loop.cell.arm.status() == status:
+        if loop.now >= deadline:
+            raise Stopped("paused", f"The robot's speed scaling has been 0 for {timeout_s:g} s.")
+        loop.tick("waiting")
+
+
+def follow(
+    loop: GuardedLoop, trajectory: Trajectory, settings: Settings, tell: Callable[[str], None]
+) -> float:
+    """Move from the measured joints along ``trajectory``, and return how far short the arm ends.
+
+    Args:
+        tell: Says that the robot is paused.
+
+    Raises:
+        Stopped: With the arm stopped.
+    """
     arm = loop.cell.arm
-    loop.contact_model.acceleration = peak_acceleration(arm.chain, trajectory)
+    trajectory = trajectory.starting_at(loop.joints, arm.chain)
+    move = Excitation.of(arm.chain, trajectory, loop.cell.gravity_base)
+    loop.contact_model.accelerations = move.accelerations
     loop.account("computing")
     loop.forget()
     try:
         arm.start(trajectory)
-        _await_goal(loop, trajectory, settings)
+        miss = _await_goal(loop, trajectory, settings, tell)
     except BaseException as error:
+        moving = arm.status().motion is Motion.MOVING
         arm.stop()
         status = arm.status()
-        if isinstance(error, Stopped) and not error.stop.latches and status.motion is Motion.FAILED:
+        failed = status.motion is Motion.FAILED and (moving or not is_paused(loop))
+        if isinstance(error, Stopped) and not error.stop.latches and failed:
             message = f"{error.stop.message} The stop was not confirmed: {status.reason}."
             raise Stopped("controller_fault", message) from None
         raise
     loop.forget()
+    return miss
 
 
-def _await_goal(loop: GuardedLoop, trajectory: Trajectory, settings: Settings) -> None:
-    stall_s = settings.guard.stall_timeout_s
-    deadline = loop.now + SLOWEST * trajectory.duration_s + stall_s
+def _await_goal(
+    loop: GuardedLoop, trajectory: Trajectory, settings: Settings, tell: Callable[[str], None]
+) -> float:
+    arm, options, stall_s = loop.cell.arm, settings.run, settings.guard.stall_timeout_s
+    elapsed_s = still_s = 0.0  # on the trajectory's clock, which runs at the speed scaling
     while True:
+        before = loop.now
         loop.tick("moving")
-        status = loop.cell.arm.status()
+        status = arm.status()
         if status.motion in (Motion.FAILED, Motion.IDLE):
+            if is_paused(loop):
+                raise Stopped("paused", "The robot's program stopped, which ended the move.")
             reason = status.reason.rstrip(".") or "something else stopped it"
             raise Stopped("controller_fault", f"The move did not finish: {reason}.")
-        miss = distance(loop.joints, trajectory.positions[-1])
-        if status.motion is Motion.DONE and miss <= settings.run.joint_tolerance_rad:
-            return
-        if loop.now - loop.still_since > stall_s or loop.now > deadline:
+        done = status.motion is Motion.DONE
+        miss = joint_distance(arm.chain, loop.joints, trajectory.positions[-1])
+        rests_near = loop.now - loop.still_since >= AT_REST_S and miss <= options.goal_tolerance_rad
+        if done and (miss <= options.joint_tolerance_rad or rests_near):
+            return miss
+        step_s = (loop.now - before) * arm.speed_scaling()
+        elapsed_s += step_s
+        still_s = 0.0 if loop.still_since > before else still_s + step_s
+        if still_s > stall_s or elapsed_s > SLOWEST * trajectory.duration_s + stall_s:
             raise Stopped("controller_fault", f"The arm stalled {miss:.3f} rad from its goal.")
-
-
-def peak_acceleration(chain: Chain, trajectory: Trajectory) -> float:
-    """A bound, in m/s², on the acceleration of a tool's centre of mass during the move.
-
-    It is the largest |a| + r·(|α| + |ω|²), by finite differences, for the sensor's acceleration a,
-    its angular velocity ω and acceleration α, and a centre r = `LONGEST_LEVER_M` away.
-    """
-    step = min(STEP_S, trajectory.duration_s / 6)
-    times = np.arange(-step, trajectory.duration_s + 2 * step, step)
-    poses = chain.base_T_sensor(trajectory.at(times))
-    linear = np.linalg.norm(np.diff(poses[:, :3, 3], n=2, axis=0), axis=1)
-    rotations = Rotation.from_matrix(poses[1:, :3, :3] @ poses[:-1, :3, :3].transpose(0, 2, 1))
-    steps = rotations.as_rotvec()
-    angular = np.linalg.norm(np.diff(steps, axis=0), axis=1) + (steps[1:] ** 2).sum(axis=1)
-    return float((linear + LONGEST_LEVER_M * angular).max() / step**2)
+        await_play(loop, settings, tell)

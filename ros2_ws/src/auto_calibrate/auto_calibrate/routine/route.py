@@ -1,16 +1,22 @@
 """The moves of a run, as planned or as made."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Literal, get_args
 
-from auto_calibrate.routine.trajectory import Trajectory, distance
+import numpy as np
+
+from auto_calibrate.planner import Chain
+from auto_calibrate.routine.trajectory import Trajectory, distance, revolutions
+from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError
 
 Role = Literal["fit", "validation", "transit"]
 COLUMNS = ("times", "positions", "velocities")
 LARGEST_GAP_RAD = 0.01
+SEARCH_STEP_S = 0.005
+WAY_BACK = "the way back"
 
 
 @dataclass(frozen=True)
@@ -21,9 +27,10 @@ class Leg:
     role: Role
     label: str
 
-    def backwards(self) -> "Leg":
-        """The same path in the other direction, with nothing measured."""
-        return Leg(self.trajectory.backwards(), "transit", "the way back")
+
+def retraced(legs: Sequence[Leg]) -> list[Leg]:
+    """The same paths in the other direction, with nothing measured."""
+    return [Leg(leg.trajectory.backwards(), "transit", WAY_BACK) for leg in reversed(legs)]
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,10 @@ class Route:
 
     joint_names: tuple[str, ...]
     legs: tuple[Leg, ...]
+
+    @classmethod
+    def out_and_back(cls, joint_names: tuple[str, ...], out: Sequence[Leg]) -> "Route":
+        return cls(joint_names, (*out, *retraced(out)))
 
     @property
     def poses(self) -> int:
@@ -42,8 +53,24 @@ class Route:
         ends = [i for i, leg in enumerate(self.legs) if leg.role != "transit"]
         if poses >= len(ends):
             return self
-        out = self.legs[: ends[poses - 1] + 1]
-        return Route(self.joint_names, (*out, *(leg.backwards() for leg in reversed(out))))
+        return Route.out_and_back(self.joint_names, self.legs[: ends[poses - 1] + 1])
+
+    def back_from(self, joints: Floats, chain: Chain) -> list[Leg]:
+        """The legs from the route's point nearest to ``joints`` back to its start.
+
+        Where the route passes twice, the earlier pass counts, which has the shorter way back.
+        """
+        nearest = []
+        for leg in self.legs:
+            times = np.append(np.arange(0.0, leg.trajectory.duration_s, SEARCH_STEP_S), np.inf)
+            offsets = leg.trajectory.at(times) - joints
+            away = np.abs(offsets - revolutions(chain, offsets)).max(axis=1)
+            nearest.append((away.min(), min(times[away.argmin()], leg.trajectory.duration_s)))
+        enough = min(nearest)[0] + LARGEST_GAP_RAD
+        index, at_s = next((i, t) for i, (away, t) in enumerate(nearest) if away <= enough)
+        # At this pace neither the speed nor the acceleration exceeds the leg's own.
+        part = self.legs[index].trajectory.between(at_s, 0.0, 2.5 * at_s + SEARCH_STEP_S)
+        return [Leg(part, "transit", WAY_BACK), *retraced(self.legs[:index])]
 
     def to_mapping(self) -> dict[str, Any]:
         legs = [

@@ -1,35 +1,45 @@
 """One run, from the first check to the fit."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from auto_calibrate.planner import Tour, TourOptions, plan_tour
-from auto_calibrate.routine.guard import GuardedLoop
-from auto_calibrate.routine.itinerary import Itinerary, Planned, Replayed, require_clear
+from auto_calibrate.planner import plan_tour
+from auto_calibrate.routine.clearance import Clearance
+from auto_calibrate.routine.forecast import require_range, with_expected_tool
+from auto_calibrate.routine.guard import ContactModel, Excitation, GuardedLoop
+from auto_calibrate.routine.itinerary import Itinerary, Planned, Replayed
 from auto_calibrate.routine.job import Job, Phase, Progress, RunHooks
-from auto_calibrate.routine.measuring import learn_noise, sample, tare
-from auto_calibrate.routine.motion import follow
+from auto_calibrate.routine.measuring import await_new_bias, learn_noise, sample, tare
+from auto_calibrate.routine.motion import PRESS_PLAY, await_play, follow, is_paused
 from auto_calibrate.routine.protocols import Cell
 from auto_calibrate.routine.result import Outcome, RunResult
 from auto_calibrate.routine.route import Leg, Route
 from auto_calibrate.routine.settings import Settings
 from auto_calibrate.routine.stops import ADVICE, RunError, Stop, Stopped, finding_for
-from auto_calibrate.routine.trajectory import distance
-from ft_payload_estimator import Calibration, Finding, InputError, PayloadError, Samples
+from auto_calibrate.routine.trajectory import joint_distance
+from ft_payload_estimator import Calibration, Finding, PayloadError, Samples
 from ft_payload_estimator.fitting import fit
 from ft_payload_estimator.signals import NoiseFloor, SettlingTrace
 
 TYPICAL_SETTLING_S = 0.7
 # Before the first move these mean that a check failed, rather than that something happened.
-NOT_READY = {cause for cause in ADVICE if cause.startswith(("sensor_", "stale_"))}
+NOT_READY = {cause for cause in ADVICE if cause.startswith(("sensor_", "stale_", "paused"))}
 
 
 def run(
     cell: Cell, settings: Settings, job: Job | None = None, hooks: RunHooks | None = None
 ) -> RunResult:
     """Do one job on a cell. Whatever the cell does, this returns, with the arm at rest."""
-    this = _Run(cell, settings, job or Job(), hooks or RunHooks())
+    try:
+        options = replace(settings.fit, gravity_base=tuple(cell.gravity_base.tolist()))
+        options = cell.fit_options(options)
+    except PayloadError as error:
+        return RunResult(Outcome.REFUSED, (finding_for(error),))
+    job = job or Job()
+    tour = with_expected_tool(settings.tour, options, job.previous)
+    this = _Run(cell, replace(settings, fit=options, tour=tour), job, hooks or RunHooks())
     try:
         return this.result(this.perform())
     except Stopped as stopped:
@@ -46,9 +56,15 @@ class _Run:
 
     def __init__(self, cell: Cell, settings: Settings, job: Job, hooks: RunHooks) -> None:
         self.cell, self.settings, self.job, self.hooks = cell, settings, job, hooks
-        self.loop = GuardedLoop(cell, settings.guard, job.previous, hooks)
-        self.options = replace(settings.fit, gravity_base=tuple(cell.gravity_base.tolist()))
-        self.tour: Tour | None = None
+        contact_model = ContactModel(
+            settings.guard, settings.fit, job.previous, retreating=job.mode == "return"
+        )
+        self.loop = GuardedLoop(cell, settings.guard, contact_model, hooks)
+        self.clearance = Clearance(cell.arm, settings.run.clearance_m)
+        self.tell_paused = partial(self.report, "paused")
+        self.warnings: list[Finding] = []
+        self.begun: list[Leg] = []
+        self.short_rad = 0.0  # how far the arm ended from the last leg's goal
         self.itinerary: Itinerary | None = None
         self.poses: list[Samples] = []
         self.traces: list[SettlingTrace] = []
@@ -59,6 +75,8 @@ class _Run:
 
     def perform(self) -> Outcome:
         self.report("checking")
+        if self.job.mode != "bias" and is_paused(self.loop):
+            self.await_first_play()
         noise = learn_noise(self.loop, self.settings)
         self.checks |= {
             "wrench_rate_hz": round(noise.rate_hz, 1),
@@ -72,9 +90,8 @@ class _Run:
             return Outcome.MEASURED
         self.itinerary = self.prepare()
         route = self.itinerary.preview()
-        moving_s = sum(leg.trajectory.duration_s for leg in route.legs)
-        resting_s = route.poses * (TYPICAL_SETTLING_S + noise.window_s)
-        self.checks["expected_duration_s"] = round(moving_s + resting_s, 1)
+        if self.job.mode != "return":
+            self.forecast(route, noise)
         self.hooks.planned(route)
         self.loop.account("computing")
         if self.job.dry_run:
@@ -83,69 +100,96 @@ class _Run:
         self.travel(self.itinerary, noise)
         if self.job.mode == "full":
             self.calibrate()
-        return Outcome.MEASURED
+        return Outcome.RETURNED if self.job.mode == "return" else Outcome.MEASURED
+
+    def await_first_play(self) -> None:
+        """A UR zeroes its sensor when its program starts, so the baseline must come after."""
+        if self.job.dry_run:
+            self.warnings.append(Finding("paused", PRESS_PLAY, "A run will wait for that."))
+            return
+        self.loop.contact_model.rebase(np.inf)
+        await_play(self.loop, self.settings, self.tell_paused)
+        await_new_bias(self.loop)
 
     def prepare(self) -> Itinerary:
         arm, job, start = self.cell.arm, self.job, self.loop.joints.copy()
+        settings, back = self.settings, job.mode == "return"
         if job.route is not None:
-            return Replayed(arm, job.route, start, self.settings.run)
-        if not arm.is_free(start[None])[0]:
-            raise InputError(
-                "The arm starts in collision, or beyond a joint limit",
-                advice="Jog it clear, or correct the planning scene and the tool's shape.",
-            )
-        options = self.settings.tour
-        if job.previous and options.expected_mass_kg == TourOptions().expected_mass_kg:
-            options = replace(options, expected_mass_kg=max(abs(job.previous.mass_kg), 0.01))
-        self.tour = tour = plan_tour(
-            options,
+            return Replayed(arm, start, job.route, self.clearance, settings.run, back=back)
+        if back:
+            advice = "Jog the arm back to where the run began."
+            raise RunError(Finding("off_route", "No route is known to go back along.", advice))
+        tour = partial(
+            plan_tour,
+            settings.tour,
             job.pose_set,
             arm.chain,
             start,
             self.cell.gravity_base,
-            arm.is_free,
-            arm.travel_time,
+            travel_time=arm.travel_time,
             quick=job.mode == "check",
-            fit_options=self.options,
+            fit_options=settings.fit,
         )
-        self.checks["expected_accuracy"] = tour.expected
-        return Planned(arm, tour, start, self.settings.run)
+        planned = Planned(arm, start, job.pose_set, tour, self.clearance, settings.run)
+        self.checks["expected_accuracy"] = planned.tour.expected
+        return planned
+
+    def forecast(self, route: Route, noise: NoiseFloor) -> None:
+        moving_s = sum(leg.trajectory.duration_s for leg in route.legs)
+        resting_s = route.poses * (TYPICAL_SETTLING_S + noise.window_s)
+        self.checks["expected_duration_s"] = round(moving_s + resting_s, 1)
+        cell, job = self.cell, self.job
+        trajectories = [leg.trajectory for leg in route.legs if leg.trajectory.moves]
+        moves = [Excitation.of(cell.arm.chain, t, cell.gravity_base) for t in trajectories]
+        if not moves:
+            return
+        weight_N = self.settings.tour.expected_mass_kg * self.settings.fit.gravity
+        self.checks["noticed_push_N"] = self.loop.contact_model.forecast(moves, weight_N)
+        if job.previous is None:
+            reading = self.loop.at_rest().wrench.mean(axis=0)
+            tares = cell.tare is not None and job.mode == "full"
+            require_range(reading, moves, self.settings.guard, tares=tares)
 
     def travel(self, itinerary: Itinerary, noise: NoiseFloor) -> None:
-        made: list[Leg] = []
-        failure = None
+        failure, legs = None, self.begun
         while leg := itinerary.next_leg():
+            legs.append(leg)
             self.move(leg)
-            if leg.role != "transit":
-                if self.measure(noise, leg.label, leg.role == "validation"):
-                    itinerary.measured(Samples.join(self.poses))
-                else:
-                    why, leg = _never_settled(leg.label), replace(leg, role="transit")
-                    failure = None if itinerary.skip(why) else why
-            made.append(leg)
+            if leg.role == "transit":
+                continue
+            if self.measure(noise, leg.label, leg.role == "validation"):
+                itinerary.measured(Samples.join(self.poses))
+            else:
+                why, legs[-1] = _never_settled(leg.label), replace(leg, role="transit")
+                failure = None if itinerary.skip(why) else why
+        self.begun = []
         if failure:
             raise RunError(failure)
         # Without a last look, a part lost or a tare on the way back would go unnoticed.
-        if next((leg.role for leg in reversed(made) if leg.trajectory.moves), "") == "transit":
+        last_role = next((leg.role for leg in reversed(legs) if leg.trajectory.moves), "")
+        if last_role == "transit" and self.job.mode != "return":
             self.require_measurement(noise, "the start")
-        self.route = Route(self.cell.arm.chain.joint_names, tuple(made))
+        self.route = self.job.route or Route(self.cell.arm.chain.joint_names, tuple(legs))
 
     def move(self, leg: Leg) -> None:
-        loop = self.loop
+        loop, chain, trajectory = self.loop, self.cell.arm.chain, leg.trajectory
+        tolerance_rad = self.settings.run.joint_tolerance_rad
         loop.account("computing")
-        if not leg.trajectory.moves:
+        if not trajectory.moves:
             return
         self.report("returning" if leg.role == "transit" else "moving", leg.label)
-        if not self.hooks.may_move(leg.label):
-            while not self.hooks.may_move(leg.label):
-                loop.tick("waiting")
-            require_clear(self.cell.arm, leg)  # the scene may have changed meanwhile
+        asked = loop.now
+        while not self.hooks.may_move(leg.label):
+            loop.tick("waiting")
+        await_play(loop, self.settings, self.tell_paused)
+        if loop.now > asked or self.short_rad > tolerance_rad:  # the scene or the path is another
+            self.clearance.require_free(trajectory.starting_at(loop.joints, chain), leg.label)
         loop.tick("moving")  # the guard's word must be fresh, however long planning took
-        away = distance(loop.joints, leg.trajectory.positions[0])
-        if away > self.settings.run.joint_tolerance_rad:
+        away = joint_distance(chain, loop.joints, trajectory.positions[0])
+        if away > self.short_rad + tolerance_rad:
             raise Stopped("controller_fault", f"Something else moved the arm by {away:.3f} rad.")
         self.moved = True
-        follow(loop, leg.trajectory, self.settings)
+        self.short_rad = follow(loop, trajectory, self.settings, self.tell_paused)
 
     def measure(self, noise: NoiseFloor, label: str, validation: bool) -> bool:
         self.report("settling", label)
@@ -157,6 +201,7 @@ class _Run:
         self.traces.append(trace)
         if samples is None:
             return False
+        self.loop.contact_model.learn(samples.wrench.mean(axis=0), samples.orientation[-1])
         number = len(self.poses) + 1  # as the progress counts them
         pose, role = np.full(len(samples), number), np.full(len(samples), validation)
         self.poses.append(replace(samples, pose=pose, validation=role))
@@ -169,9 +214,11 @@ class _Run:
 
     def calibrate(self) -> None:
         self.report("fitting")
-        calibration = fit(Samples.join(self.poses), self.options)
+        calibration = fit(Samples.join(self.poses), self.settings.fit)
         provenance = calibration.provenance | self.cell.provenance
-        findings = (*calibration.findings, *(self.tour.findings(calibration) if self.tour else ()))
+        findings = calibration.findings
+        if isinstance(self.itinerary, Planned):
+            findings += tuple(self.itinerary.tour.findings(calibration))
         self.calibration = replace(calibration, provenance=provenance, findings=findings)
         self.loop.account("computing")
 
@@ -186,14 +233,21 @@ class _Run:
         findings = [finding] if finding else []
         findings += self.calibration.findings if self.calibration else ()
         findings += self.itinerary.findings if self.itinerary else ()
+        findings += [*self.clearance.findings(), *self.warnings]
+        way_back = None
+        if self.moved and self.begun:
+            way_back = self.job.route or Route.out_and_back(
+                self.cell.arm.chain.joint_names, self.begun
+            )
         return RunResult(
             outcome=outcome,
             findings=tuple(findings),
             calibration=self.calibration,
             samples=Samples.join(self.poses) if self.poses else None,
-            fit_options=self.options,
+            fit_options=self.settings.fit,
             stop=stop,
             route=self.route,
+            way_back=way_back,
             traces=tuple(self.traces),
             times_s=self.loop.times_s,
             checks=self.checks,

@@ -32,8 +32,32 @@ class RunOptions(Parameters):
         0.0, "A fixed limit on each torque's spread and trend. 0 learns it at rest.", low=0.0
     )
     planning_attempts: int = parameter(3, "Tries at planning one move.", low=1, high=20)
+    clearance_m: float = parameter(
+        0.01,
+        "The least distance from the arm and the tool to the world. A start, a pose of yours or a "
+        "stored route that is already closer still runs, with a warning.",
+        low=0.0,
+        high=1.0,
+    )
     joint_tolerance_rad: float = parameter(
-        0.01, "How far a joint may be from where a move starts or ends.", low=1e-4, high=0.1
+        0.01,
+        "A move has ended once each joint is this near its goal, and no joint may stray by more "
+        "between moves.",
+        low=1e-4,
+        high=0.1,
+    )
+    goal_tolerance_rad: float = parameter(
+        0.06,
+        "How far from its goal a joint may come to rest after a move that the controller calls "
+        "done. The next move starts from there.",
+        low=1e-4,
+        high=0.2,
+    )
+    lead_in_rad: float = parameter(
+        0.1,
+        "How far each joint may be from a stored route. A straight, checked move leads onto it.",
+        low=0.0,
+        high=0.5,
     )
 
 
@@ -45,8 +69,8 @@ class GuardOptions(ContactLimits):
     max_torque_Nm: float = parameter(15.0, "Limit on any raw torque reading.", low=0.1, high=1e4)
     max_tool_mass_kg: float = parameter(
         5.0,
-        "The most that the tool can weigh. Until it has a calibration, a lower value makes the "
-        "guard more sensitive.",
+        "The most that the tool can weigh, unless the first reading shows more. Until the poses "
+        "have weighed it, a lower value makes the guard more sensitive.",
         low=0.0,
         high=1e3,
     )
@@ -57,7 +81,13 @@ class GuardOptions(ContactLimits):
         0.5, "The greatest age of joint states and of tf.", low=0.02, high=5.0
     )
     stall_timeout_s: float = parameter(
-        2.0, "How long the joints may stand still during a move.", low=0.2, high=60.0
+        2.0,
+        "How long the joints may stand still during a move, at a speed scaling of 100%.",
+        low=0.2,
+        high=60.0,
+    )
+    pause_timeout_s: float = parameter(
+        60.0, "How long a run waits for a robot that is paused.", low=0.0, high=86400.0
     )
 
 

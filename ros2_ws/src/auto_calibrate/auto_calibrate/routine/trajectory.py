@@ -4,13 +4,27 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from auto_calibrate.planner import Chain
 from ft_payload_estimator.arrays import Floats, finite
 from ft_payload_estimator.errors import InputError
+
+KNOT_S = 0.05
 
 
 def distance(a: Floats, b: Floats) -> float:
     """The largest difference of any joint."""
     return float(np.abs(a - b).max())
+
+
+def revolutions(chain: Chain, difference: Floats) -> Floats:
+    """The whole revolutions, in rad, in (..., dof) differences; 0 but for continuous joints."""
+    continuous = chain.revolute & np.isinf(chain.upper)
+    return np.asarray(2 * np.pi * np.rint(difference / (2 * np.pi)) * continuous)
+
+
+def joint_distance(chain: Chain, a: Floats, b: Floats) -> float:
+    """`distance`, with whole revolutions of a continuous joint left out."""
+    return distance(a, b + revolutions(chain, a - b))
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +48,11 @@ class Trajectory:
     def staying(cls, joints: Floats) -> "Trajectory":
         return cls(np.array([0.0, 1e-3]), np.array([joints, joints]), np.zeros((2, len(joints))))
 
+    @classmethod
+    def straight(cls, start: Floats, goal: Floats, duration_s: float) -> "Trajectory":
+        line = cls(np.array([0.0, 1.0]), np.array([start, goal]), np.array([goal - start] * 2))
+        return line.between(0.0, 1.0, duration_s)
+
     @property
     def moves(self) -> bool:
         return bool(np.ptp(self.positions, axis=0).any())
@@ -44,15 +63,46 @@ class Trajectory:
 
     def at(self, times: Floats) -> Floats:
         """(n, dof) positions, interpolated linearly and held beyond both ends."""
-        return np.column_stack([np.interp(times, self.times, joint) for joint in self.positions.T])
+        return self._interpolated(self.positions, times)
 
     def path(self, step_rad: float) -> Floats:
         """States along the path, both ends included, with no joint more than a step apart."""
-        steps = np.abs(np.diff(self.positions, axis=0)).max(axis=1)
-        length = np.concatenate([[0.0], np.cumsum(steps)])
+        length = self._lengths()
         marks = np.linspace(0.0, length[-1], int(length[-1] / step_rad) + 2)
         return self.at(np.interp(marks, length, self.times))
 
     def backwards(self) -> "Trajectory":
         times = self.times[-1] - self.times[::-1]
         return Trajectory(times, self.positions[::-1], -self.velocities[::-1])
+
+    def between(self, first_s: float, last_s: float, duration_s: float) -> "Trajectory":
+        """The path from one of its times to another, from rest to rest: s = 3τ² − 2τ³."""
+        share = np.linspace(0.0, 1.0, int(duration_s / KNOT_S) + 5)
+        times = first_s + (last_s - first_s) * share**2 * (3 - 2 * share)
+        rates = (last_s - first_s) / duration_s * 6 * share * (1 - share)
+        velocities = self._interpolated(self.velocities, times) * rates[:, None]
+        return Trajectory(duration_s * share, self.at(times), velocities)
+
+    def starting_at(self, joints: Floats, chain: Chain) -> "Trajectory":
+        """This move, bent to begin at measured ``joints``, and slowed to be no faster for that.
+
+        The offset fades in proportion to the distance covered, so a straight path stays straight.
+        A continuous joint goes on in the revolution in which it is measured.
+        """
+        positions = self.positions + revolutions(chain, joints - self.positions[0])
+        offset, length = joints - positions[0], self._lengths()
+        speeds = np.abs(self.velocities).max(axis=1)
+        stretch = 1.0 + np.abs(offset).max() / length[-1]
+        return Trajectory(
+            self.times * stretch,
+            positions + np.outer(1.0 - length / length[-1], offset),
+            (self.velocities - np.outer(speeds / length[-1], offset)) / stretch,
+        )
+
+    def _lengths(self) -> Floats:
+        """The `distance` covered by each of its times."""
+        steps = np.abs(np.diff(self.positions, axis=0)).max(axis=1)
+        return np.concatenate([[0.0], np.cumsum(steps)])
+
+    def _interpolated(self, rows: Floats, times: Floats) -> Floats:
+        return np.column_stack([np.interp(times, self.times, joint) for joint in rows.T])

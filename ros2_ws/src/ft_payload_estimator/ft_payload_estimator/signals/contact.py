@@ -36,17 +36,26 @@ def magnitudes(wrench: Floats) -> Floats:
 
 
 class RecentMean:
-    """The mean of the readings of the last `AVERAGE_S`, or the newest one of a slow sensor."""
+    """The mean of the readings of the last `AVERAGE_S`, or of a slow sensor's ``fewest`` last."""
 
-    def __init__(self) -> None:
+    def __init__(self, fewest: int = 1) -> None:
+        self.fewest = fewest
         self._times: deque[float] = deque()
         self._rows: Floats = np.empty((0, 6))
+
+    @property
+    def count(self) -> int:
+        return len(self._times)
+
+    @property
+    def span_s(self) -> float:
+        return self._times[-1] - self._times[0]
 
     def update(self, t: Floats, wrench: Floats) -> Floats:
         """Add one or more readings, (n,) and (n, 6), and return the mean that ends with them."""
         times = self._times
         times.extend(t.tolist())
-        while not times[-1] - AVERAGE_S < times[0] <= times[-1]:
+        while len(times) > self.fewest and not times[-1] - AVERAGE_S < times[0] <= times[-1]:
             times.popleft()
         self._rows = np.concatenate([self._rows, wrench])[-len(times) :]
         mean: Floats = self._rows.sum(axis=0) / len(times)
@@ -65,8 +74,8 @@ class ContactDetector:
         """Add (n,) times and (n, 6) compensated wrenches. Is there contact after the last?"""
         return self.judge(self._mean.update(t, external)) if len(t) else self.in_contact
 
-    def judge(self, unexplained: Floats, allowance: Floats | float = 0.0) -> bool:
-        """Is any of (..., 6) `RecentMean` wrenches a contact, given (..., 2) extra N and N·m?"""
+    def judge(self, unexplained: Floats) -> bool:
+        """Is a (6,) mean wrench a contact?"""
         limits = self._limits * RELEASE if self.in_contact else self._limits
-        self.in_contact = bool((magnitudes(unexplained) > limits + allowance).any())
+        self.in_contact = bool((magnitudes(unexplained) > limits).any())
         return self.in_contact

@@ -1,91 +1,198 @@
 """What the tool alone can do to the wrench. The rest is contact."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from operator import itemgetter
 
 import numpy as np
 
+from auto_calibrate.routine.guard.excitation import Excitation
+from auto_calibrate.routine.guard.tool_estimate import ToolEstimate, before_the_run, from_poses
+from auto_calibrate.routine.guard.wrong_setups import setups_that_fit
 from auto_calibrate.routine.settings import GuardOptions
 from auto_calibrate.routine.stops import Stopped
-from ft_payload_estimator import Calibration
+from ft_payload_estimator import Calibration, FitOptions
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.model import Affine, Conventions
-from ft_payload_estimator.signals import ContactDetector, RecentMean, magnitudes
+from ft_payload_estimator.model import Affine, lengths
+from ft_payload_estimator.signals import NoiseFloor, RecentMean
 
 # The wrench is compared with the baseline, and with itself this long ago: over a short time the
 # tool's weight can change little, however unsure we are of it.
 LAGS_S = (0.1, 0.4, 1.6)
 LATENCY_S = 0.1  # the orientation may trail the wrench by this much
-MODEL_ERROR = 0.1  # of the tool's weight; covers axis gains that a rigid calibration leaves out
-LONGEST_LEVER_M = 0.3
-DRIFT_N_PER_S = 1.0 / 60
+# A slow sensor has one reading in 40 ms. It gets this many in a mean: more the noisier it is.
+FEWEST_READINGS, MOST_READINGS = 2, 5
+NOISE_SIGMAS = 6.0
+CONFIRMING_POSES = 6  # if so many fit a rigid tool, the conventions are right
+# A row holds a time, unit gravity in the sensor frame, and the wrench after the conventions.
+TIME, DIRECTION, WRENCH, FORCE = 0, slice(1, 4), slice(4, 10), slice(4, 7)
 
 
 class ContactModel:
-    """Compares changes of the wrench with the last calibration, or else with the heaviest tool.
+    """Holds changes of the wrench against two estimates of the tool. Either can find a contact.
 
-    Only changes count, so a bias that has moved since the calibration is no contact.
+    One is known before the run, and one is fitted to the poses as they come in. Only changes
+    count, so a bias that has moved since the last calibration is no contact.
 
     Attributes:
-        acceleration: The most, in m/s², that the current move does to the tool.
+        accelerations: Those of the `Excitation` of the latest move.
     """
 
     def __init__(
-        self, options: GuardOptions, previous: Calibration | None, gravity_base: Floats
+        self,
+        options: GuardOptions,
+        fit: FitOptions,
+        previous: Calibration | None = None,
+        *,
+        retreating: bool = False,
     ) -> None:
-        self._options, self._previous = options, previous
-        self._g = float(np.linalg.norm(gravity_base))
-        self._frames = Affine.of(Conventions(tuple(gravity_base)))
-        self._weight = self._doubt = options.max_tool_mass_kg * self._g
-        self._weighed = previous is None
-        self._mean = RecentMean()
-        self._detector = ContactDetector(options)
-        self._history: list[Floats] = []  # rows of time, direction of gravity, residual
+        """If ``retreating``, the tool may start in contact, and that force may fall away."""
+        self._options, self._fit, self._previous = options, fit, previous
+        self._retreating = retreating and previous is not None
+        self._frames = previous.affine() if previous else Affine.of(fit.conventions)
+        self._limits = options.contact_limits
+        self._mean = RecentMean(MOST_READINGS)
         self._blind_until = -np.inf
-        self.acceleration = 0.0
+        self._history: list[Floats] = []
+        self._poses: list[Floats] = []
+        self._rotations: list[Floats] = []
+        self._offset = np.zeros(6)
+        self._prior = before_the_run(previous, 0.0, options, fit)
+        self._fitted: ToolEstimate | None = None
+        self._setup_confirmed = previous is not None
+        self._weighed = False
+        self.accelerations: Floats = np.zeros((1, 2))
+
+    def allow_for(self, noise: NoiseFloor) -> None:
+        """Average no longer than the noise needs, and add what is left of it to the limits."""
+        limits, spread = self._options.contact_limits, noise.spread[::3]
+        needed = (2 * NOISE_SIGMAS**2 * (spread / limits) ** 2).max()
+        self._mean.fewest = int(np.clip(np.ceil(needed), FEWEST_READINGS, MOST_READINGS))
+        count = max(self._mean.fewest, self._mean.count)
+        self._limits = np.hypot(limits, NOISE_SIGMAS * spread * np.sqrt(2 / count))
 
     def rebase(self, t: float) -> None:
         """The bias is about to step. Take a new baseline at ``t``."""
-        self._blind_until = t
-        self._history.clear()
+        self._blind_until, self._fitted = t, None
+        self._history, self._poses, self._rotations = [], [], []
 
     def check(self, t: Floats, wrench: Floats, quaternion: Floats) -> None:
         """Add readings, the last of them taken at about ``quaternion``. Raises Stopped."""
         now, mean = float(t[-1]), self._mean.update(t, wrench)
-        if now < self._blind_until:
+        if now < self._blind_until or (not self._history and self._mean.count < self._mean.fewest):
             return
-        expected = self._previous.predict(quaternion) if self._previous else 0.0
-        row = np.concatenate([[now], self._frames.gravity(quaternion) / self._g, mean - expected])
+        row = self._row(now, mean, quaternion)
         if not self._weighed:
-            self._weigh(row[4:7])
+            self._weigh(row)
         self._remember(row)
-        earlier = [self._row_before(now - lag) for lag in (LATENCY_S, *LAGS_S)]
-        change = row - np.array([*earlier, self._history[0]])
-        tilt = np.sqrt((change[:, 1:4] ** 2).sum(axis=1))
-        force = self._doubt * tilt + DRIFT_N_PER_S * change[:, 0]
-        force += self._weight * (tilt[0] + self.acceleration / self._g)
-        if self._detector.judge(change[:, 4:], np.outer(force, [1.0, LONGEST_LEVER_M])):
-            sizes = magnitudes(change[:, 4:])
-            force_N, torque_Nm = sizes[np.argmax(sizes[:, 0] - force)]
-            raise Stopped(
-                "contact",
-                f"The wrench changed by {force_N:.1f} N and {torque_Nm:.2f} N·m, which is more "
-                "than the tool can explain.",
-            )
+        trailing = self._row_before(now - max(LATENCY_S, self._mean.span_s))
+        lag_rad = float(np.linalg.norm((row - trailing)[DIRECTION]))
+        earlier = [*(self._row_before(now - lag) for lag in LAGS_S), self._history[0]]
+        motion_N = self._prior.motion_N(self.accelerations, lag_rad)
+        if (change := self._unexplained(self._prior, row - earlier, motion_N)) is not None:
+            raise _contact(change)
+        if self._fitted is not None:
+            motion_N = self._fitted.motion_N(self.accelerations, lag_rad)
+            change = self._unexplained(self._fitted, row - self._poses, motion_N)
+            if change is not None and not self._wrong_setup(row, quaternion, motion_N):
+                raise _contact(change)
 
-    def _weigh(self, offset: Floats) -> None:
-        """An offset at the first reading may be a new bias, or the weight of another tool."""
-        assert self._previous is not None
-        known = abs(self._previous.mass_kg) * self._g
-        unknown = min(float(np.linalg.norm(offset)), max(self._weight, known))
-        self._weight, self._doubt = known + unknown, MODEL_ERROR * known + unknown
+    def learn(self, wrench: Floats, quaternion: Floats) -> None:
+        """Add the mean reading at the pose where the arm rests. Raises Stopped if it is pushed."""
+        row = self._row(self._history[-1][TIME], wrench, quaternion)
+        poses = np.array([*self._poses, row])
+        if self._poses:
+            t, directions, wrenches = poses[:, TIME], poses[:, DIRECTION], poses[:, WRENCH]
+            rigid, fitted = from_poses(t, directions, wrenches, self._options, self._fit)
+            # The refined fit would take a held push for a gain error, and the rigid one cannot.
+            first, second = np.triu_indices(len(poses), 1)
+            change = self._unexplained(rigid, poses[second] - poses[first])
+            if change is None and self._fitted is not None:
+                change = self._unexplained(self._fitted, row - self._poses)
+            if change is not None and not self._wrong_setup(row, quaternion, None):
+                raise _contact(change)
+            if len(poses) >= CONFIRMING_POSES and not self._setup_confirmed:
+                self._setup_confirmed = self._setup(row, quaternion, 0.0) == "right"
+            self._fitted = fitted
+        self._poses.append(row)
+        self._rotations.append(self._frames.to_sensor(quaternion, np.eye(3)))
+
+    def forecast(self, moves: Sequence[Excitation], weight_N: float) -> dict[str, float]:
+        """The unexplained force, in N, at which the guard will stop these moves.
+
+        Returns:
+            For a ``sudden`` push and a ``slow`` one in the first move, and for a ``slow_later``
+            one in the second half of the moves, if the tool's weight is ``weight_N``.
+        """
+
+        def threshold(estimate: ToolEstimate, move: Excitation, tilts: Floats) -> float:
+            motion_N = estimate.motion_N(move.accelerations, move.tilt_rate * LATENCY_S)
+            return float(self._limits[0] + estimate.allowance(tilts, 0.0, motion_N)[:, 0].max())
+
+        def slow(estimate: ToolEstimate, move: Excitation) -> float:
+            return threshold(estimate, move, move.directions - move.directions[0])
+
+        first, half = moves[0], (len(moves) + 1) // 2
+        ends = np.array([first.directions[0], *(move.directions[-1] for move in moves[:half])])
+        shown_N = weight_N - self._fit.preset_mass_kg * self._fit.gravity
+        wrench = np.hstack([shown_N * ends, np.zeros_like(ends)])
+        fitted = from_poses(np.zeros(len(ends)), ends, wrench, self._options, self._fit)[1]
+        later = (min(slow(fitted, move), slow(self._prior, move)) for move in moves[half - 1 :])
+        moment = np.array([[first.tilt_rate * LAGS_S[0], 0.0, 0.0]])
+        return {
+            "sudden": round(threshold(self._prior, first, moment), 1),
+            "slow_first_move": round(slow(self._prior, first), 1),
+            "slow_later": round(max(later), 1),
+        }
+
+    def _row(self, t: float, raw: Floats, quaternion: Floats) -> Floats:
+        direction = self._frames.gravity(quaternion) / self._fit.gravity
+        return np.concatenate([[t], direction, self._frames.sensor_wrench(raw, quaternion)])
+
+    def _weigh(self, row: Floats) -> None:
+        self._offset = row[WRENCH] - self._prior.load @ row[DIRECTION] - self._frames.bias
+        offset_N = float(np.linalg.norm(self._offset[:3]))
+        self._prior = before_the_run(self._previous, offset_N, self._options, self._fit)
         self._weighed = True
+
+    def _unexplained(
+        self, estimate: ToolEstimate, changes: Floats, motion_N: float = 0.0
+    ) -> Floats | None:
+        """N and N·m of the worst of the differences between rows, if it is a contact."""
+        tilts = changes[:, DIRECTION]
+        residuals = changes[:, WRENCH] - tilts @ estimate.load.T
+        if self._retreating:
+            held = self._offset
+            released = -residuals[:, :3] @ held[:3] / (held[:3] @ held[:3] + 1e-12)
+            residuals += np.outer(np.clip(released, 0.0, 1.0), held)
+        sizes = lengths(residuals)
+        ratios = sizes / (self._limits + estimate.allowance(tilts, changes[:, TIME], motion_N))
+        return np.asarray(sizes[ratios.max(axis=1).argmax()]) if ratios.max() > 1.0 else None
+
+    def _wrong_setup(self, row: Floats, quaternion: Floats, motion_N: float | None) -> bool:
+        """Could a convention explain ``row``, which is a pose if ``motion_N`` is None?"""
+        extra_N = 0.0 if motion_N is None else self._limits[0] + motion_N
+        return not self._setup_confirmed and bool(self._setup(row, quaternion, extra_N))
+
+    def _setup(self, row: Floats, quaternion: Floats, extra_N: float) -> str:
+        rows = np.array([*self._poses, row])
+        rotations = np.array([*self._rotations, self._frames.to_sensor(quaternion, np.eye(3))])
+        t, directions, forces = rows[:, TIME], rows[:, DIRECTION], rows[:, FORCE]
+        return next(setups_that_fit(t, directions, rotations, forces, extra_N), "")
 
     def _remember(self, row: Floats) -> None:
         """Keep the baseline, which is the first row, and the rows within the longest lag."""
         self._history.append(row)
-        while len(self._history) > 3 and self._history[2][0] < row[0] - LAGS_S[-1]:
+        while len(self._history) > 3 and self._history[2][TIME] < row[TIME] - LAGS_S[-1]:
             del self._history[1]
 
     def _row_before(self, t: float) -> Floats:
-        return self._history[max(bisect_right(self._history, t, key=itemgetter(0)) - 1, 0)]
+        return self._history[max(bisect_right(self._history, t, key=itemgetter(TIME)) - 1, 0)]
+
+
+def _contact(change: Floats) -> Stopped:
+    return Stopped(
+        "contact",
+        f"The wrench changed by {change[0]:.1f} N and {change[1]:.2f} N·m more than the tool can "
+        "explain.",
+    )

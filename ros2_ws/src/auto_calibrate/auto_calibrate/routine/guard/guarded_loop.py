@@ -10,7 +10,6 @@ from auto_calibrate.routine.job import RunHooks
 from auto_calibrate.routine.protocols import Cell, Readings
 from auto_calibrate.routine.settings import GuardOptions
 from auto_calibrate.routine.stops import Stopped
-from ft_payload_estimator import Calibration
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.signals import JointRest
 
@@ -29,12 +28,11 @@ class GuardedLoop:
     """
 
     def __init__(
-        self, cell: Cell, options: GuardOptions, previous: Calibration | None, hooks: RunHooks
+        self, cell: Cell, options: GuardOptions, contact_model: ContactModel, hooks: RunHooks
     ) -> None:
-        self.cell, self.hooks = cell, hooks
+        self.cell, self.contact_model, self.hooks = cell, contact_model, hooks
         self.started = self.now = self.still_since = cell.clock.now()
         self._checks = StreamChecks(options, self.now)
-        self.contact_model = ContactModel(options, previous, cell.gravity_base)
         self.times_s = dict.fromkeys(PHASES, 0.0)
         self.joints: Floats = np.empty(0)
         self._joint_rest = JointRest()
