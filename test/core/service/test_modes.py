@@ -170,7 +170,9 @@ def test_an_unattended_run_follows_the_recorded_paths_and_no_others(site, monkey
 def test_a_replay_is_checked_against_the_scene_as_it_is_now(site, monkeypatch):
     site.start()
     blocked = site.history.route().legs[-2].trajectory.positions[0]
-    monkeypatch.setattr(site.sim.arm, "is_free", lambda q: np.abs(q - blocked).max(axis=1) > 0.1)
+    monkeypatch.setattr(
+        site.sim.arm, "is_free", lambda q, *_: np.abs(q - blocked).max(axis=1) > 0.1
+    )
     assert codes(site.ask("full").result) == ["route_blocked"]
     assert site.last_move_s is None
     assert list(site.history.folders()) == [1]

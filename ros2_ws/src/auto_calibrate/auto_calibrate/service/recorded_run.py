@@ -24,6 +24,7 @@ from auto_calibrate.routine import (
     CombinedHooks,
     Job,
     Outcome,
+    Progress,
     Route,
     RunHooks,
     RunResult,
@@ -85,11 +86,15 @@ class _StoreHooks(RunHooks):
 
     store: Store
     history: History
-    leaves_start: bool
+    route: Route | None = None
 
     def planned(self, route: Route) -> None:
-        if self.leaves_start:
-            self.history.save_way_back(route)  # for a run that is killed on its way
+        self.route = route
+
+    def progress(self, progress: Progress) -> None:
+        if self.route and progress.phase == "moving":  # for a run that is killed on its way
+            self.history.save_way_back(self.route)
+            self.route = None
 
     def taring(self) -> None:
         self.store.invalidate_biases()
@@ -131,7 +136,7 @@ class _Run:
         moves, leaves_start = job.mode != "bias", job.mode in ("full", "check")
         if moves:
             store.latch_file.arm()
-        hooks = CombinedHooks(_StoreHooks(store, history, leaves_start), self.folder, self.hooks)
+        hooks = CombinedHooks(_StoreHooks(store, history), self.folder, self.hooks)
         result = run(self.cell, self.settings, job, hooks)
         result = replace(result, findings=(*result.findings, *damage_passed_over(history)))
         try:
