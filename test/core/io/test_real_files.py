@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from ft_payload_estimator import load_calibration, read_samples
+from ft_payload_estimator import FitOptions, fit, load_calibration, read_samples
+from ft_payload_estimator.estimation import pose_means
 
 AXIA = ("--columns", "fx,fy,fz,tx,ty,tz", "--orientation-columns", "x,y,z,qx,qy,qz,qw")
 GAMMA_VALUES, AXIA_VALUES = (0.93366, [0.28, 0.05, 43.90]), (1.10169, [-0.10, -0.35, 51.92])
@@ -52,3 +53,48 @@ def test_a_ros1_bag_matches_its_csv(recordings, file):
     samples = read_samples(recordings / "ur10e-taps/wrench_taps.bag", orientation_file=turns)
     assert np.allclose(samples.wrench, expected[:, 1:], atol=1e-6)
     assert np.allclose(samples.t - samples.t[0], expected[:, 0], atol=1e-5)
+
+
+def causes(calibration):
+    return {finding.code for finding in calibration.findings}
+
+
+def lwr(folder):
+    counts = {"counts_per_N": 1e6, "counts_per_Nm": 1e6}
+    poses, columns = folder / "original_poses.txt", "fx,fy,fz,tx,ty,tz"
+    return read_samples(
+        folder / "original_force.txt", columns=columns, orientation_file=poses, **counts
+    )
+
+
+def test_a_poor_recording_in_counts_gives_its_mass_and_is_not_passed_in_silence(recordings):
+    samples = lwr(recordings / "lwr-24")
+    assert len(pose_means(samples)) == 24
+    assert fit(samples, FitOptions(model="rigid")).mass_kg == pytest.approx(0.470, rel=0.02)
+    assert causes(fit(samples)) & {"bias_step", "poor_fit", "cable_drag"}
+
+
+def test_an_untimed_log_is_fitted_at_its_brief_rests_with_an_interval_that_holds(recordings):
+    """The reference is a fit of all rows, most of them in motion. No rigid tool explains them."""
+    samples = lwr(recordings / "lwr-log")
+    calibration = fit(samples)
+    assert len(pose_means(samples)) == 5
+    assert abs(calibration.mass_kg - 0.852) < min(calibration.ci95.mass_kg, 0.03)
+    assert causes(calibration) & {"poor_fit", "cable_drag"}
+
+
+def test_a_slow_smoothed_log_gives_its_holds_and_their_narrow_range(recordings):
+    path = recordings / "axia80-10hz/original.txt"
+    samples = read_samples(path, columns="t,fx,fy,fz,tx,ty,tz,qx,qy,qz,qw")
+    calibration = fit(samples)
+    assert len(pose_means(samples)) == 12
+    assert calibration.mass_kg == pytest.approx(1.155, rel=0.02)
+    assert "poor_poses" in causes(calibration)
+
+
+def test_an_rtde_log_is_read_as_it_is_and_has_one_pose(recordings):
+    samples = read_samples(recordings / "ur-rtde/original_first_rows.csv")
+    assert (len(samples), len(pose_means(samples))) == (39, 1)
+    assert samples.angles[0] == pytest.approx([-0.0051, -2.2187, 2.2194], abs=1e-4)
+    assert np.linalg.norm(samples.wrench[0, :3]) == pytest.approx(0.4671, abs=1e-4)
+    assert [f.code for f in fit(samples).findings if f.blocking] == ["poor_poses"]

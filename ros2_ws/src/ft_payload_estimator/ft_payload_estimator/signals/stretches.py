@@ -49,7 +49,7 @@ def find_stretches(
     t = _clock(t)
     sampled = slice(None, None, 1 + len(wrench) // 10_000)
     jumps = np.mean(np.r_[0, _angles(orientation[:-1][sampled], orientation[1:][sampled]) > _JUMP])
-    if t is None or jumps >= 0.3:
+    if t is None or jumps >= min(0.3, _period(t)):  # or more than one a second
         steps = _angles(orientation[:-1], orientation[1:])
         if not _is_log(t, orientation, steps):
             return _listed(steps)
@@ -139,7 +139,7 @@ def _listed(steps: Floats) -> Stretches:
     if len(steps) and steps.max() > 20 * np.median(steps):  # then the median is the jitter
         same = np.clip(5 * np.median(steps), _SAME, _MOST_JITTER)
     moved = steps > same
-    repeats = moved.sum() < 0.4 * len(moved)
+    repeats = moved.sum() < 0.5 * len(moved)
     starts = np.flatnonzero(np.r_[True, moved | ~repeats])
     return Stretches(starts, np.r_[starts[1:], len(steps) + 1])
 
