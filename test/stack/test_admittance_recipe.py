@@ -73,8 +73,10 @@ class Robot(Probe):
         sections = {node: {"ros__parameters": section} for node, section in ROBOT.items()}
         (self.folder / "robot.yaml").write_text(yaml.safe_dump(sections))
         for program in ("robot_state_publisher " * 2, "controller_manager ros2_control_node"):
-            self.start(f"ros2 run {program} --ros-args --params-file robot.yaml".split())
-        self.shell(f"{SPAWNER} joint_state_broadcaster sensor -p robot.yaml")
+            # From another folder, as on a robot, so that a relative path in the recipe fails.
+            arguments = ["--ros-args", "--params-file", self.folder / "robot.yaml"]
+            self.start(["env", "--chdir=/", "ros2", "run", *program.split(), *arguments])
+        self.shell(f'{SPAWNER} joint_state_broadcaster sensor -p "$PWD/robot.yaml"')
         self.until(lambda: self._states and self._sensor.get_subscription_count())
         self.during(0.5, self.weigh)
 
@@ -97,9 +99,9 @@ class Robot(Probe):
 
     def weigh(self):
         if self._states:
-            _, turn = self.pose(self.joints())
-            raw = reading(turn.as_quat())
-            raw[:3] += turn.inv().apply(self.push)
+            _, rotation = self.pose(self.joints())
+            raw = reading(rotation.as_quat())
+            raw[:3] += rotation.inv().apply(self.push)
             self._sensor.publish(Float64MultiArray(data=raw.tolist()))
 
     def move_to(self, goal):
@@ -118,8 +120,8 @@ class Robot(Probe):
             return len(window) == 100 and np.ptp(window, axis=0).max() < 2e-4
 
         self.until(still, self.weigh)
-        (place, turn), (goal, aim) = self.pose(self.joints()), self.pose(self.reference)
-        return place - goal, (turn * aim.inv()).magnitude()
+        (place, rotation), (goal, aim) = self.pose(self.joints()), self.pose(self.reference)
+        return place - goal, (rotation * aim.inv()).magnitude()
 
 
 @pytest.fixture(scope="module")
@@ -154,10 +156,10 @@ def test_the_arm_holds_still_in_three_orientations_and_yields_to_a_push(robot, c
     robot.shell(commands)
     for pose in POSES:
         robot.move_to(pose)
-        shift, turn = robot.offset()
-        print(f"at rest: {1000 * np.linalg.norm(shift):.3f} mm, {np.degrees(turn):.4f} deg")
+        shift, rotation = robot.offset()
+        print(f"at rest: {1000 * np.linalg.norm(shift):.3f} mm, {np.degrees(rotation):.4f} deg")
         assert np.linalg.norm(shift) < 0.0005
-        assert np.degrees(turn) < 0.05
+        assert np.degrees(rotation) < 0.05
     robot.push = np.array([6.0, 0.0, -8.0])
     robot.until(lambda: np.abs(robot.joints() - robot.reference).max() > 0.01, robot.weigh)
     shift, _ = robot.offset()
