@@ -1,5 +1,6 @@
 """The fit of the sensor model, its intervals, its validation, and what poses can tell."""
 
+from ft_payload_estimator.estimation.affine_part import affine_part, rigid_part
 from ft_payload_estimator.estimation.averaging import (
     motion_findings,
     named,
@@ -23,20 +24,21 @@ from ft_payload_estimator.estimation.information import (
 from ft_payload_estimator.estimation.intervals import UNKNOWN_COM_M, intervals, least_tolerance
 from ft_payload_estimator.estimation.options import FitOptions
 from ft_payload_estimator.estimation.readings import PoseReadings, preset_load
-from ft_payload_estimator.estimation.sensor_errors import DRIFTS, FORCE, TORQUE
+from ft_payload_estimator.estimation.sensor_errors import CABLE, DRIFTS, FORCE, LASTING, TORQUE
 from ft_payload_estimator.estimation.sensor_model import SensorModel, fit_model, rigid_point
 from ft_payload_estimator.estimation.validation import (
     Validation,
     held_out,
     judge,
-    leave_one_out,
     validate,
 )
 
 __all__ = [
+    "CABLE",
     "DRIFTS",
     "FORCE",
     "FORCE_SCATTER_N",
+    "LASTING",
     "REQUIRED_RANK",
     "TORQUE",
     "TORQUE_SCATTER_NM",
@@ -48,6 +50,7 @@ __all__ = [
     "SensorModel",
     "TermGroup",
     "Validation",
+    "affine_part",
     "best_d_criterion",
     "best_next_direction",
     "condition_number",
@@ -66,6 +69,7 @@ __all__ = [
     "pose_numbers",
     "preset_load",
     "rank",
+    "rigid_part",
     "rigid_point",
     "validate",
     "weakest_direction",

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dtrtri
+from scipy.linalg.lapack import dpotrf, dsyev, dtrtri
 
 from ft_payload_estimator.arrays import Bools, Floats
 
@@ -74,6 +74,7 @@ class Posterior:
 
     Attributes:
         columns: Where each group's coefficients are in ``mean`` and ``covariance``.
+        uncertainty: ``covariance``, plus the doubt about which groups are there at all.
         start: The scales from which to solve a similar regression.
         freedom: (6,) the degrees of freedom left in each channel's residuals.
         evidence: The logarithm of the marginal likelihood, up to a constant.
@@ -82,6 +83,7 @@ class Posterior:
     columns: Mapping[str, slice]
     mean: Floats
     covariance: Floats
+    uncertainty: Floats
     scales: Scales
     start: Scales
     freedom: Floats
@@ -126,8 +128,11 @@ class Regression:
         evidence = float(np.logaddexp(rich.evidence, bare.evidence + _FOR_BARE))
         share = np.exp(rich.evidence - evidence)
         mean = share * rich.mean + (1.0 - share) * bare.mean
+        apart = np.outer(rich.mean - bare.mean, rich.mean - bare.mean)
+        spread = share * rich.covariance + (1.0 - share) * (bare.covariance + share * apart)
+        likelier = rich if share > 0.5 else bare
         return replace(
-            rich if share > 0.5 else bare, mean=mean, evidence=evidence, start=rich.scales
+            likelier, mean=mean, uncertainty=spread, evidence=evidence, start=rich.scales
         )
 
     def _settled(self, start: Scales, least_noise: Floats, adapted: list[str]) -> Posterior:
@@ -135,7 +140,7 @@ class Regression:
         posterior = self.given(Scales(np.maximum(start.noise, least_noise), start.groups))
         for _ in range(_MOST_SWEEPS):
             noise = self._noise(posterior, least_noise)
-            averaging = self._sweep(noise, variances, adapted)
+            averaging = self._sweep(posterior, variances, adapted)
             before, posterior = posterior, self.given(Scales(noise, dict(variances)))
             if abs(posterior.evidence - before.evidence) < _SETTLED:
                 break
@@ -155,7 +160,9 @@ class Regression:
         ratio = 1.0 / (ratio * (1.0 / ratio).mean(axis=1, keepdims=True))
         unlike = -_POOLING * np.log(ratio).sum()
         evidence = -0.5 * (misfit + volume + count * np.log(scales.noise).sum() + unlike)
-        return Posterior(self.columns, mean, covariance, scales, scales, freedom, evidence)
+        return Posterior(
+            self.columns, mean, covariance, covariance, scales, scales, freedom, evidence
+        )
 
     def _weighted(self, noise: Floats) -> tuple[Floats, Floats]:
         return np.tensordot(1.0 / noise, self._gram, 1), (1.0 / noise) @ self._moment
@@ -176,22 +183,23 @@ class Regression:
         noise = (squares + _POOLING * pooled) / (freedom + _POOLING)
         return np.asarray(np.maximum(noise.ravel(), least))
 
-    def _sweep(self, noise: Floats, variances: dict[str, float], names: list[str]) -> float:
+    def _sweep(self, posterior: Posterior, variances: dict[str, float], names: list[str]) -> float:
         """Update each group. Returns what averaging over the scales adds to the evidence."""
-        information, pull = self._weighted(noise)
-        precision = self._precision(variances)
+        mean, covariance = posterior.mean.copy(), posterior.covariance.copy()
         total = 0.0
         for name in names:
-            at, variance = self.columns[name], variances[name]
-            root = _covariance_root(information, precision)
-            block = root @ root[at].T
+            at, before = self.columns[name], variances[name]
             # Take the group's own prior out of its posterior: what remains is the data's say.
-            left, axes = np.linalg.eigh(block[at])
-            left = np.minimum(np.maximum(left, 1e-14 * variance), variance)
-            sharpness, lean = 1.0 / left - 1.0 / variance, (pull @ block) @ axes / left
-            variances[name], averaging = _scale(self._priors[name], sharpness, lean**2)
-            precision[at] = 1.0 / variances[name]
-            total += averaging
+            left, axes, _ = dsyev(covariance[at, at])
+            left = np.minimum(np.maximum(left, 1e-14 * before), before)
+            sharpness, lean = 1.0 / left - 1.0 / before, mean[at] @ axes / left
+            after, averaging = _scale(self._priors[name], sharpness, lean**2)
+            variances[name], total = after, total + averaging
+            # Woodbury's identity gives the posterior under the new scale.
+            basis = covariance[:, at] @ axes
+            change = (1.0 / after - 1.0 / before) / (sharpness + 1.0 / after)
+            mean -= basis @ (change * lean)
+            covariance -= (basis * (change / left)) @ basis.T
         return total
 
 

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from ft_payload_estimator.arrays import Floats
+from ft_payload_estimator.estimation.options import FitOptions
 from ft_payload_estimator.estimation.sensor_model import SensorModel
 from ft_payload_estimator.model import Rigid, Values, rigid_design
 
@@ -13,7 +14,7 @@ _GAIN_SIGMA = 0.62
 _LIGHTEST_KG = 0.005
 
 
-def intervals(model: SensorModel, rigid: Rigid, gain_tolerance: float) -> tuple[Values, float]:
+def intervals(model: SensorModel, rigid: Rigid, options: FitOptions) -> tuple[Values, float]:
     """The 95% half-widths of a ``rigid`` description of ``model``'s readings.
 
     Its error has two parts. The axes' gains leave no residual, so their part follows from the
@@ -45,17 +46,30 @@ def intervals(model: SensorModel, rigid: Rigid, gain_tolerance: float) -> tuple[
     spread = reported @ to_values
     freedom = posterior.freedom.reshape(2, 3).sum(axis=1)[[0, 1, 1, 1, 0, 0, 0, 1, 1, 1]]
     student = stdtrit(np.maximum(freedom, 2.0), 0.975) / 1.96
-    variance = student**2 * np.einsum("ip,pq,iq->i", spread, posterior.covariance, spread)
+    variance = student**2 * (spread @ posterior.uncertainty * spread).sum(axis=1)
 
     load = readings.gravity[used] @ rigid.load.T
     by_gain = reported @ np.einsum("vnc,nc->vc", solver.reshape(10, -1, 6), load)
     # A tolerance that the data contradicts is raised to what the data shows.
-    tolerance = max(gain_tolerance, least_tolerance(model)) if gain_tolerance else 0.0
-    widths = _half_width(
-        offset, variance + np.square(_GAIN_SIGMA * tolerance * by_gain).sum(axis=1)
-    )
+    shown = np.repeat([least_tolerance(model), np.ptp(model.torque_gains) / 2], 3)
+    tolerance = np.maximum(options.gain_tolerance, shown) * bool(options.gain_tolerance)
+    gain_variance = _gain_variance(by_gain, tolerance, options.wrench_gain_tolerance)
+    widths = _half_width(offset, variance + gain_variance)
     com = np.minimum(widths[1:4], UNKNOWN_COM_M)
     return Values(widths[0], com, widths[4:7], widths[7:]), float(_half_width(offset, variance)[0])
+
+
+def _gain_variance(by_gain: Floats, tolerance: Floats, measured: float) -> Floats:
+    """(10,) from the values' change (10, 6) with each channel's gain, and those gains' tolerance.
+
+    A known weight, which gives the gain to ±``measured``, divides out of every channel the mean
+    gain error that the mass has.
+    """
+    if not measured:
+        return np.asarray(np.square(_GAIN_SIGMA * tolerance * by_gain).sum(axis=1))
+    common = by_gain.sum(axis=1)
+    differences = by_gain - np.outer(common, by_gain[0] / (common[0] or 1.0))
+    return _gain_variance(differences, tolerance, 0.0) + np.square(common * measured / 1.96)
 
 
 def least_tolerance(model: SensorModel) -> float:

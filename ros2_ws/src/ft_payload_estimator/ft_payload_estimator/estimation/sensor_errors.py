@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ft_payload_estimator.arrays import Bools, Floats
+from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.estimation.bayesian_regression import Prior
 from ft_payload_estimator.model import rigid_load, skew, unit
 
@@ -13,20 +13,29 @@ PRIORS = {
     "torque_gain": Prior(0.02, 0.8, 0.02, optional=True),
     "torque_cross_talk": Prior(0.007, 0.7, 0.15, optional=True),
     "force_in_torque": Prior(0.0003, 0.8, 0.4, optional=True),  # m
+    "torque_in_force": Prior(0.1, 0.8, 0.4, optional=True),  # 1/m
     "mounting": Prior(np.radians(0.7), 1.2, 0.5, optional=True),
     "tilt": Prior(np.radians(0.25), 1.2, 0.2, optional=True),
     "force_drift": Prior(0.15, 1.0, 0.2, optional=True),  # N in the whole run
     "torque_drift": Prior(0.003, 1.0, 0.6, optional=True),
+    "force_warm_up": Prior(0.12, 1.0, 0.7, optional=True),
+    "torque_warm_up": Prior(0.003, 1.0, 0.7, optional=True),
     "force_wander": Prior(0.1, 1.0, 0.8, optional=True),
+    "torque_wander": Prior(0.002, 1.0, 0.8, optional=True),
+    "hysteresis": Prior(0.003, 0.8, 0.4, optional=True),
+    "nonlinearity": Prior(0.002, 0.8, 0.4, optional=True),
+    "cable_spring": Prior(0.12, 1.0, 0.6, optional=True),  # N/rad
+    "cable_pull": Prior(0.12, 1.0, 0.6, optional=True),  # N
 }
-DRIFTS = ("force_drift", "torque_drift", "force_wander")
+DRIFTS = tuple(name for name in PRIORS if name.endswith(("_drift", "_warm_up", "_wander")))
+CABLE = ("cable_spring", "cable_pull")
+LASTING = (*CABLE, "nonlinearity")  # the same whenever the tool comes back to an orientation
 FORCE, TORQUE = np.eye(6)[:, :3], np.eye(6)[:, 3:]
 
 _SINGLE = np.eye(9).reshape(9, 3, 3)
 # A gain common to all axes cannot be told from the load itself, so only the differences are terms.
 GAINS = np.array([np.diag([1.0, -1.0, 0.0]) / 2**0.5, np.diag([1.0, 1.0, -2.0]) / 6**0.5])
 _CROSS_TALK = _SINGLE[[1, 2, 3, 5, 6, 7]]
-_POSES_PER_BEND, _MOST_BENDS = 5, 8
 
 
 def load_terms(mass: float, moment: Floats) -> dict[str, Floats]:
@@ -38,6 +47,7 @@ def load_terms(mass: float, moment: Floats) -> dict[str, Floats]:
         "torque_gain": TORQUE @ GAINS @ lever,
         "torque_cross_talk": TORQUE @ _CROSS_TALK @ lever,
         "force_in_torque": TORQUE @ _SINGLE * mass,
+        "torque_in_force": FORCE @ _SINGLE @ lever,
         "mounting": -rigid_load(mass, moment) @ skew(np.eye(3)),
     }
 
@@ -47,19 +57,3 @@ def tilt_axes(gravity_base: Floats) -> Floats:
     down = unit(gravity_base)
     first = unit(np.cross(down, np.eye(3)[np.abs(down).argmin()]))
     return np.array([first, np.cross(down, first)])
-
-
-def drift_terms(seconds: Floats, used: Bools) -> dict[str, Floats]:
-    """A ramp for each channel, and a few smooth bends for the forces, (n, 6, k).
-
-    All are zero from the last pose used: the bias is that of the run's end, and stays there.
-    """
-    first, last = seconds[used][[0, -1]]
-    remaining = np.clip((last - seconds) / (last - first), 0.0, 1.0)
-    order = np.arange(1, min(int(used.sum()) // _POSES_PER_BEND, _MOST_BENDS) + 1)
-    ramp = -remaining[:, None, None]
-    drifts = {"force_drift": ramp * FORCE, "torque_drift": ramp * TORQUE}
-    if len(order):
-        bends = np.sin(np.pi * np.outer(remaining, order)) / order**2
-        drifts["force_wander"] = np.einsum("nk,ca->ncka", bends, FORCE).reshape(len(seconds), 6, -1)
-    return drifts

@@ -1,7 +1,8 @@
 """The rigid model with a real sensor's imperfections, fitted to one run's readings::
 
     g      = exp(−mounting) · sensor_R_base · exp(tilt) · gravity_base
-    wrench = (I + gains and cross-talk) · [m I; h×] · g + bias + drift(t) + scatter
+    wrench = (I + gains and cross-talk) · [m I; h×] · g + bias
+             + drift + cable + hysteresis + nonlinearity + scatter
 
 The two rotations, and the products of gains and tool, are linearised anew until they settle.
 """
@@ -14,6 +15,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ft_payload_estimator.arrays import Bools, Floats
+from ft_payload_estimator.estimation import run_errors
 from ft_payload_estimator.estimation import sensor_errors as terms
 from ft_payload_estimator.estimation.bayesian_regression import (
     Posterior,
@@ -74,7 +76,10 @@ class SensorModel:
             shifts = np.cross(self._tilt_axes, down).T
             columns["tilt"] = rigid.load @ self._sensor_R_frame @ readings.sensor_R_base @ shifts
             self._left += columns["tilt"] @ point.tilt
-        columns.update(terms.drift_terms(readings.seconds, used))
+            columns |= run_errors.cable_terms(readings.sensor_R_base)
+        columns |= run_errors.drift_terms(readings.seconds, used)
+        full_load = weights(rigid.mass, rigid.moment, readings.g)
+        columns |= run_errors.load_errors(rigid, gravity, full_load)
         groups = [TermGroup(name, part, terms.PRIORS.get(name)) for name, part in columns.items()]
         self.regression = Regression([*extra, *groups], self._left, used)
 
@@ -150,8 +155,8 @@ class SensorModel:
 
     @property
     def leverage(self) -> Floats:
-        """(used, 6, 6) Hᵢᵢ = Xᵢ Σ Xᵢᵀ / noise: how each prediction follows its own reading."""
-        design, posterior = self.regression.design[self.used], self.posterior
+        """(n, 6, 6) Hᵢᵢ = Xᵢ Σ Xᵢᵀ / noise: how each prediction follows its own reading."""
+        design, posterior = self.regression.design, self.posterior
         spread = design @ posterior.covariance @ design.swapaxes(1, 2)
         return np.asarray(spread / posterior.scales.noise)
 
@@ -159,6 +164,11 @@ class SensorModel:
     def force_gains(self) -> Floats:
         """(3,) each force axis's gain error, against their mean."""
         return np.tensordot(self.posterior["force_gain"], terms.GAINS, 1).diagonal()
+
+    @property
+    def torque_gains(self) -> Floats:
+        """(3,) the same for the torque axes."""
+        return np.tensordot(self.posterior["torque_gain"], terms.GAINS, 1).diagonal()
 
     def _gravity_base(self, tilt: Floats) -> Floats:
         return _matrix(tilt @ self._tilt_axes) @ self.readings.gravity_base

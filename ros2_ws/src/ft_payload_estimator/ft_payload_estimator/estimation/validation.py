@@ -1,7 +1,8 @@
 """Judging a calibration at poses that its fit has not seen."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.estimation.averaging import named, pose_means, pose_numbers
 from ft_payload_estimator.model import Calibration, Finding, Samples, lengths, rms, weights
 
-_FEWEST_TO_LEAVE_ONE_OUT = 5
+_ERRORS = ("force_rmse_N", "torque_rmse_Nm")
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,26 +90,27 @@ def _default_limits(calibration: Calibration) -> Floats:
     scale = weights(mass, mass * calibration.total_com_m, gravity)
     expected = [
         max(calibration.held_out.get(key, 0.0), calibration.diagnostics.get(key, 0.0))
-        for key in ("force_rmse_N", "torque_rmse_Nm")
+        for key in _ERRORS
     ]
     least = np.array([0.5, 0.03])
     low, high = least + 0.02 * scale, 3.0 * least + 0.2 * scale
     return np.asarray(np.clip(6.0 * np.array(expected), low, high))
 
 
-def leave_one_out(residuals: Floats, leverage: Floats) -> dict[str, object]:
-    """`held_out` for the errors eᵢ = (I − Hᵢᵢ)⁻¹ rᵢ that each pose would have if it were left out.
+def leave_one_out(residuals: Floats, leverage: Floats, used: Bools) -> Floats:
+    """(n, 6) the error eᵢ = (I − Hᵢᵢ)⁻¹ rᵢ of each pose ``used``, had the fit not seen it.
 
     rᵢ are the (n, 6) residuals, and Hᵢᵢ the (n, 6, 6) diagonal blocks of the hat matrix. This is
     Allen's PRESS identity, which is exact while the shrinkage stays the same.
     """
-    if len(residuals) < _FEWEST_TO_LEAVE_ONE_OUT:
-        return {}
-    errors = np.linalg.pinv(np.eye(6) - leverage, 1e-9) @ residuals[:, :, None]
-    return held_out(errors[:, :, 0], "leave_one_out")
+    kept = np.eye(6) - leverage * used[:, None, None]
+    return np.asarray(np.linalg.pinv(kept, 1e-9) @ residuals[:, :, None])[:, :, 0]
 
 
-def held_out(errors: Floats, method: str) -> dict[str, object]:
-    """The plain values of `Calibration.held_out` for (n, 6) errors."""
-    force, torque = rms(errors)
-    return {"force_rmse_N": force, "torque_rmse_Nm": torque, "poses": len(errors), "method": method}
+def held_out(errors: Floats, others: Mapping[str, Any]) -> dict[str, object]:
+    """`Calibration.held_out` for (n, 6) errors at unseen poses, pooled with that of ``others``."""
+    before = others.get("poses", 0)
+    squares = [np.square(rms(errors)), np.square([others.get(key, 0.0) for key in _ERRORS])]
+    pooled = np.sqrt(np.average(squares, axis=0, weights=[len(errors), before]))
+    figures = dict(zip(_ERRORS, pooled.tolist(), strict=True))
+    return {**figures, "poses": len(errors) + before, "method": "leave_one_out"}

@@ -54,7 +54,9 @@ def _fit(samples: Samples, options: FitOptions) -> Calibration:
         verdict = judge(calibration, poses[~fitted], residuals[~fitted])
         if verdict.accepted and calibration.accepted and options.model == "auto":
             calibration, _ = _calibrate(diagnosis, poses, np.ones(len(poses), bool), options)
-        calibration = replace(calibration, held_out=held_out(verdict.residuals, "validation_poses"))
+        else:
+            pooled = held_out(verdict.residuals, calibration.held_out)
+            calibration = replace(calibration, held_out=pooled)
         findings += verdict.findings
     return replace(calibration, findings=findings + calibration.findings)
 

@@ -9,16 +9,20 @@ import numpy as np
 from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.diagnosis import LONGEST_LEVER_M, NEAR_ZERO_KG
 from ft_payload_estimator.estimation import (
+    LASTING,
     REQUIRED_RANK,
     UNKNOWN_COM_M,
     FitOptions,
     PoseReadings,
     SensorModel,
+    affine_part,
     condition_number,
+    fit_model,
+    held_out,
     intervals,
-    leave_one_out,
     preset_load,
     rank,
+    rigid_part,
 )
 from ft_payload_estimator.model import (
     Calibration,
@@ -29,13 +33,13 @@ from ft_payload_estimator.model import (
     Rigid,
     Samples,
     fit_rigid,
-    rigid_design,
     rigid_load,
     rms,
 )
 from ft_payload_estimator.version import __version__
 
 _LIGHTEST_KG = 0.002
+_FEWEST_TO_LEAVE_ONE_OUT = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,48 +61,42 @@ class Estimate:
 def to_calibration(
     model: SensorModel, transient: Floats, conventions: Conventions, options: FitOptions
 ) -> Estimate:
-    """The rigid fit of the readings less ``transient`` (n, 6), and the rest as corrections."""
-    readings, used = model.readings, model.used
-    gravity = readings.gravity[used]
-    shift: Floats = np.zeros(3)
-    leverage: Floats
-    if options.model == "rigid":
-        rigid = fit_rigid(gravity, readings.wrench[used])
-        residuals = readings.wrench - rigid.wrench(readings.gravity)
-        design = rigid_design(gravity)
-        gain = np.linalg.pinv(np.einsum("ncp,ncq->pq", design, design))
-        leverage = design @ gain @ design.swapaxes(1, 2)
-        load, bias = rigid.load, rigid.bias
-    else:
-        rigid = fit_rigid(gravity, (readings.wrench - transient)[used])
-        residuals, leverage = model.residuals, model.leverage
-        shift = model.gravity_base - readings.gravity_base
-        load, bias = model.load, model.point.rigid.bias
+    """The rigid fit of the tool's own load, and the rest as corrections.
 
-    ci95, width_kg = intervals(model, rigid, options.gain_tolerance)
-    calibration = _rigid(readings, used, rigid, residuals, conventions, options, width_kg)
+    ``transient`` (n, 6) is the part of the readings that is gone by the run's end.
+    """
+    readings, used, auto = model.readings, model.used, options.model == "auto"
+    foreign = transient + model.effect("hysteresis", *LASTING) if auto else 0.0
+    rigid = fit_rigid(readings.gravity[used], (readings.wrench - foreign)[used])
+    part = affine_part(model) if auto else rigid_part(model)
+    ci95, width_kg = intervals(model, rigid, options)
+    calibration = _rigid(readings, used, rigid, part.residuals, conventions, options, width_kg)
     has_com = _has_com(rigid.mass, rigid.moment, width_kg)
     stated = replace(calibration, corrections=None).affine()
-    corrections = Corrections(shift, load - preset_load(options) - stated.load, bias - stated.bias)
+    load = part.load - preset_load(options) - stated.load
+    corrections = Corrections(part.shift, load, part.bias - stated.bias)
     calibration = replace(
         calibration,
         ci95=ci95 if has_com else replace(ci95, com_sensor_m=np.full(3, UNKNOWN_COM_M)),
-        corrections=corrections if options.model == "auto" or calibration.corrections else None,
-        held_out=leave_one_out(residuals[used], leverage),
+        corrections=corrections if auto or np.abs(load).max() > 1e-9 else None,
+        held_out=held_out(part.unseen[used], {}) if used.sum() >= _FEWEST_TO_LEAVE_ONE_OUT else {},
     )
-    return Estimate(calibration, residuals, width_kg, has_com)
+    return Estimate(calibration, part.residuals, width_kg, has_com)
 
 
 def rejected(
     poses: Samples, used: Bools, options: FitOptions, findings: Sequence[Finding]
 ) -> Calibration:
-    """The rigid fit under the stated conventions, for the record, with blocking ``findings``."""
-    readings = PoseReadings.of(poses, options, options)
-    rows = used if used.any() else ~used
-    rigid = fit_rigid(readings.gravity[rows], readings.wrench[rows])
-    residuals = readings.wrench - rigid.wrench(readings.gravity)
-    options = replace(options, model="rigid")
-    calibration = _rigid(readings, used, rigid, residuals, options.conventions, options, 0.0)
+    """The rigid fit under the stated conventions, with intervals if the poses allow any."""
+    readings, options = PoseReadings.of(poses, options, options), replace(options, model="rigid")
+    if rank(readings.directions[used]) == REQUIRED_RANK:
+        model, nothing = fit_model(readings, used), np.zeros(readings.wrench.shape)
+        calibration = to_calibration(model, nothing, options.conventions, options).calibration
+    else:
+        rows = used if used.any() else ~used
+        rigid = fit_rigid(readings.gravity[rows], readings.wrench[rows])
+        residuals = readings.wrench - rigid.wrench(readings.gravity)
+        calibration = _rigid(readings, used, rigid, residuals, options.conventions, options, 0.0)
     return replace(calibration, findings=tuple(findings))
 
 
