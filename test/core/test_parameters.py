@@ -34,3 +34,8 @@ def test_true_stands_for_the_y_axis_only_when_it_comes_from_ros():
     assert declared["reaction_sign"].from_ros(True) is True
     with pytest.raises(InputError, match="one of"):
         FitOptions(mirrored_axis=True)
+
+
+def test_a_choice_may_be_typed_in_any_letter_case():
+    options = FitOptions(model="Rigid", torque_unit="nmm", mirrored_axis="Fz")
+    assert (options.model, options.torque_unit, options.mirrored_axis) == ("rigid", "Nmm", "fz")

@@ -106,6 +106,13 @@ def test_a_small_difference_to_a_preset_may_lie_far_away():
         )
 
 
+def test_a_fitted_difference_may_lie_far_away_but_not_in_millimetres():
+    fitted = yaml.safe_load(RELEASED) | {"precompensated": None, "mass_kg": 0.06}
+    assert Calibration.from_mapping(fitted | {"com_sensor_m": [0, 0, 2.5]}).accepted
+    with pytest.raises(InputError, match="millimetres"):
+        Calibration.from_mapping(fitted | {"com_sensor_m": [10, -20, 61]})
+
+
 def test_a_released_file_is_written_again_as_it_was():
     document = yaml.safe_load(RELEASED)
     assert Calibration.from_mapping(document).to_mapping() == document

@@ -33,10 +33,7 @@ class Declaration:
                 raise InputError(f"must be true or false, not {value!r}", where=name)
             return value
         if isinstance(self.default, str):
-            if not isinstance(value, str) or (self.choices and value not in self.choices):
-                wanted = "one of " + ", ".join(self.choices) if self.choices else "text"
-                raise InputError(f"must be {wanted}, not {value!r}", where=name)
-            return value
+            return self._text(name, value)
         if isinstance(self.default, tuple):
             return self._numbers(name, value)
         return self._number(name, value)
@@ -44,6 +41,13 @@ class Declaration:
     def from_ros(self, value: object) -> object:
         """What the user typed, given ROS's ``value``: its parser takes a bare ``y`` for true."""
         return "y" if value is True and "y" in self.choices else value
+
+    def _text(self, name: str, value: object) -> str:
+        spellings = {choice.lower(): choice for choice in self.choices}
+        if not isinstance(value, str) or (spellings and value.lower() not in spellings):
+            wanted = "one of " + ", ".join(self.choices) if self.choices else "text"
+            raise InputError(f"must be {wanted}, not {value!r}", where=name)
+        return spellings.get(value.lower(), value)
 
     def _numbers(self, name: str, value: Any) -> tuple[float, ...]:
         if isinstance(value, str | Mapping) or not hasattr(value, "__len__"):

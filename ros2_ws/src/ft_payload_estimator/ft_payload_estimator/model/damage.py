@@ -11,7 +11,7 @@ from ft_payload_estimator.model.conventions import Conventions
 from ft_payload_estimator.model.records import Corrections, Precompensated, Values
 from ft_payload_estimator.version import FORMAT
 
-FARTHEST_COM_M = 2.0
+_FARTHEST_COM_M = 2.0
 # The keys of a written file in their order. All but the optional ones are always there.
 KEYS = (
     *("format", *Values.SHAPES, "diagnostics", "ci95", "conventions", "corrections", "findings"),
@@ -100,11 +100,11 @@ def check_loose_conventions(extra: Mapping[Any, Any], conventions: Conventions) 
             raise InputError("has no effect here", where=key, advice="Indent it under conventions.")
 
 
-def check_centre(key: str, com_m: Any) -> None:
-    """Refuse a centre of mass that no wrist sensor can carry."""
-    if (distance := float(np.linalg.norm(com_m))) > FARTHEST_COM_M:
+def check_centre(key: str, com_m: Any, share: float) -> None:
+    """Refuse a centre that no wrist sensor can carry. Its mass is this ``share`` of the tool's."""
+    if (distance := float(np.linalg.norm(com_m))) * share > _FARTHEST_COM_M:
         raise InputError(
-            f"is {distance:.3g} m from the sensor, and the limit is {FARTHEST_COM_M:g} m",
+            f"is {distance:.3g} m from the sensor, which no tool's centre of mass is",
             where=key,
             advice="Is it in millimetres? Give it in metres.",
         )

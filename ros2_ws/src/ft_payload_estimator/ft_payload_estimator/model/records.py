@@ -84,7 +84,6 @@ class Provenance(TypedDict, total=False):
     flange_frame: str
     flange_T_sensor: list[list[float]]  # 4 × 4, m
     flange_T_sensor_spread_m: float
-    sensor_link: str
     sensor_frame_on_tf: bool  # if false, only flange_frame and flange_T_sensor place it
     wrench_topic: str
     wrench_frame_id: str  # the messages' frame, where it is not sensor_frame

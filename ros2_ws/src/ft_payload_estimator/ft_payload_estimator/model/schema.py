@@ -16,6 +16,7 @@ from ft_payload_estimator.parameters import suggestion
 from ft_payload_estimator.version import FORMAT, check_format
 
 _LARGEST = 1e12
+_UNSTATED_PRESET_KG = 0.5
 _RECORDS: dict[str, type[Arrays]] = {
     "ci95": Values,
     "corrections": Corrections,
@@ -73,11 +74,12 @@ def read_fields(document: object) -> dict[str, Any]:
 
 def _check_centres(read: Mapping[str, Any]) -> None:
     """A small difference to a preset payload may lie far away, so its moment is what counts."""
-    mass, centre = abs(read["mass_kg"]), np.array(read["com_sensor_m"])
+    hidden_kg = _UNSTATED_PRESET_KG if "ci95" in read else 0.0  # only a fit gives a difference
     if (preset := read.get("precompensated")) is not None:
-        damage.check_centre("precompensated.total_com_m", preset.total_com_m)
-        centre = centre * mass / (mass + 4.0 * abs(preset.mass_kg) + 1e-12)
-    damage.check_centre("com_sensor_m", centre)
+        damage.check_centre("precompensated.total_com_m", preset.total_com_m, 1.0)
+        hidden_kg += 4.0 * abs(preset.mass_kg)
+    mass = abs(read["mass_kg"]) + 1e-12
+    damage.check_centre("com_sensor_m", read["com_sensor_m"], mass / (mass + hidden_kg))
 
 
 def _plain(value: Any) -> Any:
