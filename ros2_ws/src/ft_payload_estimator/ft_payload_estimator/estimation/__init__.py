@@ -24,7 +24,7 @@ from ft_payload_estimator.estimation.information import (
 from ft_payload_estimator.estimation.intervals import UNKNOWN_COM_M, intervals, least_tolerance
 from ft_payload_estimator.estimation.options import FitOptions
 from ft_payload_estimator.estimation.readings import PoseReadings, preset_load
-from ft_payload_estimator.estimation.sensor_errors import CABLE, DRIFTS, FORCE, LASTING, TORQUE
+from ft_payload_estimator.estimation.sensor_errors import CABLE, DRIFTS, FORCE, TORQUE
 from ft_payload_estimator.estimation.sensor_model import SensorModel, fit_model, rigid_point
 from ft_payload_estimator.estimation.validation import (
     Validation,
@@ -38,7 +38,6 @@ __all__ = [
     "DRIFTS",
     "FORCE",
     "FORCE_SCATTER_N",
-    "LASTING",
     "REQUIRED_RANK",
     "TORQUE",
     "TORQUE_SCATTER_NM",
@@ -61,7 +60,6 @@ __all__ = [
     "intervals",
     "judge",
     "least_tolerance",
-    "leave_one_out",
     "motion_findings",
     "named",
     "pose_means",

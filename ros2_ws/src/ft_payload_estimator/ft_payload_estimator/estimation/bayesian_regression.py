@@ -23,6 +23,7 @@ _POOLING = 8.0  # poses' worth of belief that a sensor's three axes scatter alik
 _FOR_BARE = -1.5  # log odds that a run needs none of the optional groups
 _MOST_SWEEPS = 25
 _SETTLED = 0.15
+_CAUTION = 0.65  # the quantile of each scale that intervals assume
 
 
 @dataclass(frozen=True)
@@ -74,20 +75,20 @@ class Posterior:
 
     Attributes:
         columns: Where each group's coefficients are in ``mean`` and ``covariance``.
-        uncertainty: ``covariance``, plus the doubt about which groups are there at all.
         start: The scales from which to solve a similar regression.
         freedom: (6,) the degrees of freedom left in each channel's residuals.
         evidence: The logarithm of the marginal likelihood, up to a constant.
+        share: The chance that the optional groups are there at all.
     """
 
     columns: Mapping[str, slice]
     mean: Floats
     covariance: Floats
-    uncertainty: Floats
     scales: Scales
     start: Scales
     freedom: Floats
     evidence: float
+    share: float = 1.0
 
     def __getitem__(self, name: str) -> Floats:
         return self.mean[self.columns[name]]
@@ -128,12 +129,8 @@ class Regression:
         evidence = float(np.logaddexp(rich.evidence, bare.evidence + _FOR_BARE))
         share = np.exp(rich.evidence - evidence)
         mean = share * rich.mean + (1.0 - share) * bare.mean
-        apart = np.outer(rich.mean - bare.mean, rich.mean - bare.mean)
-        spread = share * rich.covariance + (1.0 - share) * (bare.covariance + share * apart)
         likelier = rich if share > 0.5 else bare
-        return replace(
-            likelier, mean=mean, uncertainty=spread, evidence=evidence, start=rich.scales
-        )
+        return replace(likelier, mean=mean, evidence=evidence, start=rich.scales, share=share)
 
     def _settled(self, start: Scales, least_noise: Floats, adapted: list[str]) -> Posterior:
         variances = dict(start.groups)
@@ -160,9 +157,29 @@ class Regression:
         ratio = 1.0 / (ratio * (1.0 / ratio).mean(axis=1, keepdims=True))
         unlike = -_POOLING * np.log(ratio).sum()
         evidence = -0.5 * (misfit + volume + count * np.log(scales.noise).sum() + unlike)
-        return Posterior(
-            self.columns, mean, covariance, covariance, scales, scales, freedom, evidence
-        )
+        return Posterior(self.columns, mean, covariance, scales, scales, freedom, evidence)
+
+    def uncertainty(self, posterior: Posterior) -> Floats:
+        """The expected square of the error of ``posterior``'s mean, for intervals.
+
+        The scales that predict best are too small for that: an effect that the poses can hardly
+        tell from the tool is shrunk away, and its doubt with it. So each group is taken to be
+        there, with a scale from the upper part of what the data allows.
+        """
+        rich = self.given(posterior.start)
+        variances = dict(posterior.start.groups)
+        for name, prior in self._priors.items():
+            at = self.columns[name]
+            _, _, sharpness, lean = _data_on(
+                rich.mean[at], rich.covariance[at, at], variances[name]
+            )
+            chance = _chances(prior, sharpness, lean**2)[0][1:].cumsum()
+            upper = prior.grid[0][1 + np.searchsorted(chance, _CAUTION * chance[-1])]
+            variances[name] = max(variances[name], upper)
+        cautious = self.given(Scales(rich.scales.noise, variances))
+        apart = cautious.mean - posterior.mean
+        wide = cautious.covariance + np.outer(apart, apart)
+        return posterior.share * wide + (1.0 - posterior.share) * posterior.covariance
 
     def _weighted(self, noise: Floats) -> tuple[Floats, Floats]:
         return np.tensordot(1.0 / noise, self._gram, 1), (1.0 / noise) @ self._moment
@@ -189,10 +206,7 @@ class Regression:
         total = 0.0
         for name in names:
             at, before = self.columns[name], variances[name]
-            # Take the group's own prior out of its posterior: what remains is the data's say.
-            left, axes, _ = dsyev(covariance[at, at])
-            left = np.minimum(np.maximum(left, 1e-14 * before), before)
-            sharpness, lean = 1.0 / left - 1.0 / before, mean[at] @ axes / left
+            left, axes, sharpness, lean = _data_on(mean[at], covariance[at, at], before)
             after, averaging = _scale(self._priors[name], sharpness, lean**2)
             variances[name], total = after, total + averaging
             # Woodbury's identity gives the posterior under the new scale.
@@ -203,16 +217,34 @@ class Regression:
         return total
 
 
-def _scale(prior: Prior, sharpness: Floats, lean2: Floats) -> tuple[float, float]:
-    """The variance to use, and by how much the averaged log likelihood exceeds that one's."""
+def _data_on(mean: Floats, covariance: Floats, variance: float) -> tuple[Floats, ...]:
+    """Take a group's own prior ``variance`` out of its posterior, which leaves the data's say.
+
+    Returns:
+        The posterior's variances and principal axes, and along those the data's precision and
+        its precision-weighted estimate.
+    """
+    left, axes, _ = dsyev(covariance)
+    left = np.minimum(np.maximum(left, 1e-14 * variance), variance)
+    return left, axes, 1.0 / left - 1.0 / variance, mean @ axes / left
+
+
+def _chances(prior: Prior, sharpness: Floats, lean2: Floats) -> tuple[Floats, Floats, float]:
+    """For each variance of the grid its posterior and the χ² that it explains; and the evidence."""
     grid, weights = prior.grid
     stretch = 1.0 + grid[:, None] * sharpness
     explained = grid * ((1.0 / stretch) @ lean2)
     likelihood = 0.5 * (explained - np.log(stretch).sum(axis=1))
     top = float(likelihood.max())
     chance = weights * np.exp(likelihood - top)
-    support = top + float(np.log(chance.sum() + 1e-300))
-    chance /= chance.sum() + 1e-300
+    total = chance.sum() + 1e-300
+    return chance / total, explained, top + float(np.log(total))
+
+
+def _scale(prior: Prior, sharpness: Floats, lean2: Floats) -> tuple[float, float]:
+    """The variance to use, and by how much the averaged log likelihood exceeds that one's."""
+    grid = prior.grid[0]
+    chance, explained, support = _chances(prior, sharpness, lean2)
     levels = np.log(explained + 1e-300)
     variance = float(np.exp(np.interp(np.log(chance @ explained + 1e-300), levels, np.log(grid))))
     stretch = 1.0 + variance * sharpness

@@ -10,7 +10,7 @@ from ft_payload_estimator.model import Rigid, Values, rigid_design
 
 UNKNOWN_COM_M = 1.0
 # An axis's gain error in tolerances: between uniform (0.58) and mostly near the limit (0.7).
-_GAIN_SIGMA = 0.62
+_GAIN_SIGMA = 0.65
 _LIGHTEST_KG = 0.005
 
 
@@ -46,7 +46,8 @@ def intervals(model: SensorModel, rigid: Rigid, options: FitOptions) -> tuple[Va
     spread = reported @ to_values
     freedom = posterior.freedom.reshape(2, 3).sum(axis=1)[[0, 1, 1, 1, 0, 0, 0, 1, 1, 1]]
     student = stdtrit(np.maximum(freedom, 2.0), 0.975) / 1.96
-    variance = student**2 * (spread @ posterior.uncertainty * spread).sum(axis=1)
+    uncertainty = model.regression.uncertainty(posterior)
+    variance = student**2 * (spread @ uncertainty * spread).sum(axis=1)
 
     load = readings.gravity[used] @ rigid.load.T
     by_gain = reported @ np.einsum("vnc,nc->vc", solver.reshape(10, -1, 6), load)

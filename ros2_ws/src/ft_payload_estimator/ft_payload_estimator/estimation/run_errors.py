@@ -7,15 +7,14 @@ from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.estimation.sensor_errors import FORCE, TORQUE
 from ft_payload_estimator.model import Rigid, skew
 
-_POSES_PER_BEND, _MOST_BENDS, _MOST_TORQUE_BENDS = 5, 8, 3
+_POSES_PER_BEND, _MOST_BENDS = 5, 8
 _WARM_UP_SHARES = np.array([0.1, 0.35])  # time constants, as shares of the run
 _CABLE_LEVER_M = 0.04  # typical, along each axis, from the sensor's origin to a cable's clamp
 _REVERSALS = np.array([0.03, 0.3])  # shares of the full load over which a loop is crossed
-_POWER = 2.0
 
 
 def drift_terms(seconds: Floats, used: Bools) -> dict[str, Floats]:
-    """For each channel: a ramp, a warm-up exp(−t/τ), and the slowest modes of a random walk.
+    """For each channel: a ramp, a warm-up exp(−t/τ), and a few smooth bends for a random walk.
 
     All are zero from the last pose used: the bias is that of the run's end, and stays there.
     """
@@ -23,14 +22,14 @@ def drift_terms(seconds: Floats, used: Bools) -> dict[str, Floats]:
     elapsed = np.clip((seconds - first) / (last - first), 0.0, 1.0)[:, None]
     order = np.arange(1, min(int(used.sum()) // _POSES_PER_BEND, _MOST_BENDS) + 1)
     warm_up = np.exp(-elapsed / _WARM_UP_SHARES) - np.exp(-1.0 / _WARM_UP_SHARES)
-    bends = np.sin(np.pi * (1.0 - elapsed) * order) / order**_POWER
+    bends = np.sin(np.pi * (1.0 - elapsed) * order) / order**2
     shapes = {
         "force_drift": (elapsed - 1.0, FORCE),
         "torque_drift": (elapsed - 1.0, TORQUE),
         "force_warm_up": (warm_up, FORCE),
         "torque_warm_up": (warm_up, TORQUE),
         "force_wander": (bends, FORCE),
-        "torque_wander": (bends[:, :_MOST_TORQUE_BENDS], TORQUE),
+        "torque_wander": (bends, TORQUE),
     }
     return {
         name: np.einsum("nk,ca->ncka", shape, channels).reshape(len(seconds), 6, -1)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.errors import InputError
-from ft_payload_estimator.estimation.averaging import named, pose_means, pose_numbers
+from ft_payload_estimator.estimation.averaging import named, pose_means, pose_names
 from ft_payload_estimator.model import Calibration, Finding, Samples, lengths, rms, weights
 
 _ERRORS = ("force_rmse_N", "torque_rmse_Nm")
@@ -46,7 +46,7 @@ def validate(
     torque_limit_Nm: float | None = None,
 ) -> Validation:
     """Judge every pose in ``samples``. A limit that is not given follows from the calibration."""
-    poses = pose_means(samples)
+    poses = pose_means(samples, fewest=1)
     residuals = calibration.compensate(poses.wrench, poses.orientation)
     return judge(calibration, poses, residuals, (force_limit_N, torque_limit_Nm))
 
@@ -67,7 +67,7 @@ def judge(
     if not passed.all():
         force, torque = sizes[~passed].max(axis=0)
         message = (
-            f"At {named(pose_numbers(poses)[~passed])} the error reaches {force:.2f} N and "
+            f"At {named(pose_names(poses)[~passed])} the error reaches {force:.2f} N and "
             f"{torque:.3f} N·m. The limits are {limits[0]:.2f} N and {limits[1]:.3f} N·m."
         )
         advice = "Look for a cable, a touch or a loose part, and check that the tool is the same."

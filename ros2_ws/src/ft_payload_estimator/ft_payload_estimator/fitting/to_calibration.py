@@ -9,7 +9,7 @@ import numpy as np
 from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.diagnosis import LONGEST_LEVER_M, NEAR_ZERO_KG
 from ft_payload_estimator.estimation import (
-    LASTING,
+    CABLE,
     REQUIRED_RANK,
     UNKNOWN_COM_M,
     FitOptions,
@@ -61,12 +61,12 @@ class Estimate:
 def to_calibration(
     model: SensorModel, transient: Floats, conventions: Conventions, options: FitOptions
 ) -> Estimate:
-    """The rigid fit of the tool's own load, and the rest as corrections.
+    """The rigid fit of the readings without cable and ``transient``, and the rest as corrections.
 
     ``transient`` (n, 6) is the part of the readings that is gone by the run's end.
     """
     readings, used, auto = model.readings, model.used, options.model == "auto"
-    foreign = transient + model.effect("hysteresis", *LASTING) if auto else 0.0
+    foreign = transient + model.effect(*CABLE) if auto else 0.0
     rigid = fit_rigid(readings.gravity[used], (readings.wrench - foreign)[used])
     part = affine_part(model) if auto else rigid_part(model)
     ci95, width_kg = intervals(model, rigid, options)
