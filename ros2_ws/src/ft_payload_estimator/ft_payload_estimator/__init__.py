@@ -5,7 +5,7 @@ The names in ``__all__`` are the public API. Everything else may change between 
 
 from ft_payload_estimator.errors import InputError, PayloadError
 from ft_payload_estimator.estimation import FitOptions
-from ft_payload_estimator.fitting import fit
+from ft_payload_estimator.fitting import fit, fit_with_weight
 from ft_payload_estimator.io import load_calibration, save_calibration
 from ft_payload_estimator.io.samples import read_samples
 from ft_payload_estimator.model import Calibration, Finding, Samples
@@ -20,6 +20,7 @@ __all__ = [
     "Samples",
     "__version__",
     "fit",
+    "fit_with_weight",
     "load_calibration",
     "read_samples",
     "save_calibration",

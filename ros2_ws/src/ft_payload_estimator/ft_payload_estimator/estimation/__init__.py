@@ -21,7 +21,12 @@ from ft_payload_estimator.estimation.information import (
     rank,
     weakest_direction,
 )
-from ft_payload_estimator.estimation.intervals import UNKNOWN_COM_M, intervals, least_tolerance
+from ft_payload_estimator.estimation.intervals import (
+    GAIN_SIGMA,
+    UNKNOWN_COM_M,
+    intervals,
+    least_tolerance,
+)
 from ft_payload_estimator.estimation.options import FitOptions
 from ft_payload_estimator.estimation.readings import PoseReadings, preset_load
 from ft_payload_estimator.estimation.sensor_errors import CABLE, DRIFTS, FORCE, TORQUE
@@ -38,6 +43,7 @@ __all__ = [
     "DRIFTS",
     "FORCE",
     "FORCE_SCATTER_N",
+    "GAIN_SIGMA",
     "REQUIRED_RANK",
     "TORQUE",
     "TORQUE_SCATTER_NM",

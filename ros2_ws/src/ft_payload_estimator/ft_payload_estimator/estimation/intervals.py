@@ -10,7 +10,7 @@ from ft_payload_estimator.model import Rigid, Values, rigid_design
 
 UNKNOWN_COM_M = 1.0
 # An axis's gain error in tolerances: between uniform (0.58) and mostly near the limit (0.7).
-_GAIN_SIGMA = 0.65
+GAIN_SIGMA = 0.65
 _LIGHTEST_KG = 0.005
 
 
@@ -67,7 +67,7 @@ def _gain_variance(by_gain: Floats, tolerance: Floats, measured: float) -> Float
     gain error that the mass has.
     """
     if not measured:
-        return np.asarray(np.square(_GAIN_SIGMA * tolerance * by_gain).sum(axis=1))
+        return np.asarray(np.square(GAIN_SIGMA * tolerance * by_gain).sum(axis=1))
     common = by_gain.sum(axis=1)
     differences = by_gain - np.outer(common, by_gain[0] / (common[0] or 1.0))
     return _gain_variance(differences, tolerance, 0.0) + np.square(common * measured / 1.96)

@@ -30,6 +30,7 @@ from ft_payload_estimator.model import (
     Corrections,
     Finding,
     Precompensated,
+    Provenance,
     Rigid,
     Samples,
     fit_rigid,
@@ -121,6 +122,14 @@ def _rigid(
     directions = readings.directions[used]
     force_rmse, torque_rmse = rms(residuals[used] if used.any() else residuals)
     total_com = _com(rigid.mass, rigid.moment, width_kg)
+    provenance = Provenance(
+        time=datetime.now(UTC).isoformat(timespec="seconds"),
+        gravity_base=list(conventions.gravity_base),
+        gain_tolerance=options.gain_tolerance,
+        version=__version__,
+    )
+    if options.wrench_gain_tolerance:
+        provenance["wrench_gain_tolerance"] = options.wrench_gain_tolerance
     return Calibration(
         mass,
         com,
@@ -141,12 +150,7 @@ def _rigid(
         precompensated=Precompensated(preset, np.array(options.preset_com_m), total_com)
         if options.preset_is_stated
         else None,
-        provenance={
-            "time": datetime.now(UTC).isoformat(timespec="seconds"),
-            "gravity_base": list(conventions.gravity_base),
-            "gain_tolerance": options.gain_tolerance,
-            "version": __version__,
-        },
+        provenance=provenance,
     )
 
 

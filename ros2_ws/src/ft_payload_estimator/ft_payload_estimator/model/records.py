@@ -77,6 +77,8 @@ class Provenance(TypedDict, total=False):
     version: str  # the release that made it
     gravity_base: list[float]  # m/s²
     gain_tolerance: float
+    wrench_gain_tolerance: float  # how well conventions.wrench_gain is known, if it was measured
+    known_weight_kg: float  # the weight that measured it
     samples: str  # the name of the sample file
     # From the cell
     base_frame: str
