@@ -6,14 +6,13 @@
 import sys
 
 from auto_calibrate.sim.scenario import PRESETS
-from support.estimator_scores import coverage
+from support.estimator_scores import VALUES, coverage
 
 
 def main():
     seeds = range(int(sys.argv[1]) if sys.argv[1:] else 500)
     print("Per cent of runs (target: 90 to 99 for the mass and the CoM, 99 or more accepted)")
-    names = ("mass", "com x", "com y", "com z", "fx", "fy", "fz", "tx", "ty", "tz", "passed")
-    print(" " * 10 + "".join(f"{name:>7}" for name in names))
+    print(" " * 10 + "".join(f"{name:>7}" for name in (*VALUES, "passed")))
     met = True
     for preset in PRESETS:
         held, accepted = coverage(preset, seeds)

@@ -4,14 +4,22 @@ from dataclasses import replace
 
 import numpy as np
 
+from auto_calibrate.sim.scenario import Flaws
 from auto_calibrate.sim.sensor import resting_load
 from ft_payload_estimator import FitOptions, Samples, fit
 from ft_payload_estimator.io.samples import read_samples
+from support.flawed_runs import MILD, flawed_run
 from support.mistakes import WARNINGS, mistaken
 from support.pose_runs import DOWN, random_tool, scattered, typical_run
 
 STATED = {"tiago-21": FitOptions(reaction_sign=True)}
 MODELS = ("auto", "rigid")
+VALUES = ("mass", "com x", "com y", "com z", "fx", "fy", "fz", "tx", "ty", "tz")
+FLAWED = {
+    "mild": {"flaws": MILD},
+    "hysteresis": {"flaws": Flaws(hysteresis=0.01), "preset": "industrial", "gain_error": 0.005},
+    "clean": {"flaws": Flaws()},
+}
 
 
 def rms(errors):
@@ -72,6 +80,21 @@ def coverage(preset, seeds, model="auto"):
         widths = ten(calibration.ci95) if calibration.accepted else -1.0
         held.append(np.abs(ten(calibration) - truth) <= widths)
     return np.mean(held, axis=0), float(np.mean(accepted))
+
+
+def honesty(name, seeds):
+    """As `coverage`, for the runs of FLAWED[name]; and the share whose force or torque error at
+    fresh orientations is over twice the stated one."""
+    held, accepted, understated = [], [], []
+    for seed in seeds:
+        run = flawed_run(seed, **FLAWED[name])
+        calibration = fit(run.samples, run.options)
+        accepted.append(calibration.accepted)
+        widths = ten(calibration.ci95) if calibration.accepted else -1.0
+        held.append(np.abs(ten(calibration) - run.truth) <= widths)
+        stated = [calibration.held_out.get(key, 0) for key in ("force_rmse_N", "torque_rmse_Nm")]
+        understated.append((run.error(calibration) > 2 * np.array(stated)).any())
+    return np.mean(held, axis=0), float(np.mean(accepted)), float(np.mean(understated))
 
 
 def diagnosed(code, seed):
