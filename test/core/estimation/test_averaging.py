@@ -28,7 +28,7 @@ def test_a_pose_visited_again_is_a_new_pose_and_quaternion_signs_do_not_cancel()
 
 
 def test_shuffled_rows_are_grouped_by_their_pose():
-    pose = np.tile([3, 1, 2], 4)
+    pose = np.tile([3, 1, 2], 20)
     poses = pose_means(Samples(np.outer(pose, np.ones(6)), np.eye(3)[pose - 1], pose=pose))
     assert poses.pose.tolist() == poses.wrench[:, 0].tolist() == [3, 1, 2]
 
@@ -41,7 +41,7 @@ def test_single_rows_are_poses_and_long_repeats_are_one(timed):
         assert len(pose_means(Samples(np.hstack([down, down]), down, t))) == 7
 
 
-def test_a_log_that_never_rests_is_refused():
+def test_a_log_that_is_neither_still_nor_slow_is_refused():
     t = np.arange(500) / 100
     with pytest.raises(InputError, match="still"):
-        pose_means(Samples(np.zeros((500, 6)), direction(10 * t, 0), t))
+        pose_means(Samples(np.zeros((500, 6)), direction(90 * t, 0), t))

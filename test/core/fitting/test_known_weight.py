@@ -64,7 +64,7 @@ def test_a_weight_that_cannot_give_the_gain_is_refused(weight, stated_kg, words)
 
 def test_a_spoiled_second_recording_rejects_the_result():
     loaded = recording(TOOL, WEIGHT, seed=1)
-    tared = replace(loaded, wrench=loaded.wrench + 9.0 * np.outer(np.arange(12) > 5, np.eye(6)[2]))
+    tared = replace(loaded, wrench=loaded.wrench - np.outer(np.arange(12) > 5, loaded.wrench[6]))
     calibration = fit_with_weight(recording(TOOL), tared, 2.0)
     assert not calibration.accepted
     assert calibration.findings[0].code == "bias_step"
