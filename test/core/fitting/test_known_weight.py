@@ -7,8 +7,17 @@ import pytest
 
 from auto_calibrate.sim.scenario import Payload
 from auto_calibrate.sim.sensor import resting_load
-from ft_payload_estimator import Calibration, FitOptions, InputError, Samples, fit, fit_with_weight
+from ft_payload_estimator import (
+    Calibration,
+    FitOptions,
+    InputError,
+    Samples,
+    fit,
+    fit_with_weight,
+    load_calibration,
+)
 from support.pose_runs import DOWN, tour
+from support.sample_files import table, text_of
 
 GAIN = 1.025
 TOOL, WEIGHT = Payload(1.2, (0.01, -0.02, 0.06)), Payload(2.0, (0.03, 0.0, 0.11))
@@ -69,3 +78,45 @@ def test_a_spoiled_second_recording_rejects_the_result():
     assert not calibration.accepted
     assert calibration.findings[0].code == "bias_step"
     assert calibration.findings[0].message.startswith("With the weight")
+
+
+@pytest.mark.parametrize(("stated_kg", "codes"), [(2.0, []), (2.2, ["gain_error"])])
+def test_a_gain_beyond_the_data_sheet_casts_doubt_on_the_weight(stated_kg, codes):
+    calibration = fit_with_weight(recording(TOOL), recording(TOOL, WEIGHT, seed=1), stated_kg)
+    assert [finding.code for finding in calibration.findings] == codes
+
+
+def test_the_command_prints_flags_that_correct_another_tool(ft_payload, file):
+    alone = file(text_of(recording(TOOL)), "alone.csv")
+    loaded = file(text_of(recording(TOOL, WEIGHT, seed=1)), "loaded.csv")
+    command = ("fit", alone, "--weight-samples", loaded, "--weight-kg", "2", "-o")
+    status, said = ft_payload(*command, "cal.yaml")
+    assert status == 0
+    assert load_calibration("cal.yaml").mass_kg == pytest.approx(1.2, abs=0.004)
+    flags = said[said.index("--wrench-gain") :].split()[:4]
+    assert ft_payload("fit", loaded, *flags, "-o", "other.yaml")[0] == 0
+    other = load_calibration("other.yaml")
+    assert abs(other.mass_kg - 3.2) < other.ci95.mass_kg < 0.03
+    assert ft_payload(*command, loaded)[0] == 2  # an input is never overwritten
+    status, said = ft_payload("fit", alone, "--weight-kg", "2")
+    assert (status, "--weight-samples" in said) == (2, True)
+
+
+def test_each_recording_needs_its_own_file_of_orientations(ft_payload, file):
+    for name, bodies in (("alone", [TOOL]), ("loaded", [TOOL, WEIGHT])):
+        file(table("fx,fy,fz,tx,ty,tz", recording(*bodies).wrench), name)
+    file(table("qx,qy,qz,qw", ROTATIONS.as_quat()), "poses")
+    command = [
+        "fit",
+        "alone",
+        "--orientation-file",
+        "poses",
+        "--weight-samples",
+        "loaded",
+        "--weight-kg",
+        "2",
+    ]
+    status, said = ft_payload(*command)
+    assert (status, "--weight-orientation-file" in said) == (2, True)
+    status, said = ft_payload(*command, "--weight-orientation-file", "poses")
+    assert (status, "reads 1.0250 N" in said) == (0, True)

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
-from ft_payload_estimator.cli import flags, inputs
+from ft_payload_estimator.cli import flags, inputs, known_weight
 from ft_payload_estimator.errors import ExitCode, InputError
 from ft_payload_estimator.estimation import FitOptions
 from ft_payload_estimator.fitting import fit
@@ -33,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--report", metavar="FILE.html", help="a report to write, even if rejected")
     flags.add_flags(parser, FitOptions, "the model and the data's conventions")
     inputs.add_samples(parser)
+    known_weight.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -43,13 +44,18 @@ def run(args: argparse.Namespace) -> int:
     run_file = samples_path.parent / "run.yaml"
     of_run = samples_path.name == "samples.csv" and run_file.is_file()
     read = [*inputs.sample_paths(args), run_file if of_run else None]
+    if second := known_weight.second_recording(args):
+        read += inputs.sample_paths(second)
     check_outputs({"-o": args.output, "--report": args.report}, read)
     recorded, provenance = _of_run(run_file) if of_run else (None, {})
     options = flags.from_flags(args, FitOptions, recorded)
     recording = inputs.recording(args)
     samples = recording.raw(options)
     with inputs.about(args.samples):
-        calibration = fit(samples, options)
+        if second:
+            calibration = known_weight.fit(samples, second, options)
+        else:
+            calibration = fit(samples, options)
     provenance |= calibration.provenance | recording.frames | {"samples": samples_path.name}
     calibration = replace(calibration, provenance=provenance)
 
@@ -59,6 +65,8 @@ def run(args: argparse.Namespace) -> int:
     if calibration.accepted and args.output:
         save_calibration(calibration, args.output)
     print_calibration(calibration)
+    if second:
+        known_weight.print_gain(calibration)
     if not calibration.accepted:
         print(f"Rejected. {args.output} was not written." if args.output else "Rejected.")
         return ExitCode.REJECTED

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.errors import InputError, within
 from ft_payload_estimator.estimation import GAIN_SIGMA, FitOptions, pose_means
 from ft_payload_estimator.fitting.pipeline import fit
-from ft_payload_estimator.model import Calibration, Samples
+from ft_payload_estimator.model import Calibration, Finding, Samples
 
 _FEWEST_POSES = 5
 _MOST_ERROR = 0.2
@@ -40,7 +40,8 @@ def fit_with_weight(
     alone = fit(samples, options)
     if not alone.accepted:
         return alone
-    both = fit(loaded, replace(options, **vars(alone.conventions), fix_conventions=False))
+    with within("the recording with the weight"):
+        both = fit(loaded, replace(options, **vars(alone.conventions), fix_conventions=False))
     if not both.accepted:
         causes = [replace(f, message=f"With the weight: {f.message}") for f in both.findings]
         return replace(alone, findings=(*(f for f in causes if f.blocking), *alone.findings))
@@ -61,9 +62,18 @@ def fit_with_weight(
             f"a weight of {weight_kg:g} kg gives the gain only to ±{tolerance:.0%}",
             advice=f"Use a heavier one, or more poses. {_SAME_POSES}",
         )
-    gain, tolerance = options.wrench_gain * read_kg / weight_kg, max(round(tolerance, 5), 1e-5)
+    gain = round(options.wrench_gain * read_kg / weight_kg, 5)
+    tolerance = max(round(tolerance, 5), 1e-5)
     result = fit(samples, replace(options, wrench_gain=gain, wrench_gain_tolerance=tolerance))
-    return replace(result, provenance=result.provenance | {"known_weight_kg": float(weight_kg)})
+    findings = result.findings
+    if 0 < options.gain_tolerance < abs(gain - 1.0) - tolerance:
+        message = (
+            f"By the weight, the sensor's gain is off by {gain - 1.0:+.1%}, which gain_tolerance "
+            f"does not allow. If the weight is not {weight_kg:g} kg, every force will be wrong."
+        )
+        findings += (Finding("gain_error", message, "Weigh it again, with what fastens it."),)
+    provenance = result.provenance | {"known_weight_kg": float(weight_kg)}
+    return replace(result, findings=findings, provenance=provenance)
 
 
 def _mass(calibration: Calibration, samples: Samples) -> tuple[float, Floats]:
