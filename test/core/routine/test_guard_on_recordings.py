@@ -1,9 +1,11 @@
+import numpy as np
 import pytest
 
 from auto_calibrate.routine import GuardOptions
 from auto_calibrate.routine.guard.contact_model import ContactModel
 from auto_calibrate.routine.stops import Stopped
 from ft_payload_estimator import FitOptions, fit, read_samples
+from ft_payload_estimator.estimation import pose_means
 from support.motion_recordings import gamma_motion, ticks
 
 
@@ -32,3 +34,27 @@ def test_the_contact_stops_the_run_in_time(recordings, model):
     when, cause = first_stop(recordings, "vibrations-contact", model)
     assert cause == "contact"
     assert 0.7 < when <= 0.90
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "gamma-24/samples.csv",
+        "axia80-7/samples.csv",
+        "axia80-100-drift/samples.csv",
+        "tiago-21/samples.csv",
+        "yumi-32/samples_flange.csv",
+    ],
+)
+def test_real_poses_are_no_contact_on_a_first_run_but_a_held_push_is(recordings, path):
+    poses = pose_means(read_samples(recordings / path))
+
+    def visit(push_N):
+        contact_model = ContactModel(GuardOptions(), FitOptions())
+        for i, (wrench, quaternion) in enumerate(zip(poses.wrench, poses.orientation, strict=True)):
+            push = np.array([[push_N * (i >= 5), 0, 0, 0, 0, 0]])
+            contact_model.learn(3.0 * i, wrench + push, quaternion)
+
+    visit(0.0)
+    with pytest.raises(Stopped, match="more than the tool can explain"):
+        visit(10.0)

@@ -12,7 +12,7 @@ from ft_payload_estimator import Calibration, Finding, FitOptions
 from ft_payload_estimator.arrays import Floats
 
 GAIN_AND_BIAS = 0.1  # of the weight
-ASSUMED_LEVER_M = 0.15
+ASSUMED_LEVER_M = 0.15  # along the sensor's z axis, where the first reading cannot show it
 
 
 def with_expected_tool(
@@ -37,19 +37,22 @@ def require_range(
     reading: Floats, moves: list[Excitation], options: GuardOptions, *, tares: bool
 ) -> None:
     """Raise RunError if a tool that weighs what the first ``reading`` shows would overload."""
-    weight_N = float(np.linalg.norm(reading[:3]))
     directions = np.vstack([move.directions for move in moves])
-    # After a tare the sensor reads the change of gravity, which can be twice the weight.
-    share = np.linalg.norm(directions - directions[0], axis=1).max() if tares else 1.0
+    along_N = float(reading[:3] @ directions[0])
+    weight_N, bias_N = abs(along_N), np.linalg.norm(reading[:3] - along_N * directions[0])
     inertia = max((move.accelerations @ [1.0, ASSUMED_LEVER_M]).max() for move in moves)
-    force_N = weight_N * (share + inertia + GAIN_AND_BIAS)
-    torque_Nm = weight_N * ASSUMED_LEVER_M
+    share = 1.0
+    if tares:  # the sensor then reads the change of gravity, which can be twice the weight
+        share, bias_N = np.linalg.norm(directions - directions[0], axis=1).max(), 0.0
+    force_N = bias_N + weight_N * (share + inertia + GAIN_AND_BIAS)
+    sine = np.linalg.norm(directions[:, :2], axis=1).max()
+    torque_Nm = weight_N * ASSUMED_LEVER_M * (sine + inertia)
     # A limit that the user has lowered says that the tool's lever is shorter than we assume.
     if force_N > options.max_force_N or (
         torque_Nm > options.max_torque_Nm >= GuardOptions().max_torque_Nm
     ):
         message = (
-            f"The sensor reads {weight_N:.0f} N at rest. A tool of that weight can reach "
+            f"The sensor reads {weight_N:.0f} N along gravity. A tool of that weight can reach "
             f"{force_N:.0f} N on the way, and {torque_Nm:.0f} N·m if its centre is "
             f"{ASSUMED_LEVER_M:g} m out; the limits are {options.max_force_N:g} N and "
             f"{options.max_torque_Nm:g} N·m."

@@ -55,7 +55,7 @@ def _take_baseline(loop: GuardedLoop, rest: Readings, noise: NoiseFloor) -> None
     orientation = loop.cell.orientation.latest()
     assert orientation is not None
     loop.contact_model.allow_for(noise)
-    loop.contact_model.learn(rest.wrench.mean(axis=0), orientation.value)
+    loop.contact_model.learn(loop.now, rest.wrench, orientation.value)
 
 
 def tare(loop: GuardedLoop) -> None:

@@ -9,11 +9,12 @@ from auto_calibrate.planner import plan_tour
 from auto_calibrate.routine.clearance import Clearance
 from auto_calibrate.routine.forecast import require_range, with_expected_tool
 from auto_calibrate.routine.guard import ContactModel, Excitation, GuardedLoop
-from auto_calibrate.routine.itinerary import Itinerary, Planned, Replayed
 from auto_calibrate.routine.job import Job, Phase, Progress, RunHooks
 from auto_calibrate.routine.measuring import await_new_bias, learn_noise, sample, tare
 from auto_calibrate.routine.motion import PRESS_PLAY, await_play, follow, is_paused
+from auto_calibrate.routine.planned import Planned
 from auto_calibrate.routine.protocols import Cell
+from auto_calibrate.routine.replayed import Replayed
 from auto_calibrate.routine.result import Outcome, RunResult
 from auto_calibrate.routine.route import Leg, Route
 from auto_calibrate.routine.settings import Settings
@@ -23,6 +24,10 @@ from ft_payload_estimator import Calibration, Finding, PayloadError, Samples
 from ft_payload_estimator.fitting import fit
 from ft_payload_estimator.signals import NoiseFloor, SettlingTrace
 
+# Both give the legs of a run. `preview` checks them all against the scene, and `next_leg` checks
+# one again. After a pose that was not measured, `skip` says whether the run can do without it; if
+# not, only the way back is left. Each may raise RunError.
+Itinerary = Planned | Replayed
 TYPICAL_SETTLING_S = 0.7
 # Before the first move these mean that a check failed, rather than that something happened.
 NOT_READY = {cause for cause in ADVICE if cause.startswith(("sensor_", "stale_", "paused"))}
@@ -201,7 +206,7 @@ class _Run:
         self.traces.append(trace)
         if samples is None:
             return False
-        self.loop.contact_model.learn(samples.wrench.mean(axis=0), samples.orientation[-1])
+        self.loop.contact_model.learn(self.loop.now, samples.wrench, samples.orientation[-1])
         number = len(self.poses) + 1  # as the progress counts them
         pose, role = np.full(len(samples), number), np.full(len(samples), validation)
         self.poses.append(replace(samples, pose=pose, validation=role))

@@ -97,13 +97,13 @@ class ContactModel:
             if change is not None and not self._wrong_setup(row, quaternion, motion_N):
                 raise _contact(change)
 
-    def learn(self, wrench: Floats, quaternion: Floats) -> None:
-        """Add the mean reading at the pose where the arm rests. Raises Stopped if it is pushed."""
-        row = self._row(self._history[-1][TIME], wrench, quaternion)
+    def learn(self, t: float, wrench: Floats, quaternion: Floats) -> None:
+        """Add the (n, 6) readings of a pose at rest. Raises Stopped if the tool is pushed."""
+        row = self._row(t, wrench.mean(axis=0), quaternion)
         poses = np.array([*self._poses, row])
         if self._poses:
-            t, directions, wrenches = poses[:, TIME], poses[:, DIRECTION], poses[:, WRENCH]
-            rigid, fitted = from_poses(t, directions, wrenches, self._options, self._fit)
+            columns = poses[:, TIME], poses[:, DIRECTION], poses[:, WRENCH]
+            rigid, fitted = from_poses(*columns, self._options, self._fit)
             # The refined fit would take a held push for a gain error, and the rigid one cannot.
             first, second = np.triu_indices(len(poses), 1)
             change = self._unexplained(rigid, poses[second] - poses[first])

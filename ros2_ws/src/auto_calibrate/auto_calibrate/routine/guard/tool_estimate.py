@@ -16,6 +16,7 @@ POSE_ERROR = np.array([0.5, 0.03])  # N and N·m: the most that two poses' means
 DRIFT_N_PER_S = 1.0 / 60
 LONGEST_LEVER_M = 0.3
 SHORTEST_LEVER_M = 0.1
+LEVERS = np.array([1.0, LONGEST_LEVER_M])  # from N to N and N·m
 TYPICAL_BIAS_N = 10.0
 
 
@@ -36,13 +37,12 @@ class ToolEstimate:
     @classmethod
     def isotropic(cls, load: Floats, doubt_N: float, weight_N: float) -> "ToolEstimate":
         """As unsure in one direction as in another, with the longest lever."""
-        levers = np.array([1.0, LONGEST_LEVER_M])
-        return cls(load, np.multiply.outer((doubt_N * levers) ** 2, np.eye(3)), weight_N * levers)
+        return cls(load, np.multiply.outer((doubt_N * LEVERS) ** 2, np.eye(3)), weight_N * LEVERS)
 
     def allowance(self, tilts: Floats, seconds: Floats | float, motion_N: float) -> Floats:
         """(n, 2) N and N·m that may stay unexplained over (n, 3) changes Δu in ``seconds``."""
         doubt = np.sqrt(np.einsum("ni,kij,nj->nk", tilts, self.doubt, tilts))
-        return doubt + np.outer(DRIFT_N_PER_S * seconds + motion_N, [1.0, LONGEST_LEVER_M])
+        return np.asarray(doubt + np.outer(DRIFT_N_PER_S * seconds + motion_N, LEVERS))
 
     def motion_N(self, accelerations: Floats, lag_rad: float) -> float:
         """The inertial force of an `Excitation`, and the error of an orientation that trails."""

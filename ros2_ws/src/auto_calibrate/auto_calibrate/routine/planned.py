@@ -1,9 +1,4 @@
-"""Where the arm goes next: along a planner's tour, or along a recorded route.
-
-Both give the legs of a run, the return to its start included. `preview` checks them all against the
-scene, and `next_leg` checks one again. After a pose that was not measured, `skip` says whether the
-run can do without it; if not, only the way back is left. Each may raise RunError.
-"""
+"""The legs of a run that plans: along the planner's tour, and back to the start."""
 
 from collections.abc import Callable
 from functools import partial
@@ -14,10 +9,10 @@ from auto_calibrate.planner import Tour
 from auto_calibrate.poses import PoseSet
 from auto_calibrate.routine.clearance import CHECK_STEP_RAD, Clearance
 from auto_calibrate.routine.protocols import Arm, PlanningError
-from auto_calibrate.routine.route import Leg, Route, retraced
+from auto_calibrate.routine.route import Leg, Route
 from auto_calibrate.routine.settings import RunOptions
 from auto_calibrate.routine.stops import RunError
-from auto_calibrate.routine.trajectory import Trajectory, distance, joint_distance, revolutions
+from auto_calibrate.routine.trajectory import Trajectory, distance
 from ft_payload_estimator import Finding, InputError, Samples
 from ft_payload_estimator.arrays import Bools, Floats
 
@@ -52,17 +47,20 @@ class Planned:
         poses = pose_set.poses + pose_set.validation if pose_set else ()
         taught = [pose.joints for pose in poses if len(pose.joints or ()) == len(start)]
         given = np.array([start, *taught])
-        # Only what the user has chosen is a reason to plan the whole tour with less clearance.
-        yields = pose_set is not None or start_m < options.clearance_m
-        levels_m = clearance.levels_m if yields else clearance.levels_m[:1]
-        for level_m in levels_m:
+        first_error = None
+        for level_m in clearance.levels_m:
             self._tour_m = level_m
             try:
                 self.tour = plan_tour(partial(self._is_free, given))
                 break
-            except InputError:
-                if level_m == levels_m[-1]:
+            except InputError as error:
+                if not level_m:
                     raise
+                first_error = first_error or error
+        # Only what the user has chosen is a reason to plan the whole tour with less clearance.
+        if first_error and pose_set is None and start_m == options.clearance_m:
+            first_error.advice += f" A clearance_m of {self._tour_m:g} would do too."
+            raise first_error
 
     def preview(self) -> Route:
         while True:
@@ -156,86 +154,6 @@ class Planned:
                     clearance.warn(label)
                 return trajectory
         raise PlanningError(problem)
-
-
-class Replayed:
-    """Follows a recorded route, or retraces it to its start, after a short lead-in onto it."""
-
-    def __init__(
-        self,
-        arm: Arm,
-        start: Floats,
-        route: Route,
-        clearance: Clearance,
-        options: RunOptions,
-        *,
-        back: bool,
-    ) -> None:
-        self._route, self._clearance = route, clearance
-        self._made: list[Leg] = []
-        self._poses = 0 if back else route.poses
-        self.findings: list[Finding] = []
-        if route.joint_names != arm.chain.joint_names:
-            advice = "Make a new supervised run."
-            raise RunError(Finding("wrong_start", "The route is for other joints.", advice))
-        self._left, entry = list(route.legs), route.legs[0].trajectory.positions[0]
-        if back and joint_distance(arm.chain, start, entry) <= options.goal_tolerance_rad:
-            self._left = []
-        elif back:
-            self._left = route.back_from(start, arm.chain)
-            entry = self._left[0].trajectory.positions[0]
-        start = start - revolutions(arm.chain, start - entry)
-        if (away := distance(start, entry)) > options.joint_tolerance_rad:
-            if away > options.lead_in_rad:
-                raise RunError(_off_route(away, options) if back else _wrong_start(away, options))
-            lead_in = Trajectory.straight(start, entry, 2 * float(arm.travel_time(start, entry)))
-            self._left.insert(0, Leg(lead_in, "transit", "the recorded route"))
-
-    def preview(self) -> Route:
-        for leg in self._left:
-            self._clearance.require_free(leg.trajectory, leg.label, "the recorded route")
-        return self._route
-
-    def poses_left(self) -> int:
-        return self._poses
-
-    def next_leg(self) -> Leg | None:
-        if not self._left:
-            return None
-        leg = self._left.pop(0)
-        self._clearance.require_free(leg.trajectory, leg.label, "the recorded route")
-        self._made.append(leg)
-        return leg
-
-    def measured(self, samples: Samples) -> None:
-        self._poses -= 1
-
-    def skip(self, why: Finding) -> bool:
-        self._left, self._poses = retraced(self._made), 0
-        return False
-
-
-Itinerary = Planned | Replayed
-
-
-def _wrong_start(away_rad: float, options: RunOptions) -> Finding:
-    message = (
-        f"The arm is {away_rad:.3f} rad from the start of the recorded route, and lead_in_rad "
-        f"allows {options.lead_in_rad:g}."
-    )
-    advice = (
-        "Move the arm to where the supervised run began (after an interrupted run, a goal in mode "
-        "return does that), or make a new supervised run."
-    )
-    return Finding("wrong_start", message, advice)
-
-
-def _off_route(away_rad: float, options: RunOptions) -> Finding:
-    message = (
-        f"The arm is {away_rad:.3f} rad from every point of the recorded route, and lead_in_rad "
-        f"allows {options.lead_in_rad:g}."
-    )
-    return Finding("off_route", message, "Jog the arm back to where the run began.")
 
 
 def _no_path(label: str, error: PlanningError) -> Finding:
