@@ -14,9 +14,10 @@ from support.campaign import LIMITS, run_trial
 from support.campaign_trials import draw_trial
 
 PROMISES = {
-    "error": "accepted with an error beyond its preset's limit",
+    "error": "accepted with an error beyond its limit",
     "store": "active calibration not as the outcome says",
     "motion": "motion after a stop, or a stop missed",
+    "false_fault": "a healthy cell latched",
     "hang": "hangs",
     "crash": "exceptions",
 }
@@ -29,17 +30,20 @@ def main():
         for trial in map(draw_trial, numbers):
             verdict = run_trial(trial, Path(folder))
             done.append((trial, verdict))
-            if verdict.breaches or (not trial.faults and verdict.outcome != "accepted"):
+            if verdict.breaches or (trial.healthy and verdict.outcome != "accepted"):
                 print(f"{trial}\n    {verdict}", flush=True)
     print(f"{len(done)} runs in {time.process_time():.0f} s of CPU")
     print_outcomes(done)
     breaches = Counter(name for _, verdict in done for name in verdict.breaches)
     for name, text in PROMISES.items():
         print(f"{text}: {breaches[name]} (target 0)")
-    clean = [verdict.outcome for trial, verdict in done if not trial.faults]
-    accepted = clean.count("accepted")
-    print(f"fault-free runs accepted: {accepted} of {len(clean)} (target 99%)")
-    return int(bool(breaches) or accepted < 0.99 * len(clean))
+    healthy = [(trial.flawed, v.outcome == "accepted") for trial, v in done if trial.healthy]
+    for name, flawed in (("flawless", False), ("mildly flawed", True)):
+        group = [accepted for kind, accepted in healthy if kind == flawed]
+        print(f"  healthy and {name}: {sum(group)} of {len(group)} accepted")
+    accepted = sum(accepted for _, accepted in healthy)
+    print(f"healthy runs accepted: {accepted} of {len(healthy)} (target 99%)")
+    return int(bool(breaches) or accepted < 0.99 * len(healthy))
 
 
 def print_outcomes(done):
@@ -52,6 +56,8 @@ def print_outcomes(done):
         clean = max((v.share for v in own if not v.reached), default=0.0)
         faulty = max((v.share for v in own if v.reached), default=0.0)
         print(f"  {preset:<18} worst error over limit: {clean:.2f} clean, {faulty:.2f} with faults")
+    beyond = sum(verdict.bare_share > 1 for _, verdict in done)
+    print(f"  accepted beyond the limit of a flawless cell: {beyond}")
     cabled = sum(verdict.only_with_cable for _, verdict in done)
     print(f"  right only for as long as a cable goes on pulling: {cabled}")
 

@@ -12,9 +12,10 @@ from auto_calibrate.routine import Job, Outcome
 from auto_calibrate.service import run_and_record
 from auto_calibrate.sim import build_cell, settings_for
 from auto_calibrate.sim.scenario import Fault
+from auto_calibrate.sim.scenario.presets import DRIFT_LEVER_M
 from auto_calibrate.sim.scenario.scenario import GRAVITY
 from auto_calibrate.store import Store
-from support.campaign_trials import IDLE_S
+from support.campaign_trials import HARMLESS, IDLE_S
 
 # Stated before the first trial was run, from the presets alone: a floor in N and N·m of about
 # three times the scatter, noise or step, plus a share of the tool's weight and of its moment
@@ -44,12 +45,15 @@ class Hang(BaseException):
 
 @dataclass
 class Verdict:
-    """``breaches`` maps each broken promise to what was seen. ``share`` is error over limit."""
+    """``breaches`` maps each broken promise to what was seen.
+    ``share`` is the error over its limit, and ``bare_share`` over that of a flawless cell.
+    """
 
     outcome: str = "none"
     codes: tuple = ()
     reached: tuple = ()
     share: float = 0.0
+    bare_share: float = 0.0
     only_with_cable: bool = False
     breaches: dict = field(default_factory=dict)
 
@@ -59,6 +63,26 @@ def error_limits(preset, truth):
     weight = truth.mass_kg * GRAVITY
     return np.array([force, torque]) + share * weight * np.array(
         [1.0, np.linalg.norm(truth.com_sensor_m)]
+    )
+
+
+def flaw_allowance(flaws, simulation):
+    """What the flaws add to the limits, in N and N·m, from their sizes alone.
+
+    It is what they leave even after the true values are subtracted: the RMS of their addition to
+    the load at the fresh orientations, half the loop of the hysteresis, and a minute's walk.
+    """
+    world = simulation.world
+    errors = world.load_errors.typical(world.payload, simulation.truth.fresh_orientations())
+    full = (
+        world.payload.mass_kg
+        * GRAVITY
+        * np.array([1.0, np.linalg.norm(world.payload.com_sensor_m)])
+    )
+    return (
+        np.sqrt(np.square(errors).reshape(-1, 2, 3).mean(axis=(0, 2)))
+        + flaws.hysteresis * full
+        + flaws.walk_N * np.array([1.0, DRIFT_LEVER_M])
     )
 
 
@@ -97,6 +121,8 @@ def _run(trial, folder, verdict):
     verdict.reached = tuple(fault.kind for fault in reached)
     _judge_store(trial, simulation, result, before, store.active(), verdict)
     _judge_motion(simulation, [fault for fault in reached if fault.at_s >= began], verdict)
+    if result.stop and result.stop.cause in LATCHING and set(verdict.reached) <= set(HARMLESS):
+        verdict.breaches["false_fault"] = f"{result.stop.cause}: {result.stop.message}"
     died = verdict.reached == ("controller_death",)
     if result.stop and (result.stop.cause in LATCHING or (died and result.moved)):
         commanded = simulation.arm.last_start_s
@@ -140,12 +166,14 @@ def _judge_store(trial, simulation, result, before, active, verdict):
         verdict.breaches["store"] = "the accepted result is not the active one"
         return
     truth = simulation.truth
-    limits = error_limits(trial.scenario.sensor.preset, truth)
+    flawless = error_limits(trial.scenario.sensor.preset, truth)
+    limits = flawless + flaw_allowance(trial.scenario.flaws, simulation)
     # A cable that still pulls at the end may be there for good, so either view of it is right.
     cables = [fault for fault in simulation.world.faults if fault.kind == "cable_drag"]
     bare, cabled = (np.array(truth.error(active, cables=these)) for these in ((), cables))
     error = min(bare, cabled, key=lambda error: (error / limits).max())
     verdict.share = float((error / limits).max())
+    verdict.bare_share = float((error / flawless).max())
     verdict.only_with_cable = verdict.share <= 1 < (bare / limits).max()
     if not verdict.share <= 1:
         verdict.breaches["error"] = f"{error.round(4)} N and N·m, over {limits.round(4)}"
@@ -157,7 +185,7 @@ def _judge_motion(simulation, faults, verdict):
         verdict.breaches["motion"] = f"the arm moved for {rest_s - now:.2f} s after the run"
     for fault in faults:
         slight = fault.kind == "contact" and np.linalg.norm(fault.force_N) < SURE_CONTACT_N
-        deadline = fault.at_s + MUST_STOP_S
+        deadline = fault.at_s + MUST_STOP_S + SURE_CONTACT_N / (fault.rate_N_s or np.inf)
         if fault.kind in MUST_STOP and not slight and deadline < min(fault.end_s, rest_s):
             late = f"the arm moved until {rest_s - fault.at_s:.2f} s after {fault.kind} began"
             verdict.breaches["motion"] = late

@@ -5,11 +5,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from auto_calibrate.sim.demo import START_JOINTS
-from auto_calibrate.sim.scenario import PRESETS, ArmSpec, Fault, Payload, Scenario, SensorSpec
+from auto_calibrate.sim.scenario import (
+    PRESETS,
+    ArmSpec,
+    Fault,
+    Flaws,
+    Payload,
+    Scenario,
+    SensorSpec,
+)
 from auto_calibrate.sim.scenario.faults import KINDS
+from support.flawed_runs import MILD
 
 FAULT_FREE_SHARE = 0.25
 SECOND_FAULT_SHARE = 0.2
+FLAWED_SHARE = 2 / 3
+# A healthy arm does these too.
+HARMLESS = ("pause", "speed_slider")
 # Faults begin evenly over about the length of a run.
 WINDOW_S = {"full": 30.0, "check": 10.0}
 # These also happen while nobody is calibrating.
@@ -29,11 +41,24 @@ class Trial:
     supervised: bool
     faults: tuple[Fault, ...]
 
+    @property
+    def flawed(self):
+        return self.scenario.flaws != Flaws()
+
+    @property
+    def healthy(self):
+        """Should it be accepted? At worst it is slowed down, or paused for a while."""
+        return all(f.kind in HARMLESS and (f.factor or f.duration_s) for f in self.faults)
+
     def __str__(self):
-        sensor = self.scenario.sensor
+        sensor, arm = self.scenario.sensor, self.scenario.arm
         words = [f"trial {self.number}", self.mode, f"{self.scenario.payload.mass_kg:.2f} kg"]
         words += [sensor.preset, *(name for name in ("smoothing", "tare") if getattr(sensor, name))]
-        words += [name for name in ("earlier", "supervised") if getattr(self, name)]
+        words += [name for name in ("flawed", "earlier", "supervised") if getattr(self, name)]
+        habits = ("continuous_joints", "stop_short_rad", "speed_scaling")
+        words += [
+            f"{k} {getattr(arm, k):.2g}" for k in habits if getattr(arm, k) != getattr(ArmSpec, k)
+        ]
         for fault in self.faults:
             values = {
                 name: np.round(getattr(fault, name), 2).tolist() for name in KINDS[fault.kind]
@@ -81,7 +106,17 @@ def _scenario(random):
     start = np.array(START_JOINTS["floor"])
     if random.random() < 0.3:  # parked away from the reference pose
         start[3:] += random.uniform(-0.4, 0.4, 3)
-    return Scenario(payload, sensor, ArmSpec(start_joints=start.tolist()))
+    wraps, stops_short, slow = (random.random(3) < [0.15, 0.15, 0.1]).tolist()
+    if wraps:
+        start[5] = np.pi + random.uniform(-0.3, 0.3)
+    arm = ArmSpec(
+        start_joints=start.tolist(),
+        continuous_joints=wraps,
+        stop_short_rad=random.uniform(0.0, 0.05) if stops_short else 0.0,
+        speed_scaling=random.uniform(0.4, 1.0) if slow else 1.0,
+    )
+    flaws = MILD if random.random() < FLAWED_SHARE else Flaws()
+    return Scenario(payload, sensor, arm, flaws=flaws)
 
 
 def _fault(random, kind, payload, window_s):
@@ -92,8 +127,10 @@ def _fault(random, kind, payload, window_s):
     if "duration_s" in KINDS[kind] and random.random() < 0.5:
         values["duration_s"] = float(np.exp(random.uniform(np.log(0.1), np.log(10.0))))
     push = {"point_m": _on_tool(random), "rise_s": random.uniform(0.0, 0.3)}
+    gradual = {"rise_s": 0.0, "rate_N_s": 10.0} if random.random() < 0.3 else {}
     values |= {
-        "contact": {**push, "force_N": _vector(random, 10.0, 60.0)},
+        "speed_slider": {"factor": 0.02 if values else random.uniform(0.3, 0.9)},
+        "contact": {**push, **gradual, "force_N": _vector(random, 10.0, 60.0)},
         "overload": {**push, "force_N": _vector(random, 250.0, 800.0)},
         "cable_drag": {**push, "force_N": _vector(random, 0.5, 6.0), "rise_s": 10 * push["rise_s"]},
         "power_cycle": {

@@ -142,14 +142,20 @@ def test_a_lasting_fault_ends_on_time():
     assert np.diff(cell.wrench.drain().t).max() == pytest.approx(0.5, abs=0.01)
 
 
-# In trial 1644, a part drops just before the last pose.
-@pytest.mark.parametrize("number", [*range(12), 1644])
+def test_a_part_that_drops_just_before_the_last_pose_is_noticed():
+    undisturbed = faulty()
+    calibrate(undisturbed, None)
+    result = calibrate(faulty(Fault("dropped_part", undisturbed.arm.last_start_s + 1.0)), None)
+    assert result.outcome is Outcome.REJECTED
+
+
+@pytest.mark.parametrize("number", range(12))
 def test_a_slice_of_the_campaign(number, tmp_path_factory):
     folder = tmp_path_factory.getbasetemp() / "campaign"
     trial = draw_trial(number)
     verdict = run_trial(trial, folder)
     assert not verdict.breaches, str(trial)
-    assert trial.faults or verdict.outcome == "accepted", verdict
+    assert not trial.healthy or verdict.outcome == "accepted", verdict
 
 
 @pytest.mark.parametrize(
