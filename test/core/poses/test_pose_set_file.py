@@ -58,6 +58,10 @@ def test_joints_by_name_and_states_are_read_and_written(tmp_path):
     assert load(tmp_path, pose_set_to_yaml(pose_set)) == pose_set
 
 
+def test_the_reference_may_be_in_any_letter_case(tmp_path):
+    assert load(tmp_path, GOOD + "reference: Up").reference == "up"
+
+
 def test_the_shipped_sets_keep_their_tilts_and_have_validation():
     sets = {name: load_pose_set(name) for name in shipped_names()}
     assert set(sets) == {"quick", "standard", "precise", "confined"}

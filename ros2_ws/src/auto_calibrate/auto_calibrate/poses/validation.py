@@ -26,6 +26,8 @@ def validate(data: Any, schema: dict[str, Any], where: str) -> None:
     if not isinstance(data, dict):
         raise InputError("is not a pose set", where=where, advice=f"It needs `poses:`. {_EXAMPLE}")
     check_format(data.get("format", FORMAT), located(where, data, "format"))
+    if isinstance(data.get("reference"), str):
+        data["reference"] = data["reference"].lower()
     errors: Iterator[Any] = _Validator(schema).iter_errors(data)
     for error in errors:
         path = list(error.absolute_path)
