@@ -3,10 +3,12 @@
 `fault_campaign.py 50` runs the first 50, and `fault_campaign.py 17 18` only trial 17.
 """
 
+import os
 import sys
 import tempfile
-import time
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from itertools import groupby
 from pathlib import Path
 
 from auto_calibrate.sim.scenario.faults import KINDS
@@ -23,8 +25,8 @@ PROMISES = {
 }
 
 
-def main():
-    numbers = range(*[int(word) for word in sys.argv[1:]] or [1000])
+def run_batch(numbers):
+    """Ten trials in a row share their histories."""
     done = []
     with tempfile.TemporaryDirectory() as folder:
         for trial in map(draw_trial, numbers):
@@ -32,7 +34,15 @@ def main():
             done.append((trial, verdict))
             if verdict.breaches or (trial.healthy and verdict.outcome != "accepted"):
                 print(f"{trial}\n    {verdict}", flush=True)
-    print(f"{len(done)} runs in {time.process_time():.0f} s of CPU")
+    return done
+
+
+def main():
+    numbers = range(*[int(word) for word in sys.argv[1:]] or [1000])
+    batches = [list(batch) for _, batch in groupby(numbers, lambda number: number // 10)]
+    with ProcessPoolExecutor() as pool:
+        done = [pair for batch in pool.map(run_batch, batches) for pair in batch]
+    print(f"{len(done)} runs in {sum(os.times()[:4]):.0f} s of CPU")
     print_outcomes(done)
     breaches = Counter(name for _, verdict in done for name in verdict.breaches)
     for name, text in PROMISES.items():

@@ -51,6 +51,7 @@ class Verdict:
 
     outcome: str = "none"
     codes: tuple = ()
+    first_message: str = ""
     reached: tuple = ()
     share: float = 0.0
     bare_share: float = 0.0
@@ -117,6 +118,7 @@ def _run(trial, folder, verdict):
     result = _calibrate(simulation, trial.scenario, store, trial.mode, trial.supervised)
     verdict.outcome = result.outcome.value
     verdict.codes = tuple(finding.code for finding in result.findings)
+    verdict.first_message = next((finding.message for finding in result.findings), "")
     reached = [fault for fault in faults if fault.at_s <= clock.now()]
     verdict.reached = tuple(fault.kind for fault in reached)
     _judge_store(trial, simulation, result, before, store.active(), verdict)
