@@ -3,6 +3,7 @@
 `fault_campaign.py 50` runs the first 50, and `fault_campaign.py 17 18` only trial 17.
 """
 
+import argparse
 import os
 import sys
 import tempfile
@@ -38,9 +39,13 @@ def run_batch(numbers):
 
 
 def main():
-    numbers = range(*[int(word) for word in sys.argv[1:]] or [1000])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("range", type=int, nargs="*", default=[1000], help="[FIRST] END")
+    parser.add_argument("--jobs", type=int, help="processes; by default one for each core")
+    args = parser.parse_args()
+    numbers = range(*args.range)
     batches = [list(batch) for _, batch in groupby(numbers, lambda number: number // 10)]
-    with ProcessPoolExecutor() as pool:
+    with ProcessPoolExecutor(args.jobs) as pool:
         done = [pair for batch in pool.map(run_batch, batches) for pair in batch]
     print(f"{len(done)} runs in {sum(os.times()[:4]):.0f} s of CPU")
     print_outcomes(done)
