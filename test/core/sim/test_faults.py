@@ -35,7 +35,7 @@ STOPS = {
 CHANGES = {
     "tare": (Outcome.STOPPED, "contact"),
     "dropped_part": (Outcome.REJECTED, "payload_changed"),
-    "tool_swap": (Outcome.REJECTED, "payload_changed"),
+    "tool_swap": (Outcome.STOPPED, "contact"),
     "cable_drag": (Outcome.REJECTED, "cable_drag"),
 }
 
