@@ -6,7 +6,7 @@ import numpy as np
 
 from ft_payload_estimator import fit
 from support.estimator_scores import diagnosed
-from support.mistakes import MISTAKES
+from support.mistakes import CONVENTIONS, MISTAKES, fixed
 from support.pose_runs import random_setup
 
 
@@ -18,6 +18,10 @@ def main():
         named, first = np.sum([diagnosed(code, seed) for seed in range(count)], axis=0)
         print(f"{code:22} named {named:3}, first {first:3}", flush=True)
         met &= named >= 0.95 * count
+    for code in CONVENTIONS:
+        applied, wrong = np.sum([fixed(code, seed) for seed in range(count)], axis=0)
+        print(f"{code:22} fixed {applied:3}, a push then reads wrongly {wrong:3}", flush=True)
+        met &= not wrong
     clean = [fit(random_setup(seed).samples) for seed in range(10 * count)]
     rejected = sum(not calibration.accepted for calibration in clean)
     dropped = sum(bool(calibration.diagnostics["left_out"]) for calibration in clean)

@@ -5,7 +5,8 @@ from scipy.spatial.transform import Rotation
 
 from auto_calibrate.sim.scenario import Payload
 from auto_calibrate.sim.sensor import resting_load
-from ft_payload_estimator import Samples
+from ft_payload_estimator import FitOptions, Samples, fit
+from ft_payload_estimator.model import lengths
 from support.pose_runs import DOWN, random_setup, random_tool, record, scattered, tilted, tour
 
 TOOL = Payload(1.2, (0.01, -0.02, 0.06))
@@ -13,6 +14,10 @@ TOOL = Payload(1.2, (0.01, -0.02, 0.06))
 
 def codes(calibration):
     return [finding.code for finding in calibration.findings]
+
+
+def errors(calibration):
+    return [finding.code for finding in calibration.findings if finding.blocking]
 
 
 def simple(poses=tour, count=14, preset="industrial"):
@@ -136,10 +141,23 @@ MISTAKES = {
     )
 }
 CONVENTIONS = tuple(MISTAKES)[:8]
+# Each of these has a rival that reads the same at rest, and not under a push.
+NEVER_FIXED = ("reaction_sign", "mirrored_axis")
 WARNINGS = ("drift", "outlier_pose")
 
 
-def mistaken(code, seed) -> Samples:
-    """The samples of `random_setup(seed)` with the mistake that ``code`` names."""
-    random = np.random.default_rng([seed, list(MISTAKES).index(code)])
-    return MISTAKES[code](random_setup(seed), random)
+def mistaken(code, seed, load=0.0) -> Samples:
+    """`random_setup(seed)` with ``load`` on its tool, and the mistake that ``code`` names."""
+    random, run = np.random.default_rng([seed, list(MISTAKES).index(code)]), random_setup(seed)
+    run.samples = run.changed(wrench=run.samples.wrench + load)
+    return MISTAKES[code](run, random)
+
+
+def fixed(code, seed):
+    """Does fix_conventions accept the mistake? And does a push then read wrongly?"""
+    load = np.array([6.0, -5.0, 7.0, 0.5, 0.4, -0.3])
+    free, pushed = mistaken(code, seed), mistaken(code, seed, load)
+    calibration = fit(free, FitOptions(fix_conventions=True))
+    before, after = (calibration.compensate(s.wrench, s.orientation) for s in (free, pushed))
+    wrong = (lengths(after - before - load) > 0.2 * lengths(load)).any()
+    return calibration.accepted, calibration.accepted and wrong

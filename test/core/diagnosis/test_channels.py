@@ -3,17 +3,31 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
+from auto_calibrate.sim.scenario import Payload
 from ft_payload_estimator import fit
-from support.mistakes import codes, simple
-from support.pose_runs import random_setup, scattered
+from ft_payload_estimator.model import CHANNELS
+from support.mistakes import codes, errors, simple
+from support.pose_runs import random_setup, record, scattered
 
 
-def test_a_dead_channel_is_refused():
+@pytest.mark.parametrize("gain", [0.0, 0.7, 1.5])
+@pytest.mark.parametrize("channel", ["fy", "fz", "tx"])
+def test_a_channel_with_a_gain_far_from_the_others_is_named(channel, gain):
     run = simple(scattered)
-    calibration = fit(replace(run.samples, wrench=run.samples.wrench * [1, 0, 1, 1, 1, 1]))
-    assert (calibration.accepted, codes(calibration)[0]) == (False, "poor_fit")
-    assert "fy" in calibration.findings[0].message
+    gains = np.where(np.array(CHANNELS) == channel, gain, 1.0)
+    calibration = fit(run.changed(wrench=run.samples.wrench * gains))
+    assert (calibration.accepted, codes(calibration)) == (False, ["dead_channel"])
+    assert channel in calibration.findings[0].message
+
+
+def test_a_constant_channel_that_the_tool_does_not_load_is_dead_unless_its_steps_are_coarse():
+    random = np.random.default_rng(0)
+    run = record(random, scattered(random, 14), Payload(1.0, (0.0, 0.0, 0.05)))
+    stuck, steps = run.samples.wrench * [1, 1, 1, 1, 1, 0], np.repeat([0.1, 0.05], 3)
+    assert errors(fit(run.changed(wrench=stuck))) == ["dead_channel"]
+    assert fit(run.changed(wrench=np.rint(stuck / steps) * steps)).accepted
 
 
 def test_a_frozen_sensor_is_no_massless_tool():

@@ -1,12 +1,24 @@
 """A result that no tool can have, or that is only a difference, is named."""
 
+import numpy as np
 import pytest
 
 from auto_calibrate.sim.scenario import Payload
 from auto_calibrate.sim.sensor import resting_load
-from ft_payload_estimator import FitOptions, InputError, fit
+from ft_payload_estimator import FitOptions, InputError, Samples, fit
 from support.mistakes import codes, simple
-from support.pose_runs import DOWN
+from support.pose_runs import DOWN, scattered
+
+FIX = FitOptions(fix_conventions=True)
+
+
+def with_tool(tool):
+    random = np.random.default_rng(0)
+    rotations = scattered(random, 12)
+    wrench = resting_load(tool, rotations.apply(DOWN, inverse=True))
+    return Samples(
+        wrench + random.normal(0.0, [0.02] * 3 + [5e-4] * 3, (12, 6)), rotations.as_quat()
+    )
 
 
 def compensated_for(preset_kg):
@@ -34,3 +46,33 @@ def test_a_stated_preset_gives_the_total_even_if_it_is_zero():
 def test_a_preset_cannot_be_both_zero_and_not():
     with pytest.raises(InputError, match="preset_is_zero"):
         FitOptions(preset_is_zero=True, preset_mass_kg=1.0)
+
+
+@pytest.mark.parametrize("scale", [1e3, 1e6, [1e3] * 3 + [1] * 3, [-1e4] * 3 + [1e6] * 3])
+def test_raw_counts_are_no_tool(scale):
+    run = simple()
+    calibration = fit(run.changed(wrench=run.samples.wrench * scale), FIX)
+    assert (calibration.accepted, codes(calibration)) == (False, ["implausible_scale"])
+
+
+def test_a_tool_that_really_is_heavy_can_be_stated():
+    samples = with_tool(Payload(300.0, (0.0, 0.0, 0.3)))
+    assert codes(fit(samples)) == ["implausible_scale"]
+    assert codes(fit(samples, FitOptions(heaviest_tool_kg=1000.0))) == []
+
+
+@pytest.mark.parametrize(
+    ("z_m", "unit", "accepted", "found"),
+    [
+        (0.4, "", True, []),
+        (0.8, "", True, ["torque_units"]),
+        (0.8, "Nm", True, []),
+        (1.7, "", False, ["torque_units"]),
+        (4.0, "Nm", False, ["implausible_scale"]),
+        (-0.002, "", True, []),
+        (-0.1, "", True, ["com_behind_sensor"]),
+    ],
+)
+def test_a_centre_far_away_or_behind_the_sensor_is_named(z_m, unit, accepted, found):
+    calibration = fit(with_tool(Payload(1.0, (0.01, 0.0, z_m))), FitOptions(torque_unit=unit))
+    assert (calibration.accepted, codes(calibration)) == (accepted, found)

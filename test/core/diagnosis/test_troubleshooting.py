@@ -10,6 +10,7 @@ from auto_calibrate.routine.stops import ADVICE
 from support.mistakes import CONVENTIONS
 
 PAGE = Path(__file__).resolve().parents[3] / "docs" / "troubleshooting.md"
+THROUGH_TABLES = ("gravity_sign", "wrench_base_rotated")  # as ADVICE and CONVENTIONS reach Finding
 
 
 def texts(node):
@@ -19,7 +20,7 @@ def texts(node):
 
 
 def codes_in_the_source():
-    codes = {*ADVICE, *CONVENTIONS}  # these reach Finding through tables
+    codes = {*ADVICE, *CONVENTIONS, *THROUGH_TABLES}
     for package in (auto_calibrate, ft_payload_estimator):
         for path in Path(package.__file__).parent.rglob("*.py"):
             for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
@@ -28,7 +29,7 @@ def codes_in_the_source():
                         codes |= texts(code)
                     case ast.Assign(targets=[ast.Name(id="code")], value=code):
                         codes |= texts(code)
-    return codes
+    return codes - {""}
 
 
 def test_the_page_lists_exactly_the_codes_in_the_source():

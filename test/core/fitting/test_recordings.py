@@ -57,5 +57,8 @@ def test_real_mistakes_are_named_and_fixed(recordings, path, code, mass_kg):
     samples = read_samples(recordings / path)
     refused, fixed = fit(samples), fit(samples, FitOptions(fix_conventions=True))
     assert (refused.accepted, refused.findings[0].code) == (False, code)
+    if code == "reaction_sign":  # a ceiling or a heavy preset reads the same, so it must be stated
+        assert not fixed.accepted
+        fixed = fit(samples, FitOptions(reaction_sign=True))
     assert fixed.accepted
     assert fixed.mass_kg == pytest.approx(mass_kg, rel=0.01)

@@ -1,11 +1,12 @@
 """The disturbances of a run in words."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ft_payload_estimator.arrays import Floats, Ints
+from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.diagnosis.channels import saturation_findings
 from ft_payload_estimator.diagnosis.disturbances import Disturbance, Disturbances, spoiled
-from ft_payload_estimator.estimation import SensorModel, named, pose_numbers
+from ft_payload_estimator.estimation import SensorModel, named, pose_names
 from ft_payload_estimator.model import Finding, Samples, angle_deg, lengths
 
 _SAME_POSE_DEG = 2.0
@@ -17,18 +18,18 @@ def disturbance_findings(
     disturbances: Disturbances, model: SensorModel, poses: Samples, *, left_out: bool
 ) -> list[Finding]:
     """A finding for each disturbance that matters. ``model`` has the terms of all of them."""
-    numbers = pose_numbers(poses)
+    names = pose_names(poses)
     findings = saturation_findings(disturbances, model, poses)
     for disturbance in disturbances:
         effect = model.effect(*disturbance.names)
         if disturbance.kind != "clip" and not disturbance.is_brief:
-            findings.append(_lasting(disturbance, effect, numbers, blocking=model.matters(effect)))
+            findings.append(_lasting(disturbance, effect, names, blocking=model.matters(effect)))
     errors = model.effect(*(name for d in disturbances if d.is_brief for name in d.names))
     bad = spoiled(disturbances, len(poses))
     for end in (0, -1):
         if bad[end] and model.matters(errors[end]) and _end_may_be_right(end, model, poses):
             message = (
-                f"The {'last' if end else 'first'} pose ({numbers[end]}) differs from all the "
+                f"The {'last' if end else 'first'} pose ({names[end]}) differs from all the "
                 f"others by {_size(errors[[end]])}. That is a tare or a changed load next to it, "
                 "or a touch at it."
             )
@@ -36,7 +37,7 @@ def disturbance_findings(
             bad[end] = False
     if bad.any():
         fate = "left out" if left_out else "kept, because the model is rigid"
-        message = f"{named(numbers[bad]).capitalize()}: off by {_size(errors[bad])}, and {fate}."
+        message = f"P{named(names[bad])[1:]}: off by {_size(errors[bad])}, and {fate}."
         findings.append(Finding("outlier_pose", message, _CABLE))
     return findings
 
@@ -46,14 +47,23 @@ def _size(effect: Floats) -> str:
     return f"{'up to ' * (len(effect) > 1)}{force:.2f} N and {torque:.3f} N·m"
 
 
-def _lasting(disturbance: Disturbance, effect: Floats, numbers: Ints, *, blocking: bool) -> Finding:
+def _lasting(
+    disturbance: Disturbance, effect: Floats, names: NDArray[np.object_], *, blocking: bool
+) -> Finding:
     if disturbance.kind == "pull":
         message = (
-            f"Something pulls on the tool at {named(numbers[disturbance.poses])}: {_size(effect)}."
+            f"Something pulls on the tool at {named(names[disturbance.poses])}: {_size(effect)}."
         )
         return Finding("cable_drag", message, _CABLE, blocking)
+    if disturbance.kind == "loose":
+        message = (
+            f"The centre of mass moves back and forth with the tilt. It is elsewhere at "
+            f"{named(names[disturbance.poses])}, by up to {lengths(effect)[:, 1].max():.3f} N·m."
+        )
+        advice = "Look for a loose part, or for play in the tool's fingers or its mount."
+        return Finding("payload_changed", message, advice, blocking)
     first = int(disturbance.poses.sum())
-    when = f"between poses {numbers[first - 1]} and {numbers[first]}"
+    when = f"between poses {names[first - 1]} and {names[first]}"
     if disturbance.kind == "load":
         message = f"The tool's weight changes by {_size(effect[:1])} {when}."
         advice = "Look for a part that fell or shifted, or a cable that hangs on the tool."

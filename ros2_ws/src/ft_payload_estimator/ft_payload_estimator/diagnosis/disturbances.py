@@ -1,4 +1,4 @@
-"""Things that happen to some poses of a run: a touch, a tare, a lost part, a cable, clipping.
+"""What happens to some poses of a run: a touch, a tare, a lost or loose part, a cable, clipping.
 
 Each is a set of extra terms. The search adds them one at a time while the evidence rises: the
 log marginal likelihood of the model, less the log odds against each disturbance in it.
@@ -20,12 +20,12 @@ from ft_payload_estimator.estimation import (
     TermGroup,
     fit_model,
 )
-from ft_payload_estimator.model import RIGID_LOADS, skew
+from ft_payload_estimator.model import RIGID_LOADS, direction, skew, sphere
 
-Kind = Literal["touch", "step", "load", "pull", "clip"]
+Kind = Literal["touch", "step", "load", "pull", "loose", "clip"]
 
 # Odds against each kind, as logarithms, before they are shared among the places where it can be.
-_AGAINST = {"touch": 4.0, "step": 6.0, "load": 6.0, "pull": 7.0, "clip": 3.0}
+_AGAINST = {"touch": 4.0, "step": 6.0, "load": 6.0, "pull": 7.0, "loose": 3.0, "clip": 3.0}
 _SIZES = (Prior(3.0, 1.6, 0.05), Prior(0.1, 1.8, 0.1))  # N and N·m
 _FEWEST_POSES = 5
 _MOST_DISTURBANCES = 12
@@ -36,6 +36,10 @@ _TRIED_OTHERS = 3
 # A steady sideways pull moves the force as a tilt does, but has a lever of its own.
 _SUSPECT_TILT = np.radians(3.0)
 _TIES = (0.001, 0.02)  # of a channel's range: readings this close to its extreme may be clipped
+_TIE_SIGMAS = 5.0
+_SLIDES = np.vstack([direction(np.arange(-90.0, 90.0, 5.0), 90.0), sphere(300, 90.0)])
+_TRIED_SLIDES = 12
+_FRICTION = (0.0, 0.2, 0.35)  # the sine of the slope at which a part slides
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,11 +107,12 @@ def find_disturbances(readings: PoseReadings) -> tuple[Disturbances, SensorModel
         # promises little. A part lost on the way to the last pose looks like that.
         (_, touch), *others = _proposals(model, found)
         others = sorted(others, key=lambda proposal: -proposal[0])[:_TRIED_OTHERS]
+        # So does a large step, which inflates the noise: where much is unexplained, all are tried.
+        least = -np.inf if model.matters(2.0 * model.residuals) else -_PATIENCE
         trials = []
-        for new in (touch, *(d for gain, d in others if gain > -_PATIENCE)):
+        for new in (touch, *(d for gain, d in others if gain > least)):
             trial = fit_disturbed(readings, used, (*found, new), model)
-            # Real sensors have quirks that some disturbance would fit. They stay in the scatter.
-            if new is touch or trial.matters(2.0 * trial.effect(*new.names)):
+            if new is touch or _is_credible(new, trial):
                 trials.append(((*found, new), trial))
         found, model = max(trials, key=_score)
         if _score((found, model)) > _score(best):
@@ -117,6 +122,15 @@ def find_disturbances(readings: PoseReadings) -> tuple[Disturbances, SensorModel
     return best
 
 
+def _is_credible(new: Disturbance, model: SensorModel) -> bool:
+    """Is it more than a real sensor's quirk? And do clipped readings agree to within the noise?"""
+    if new.kind == "clip":
+        sigma = np.sqrt(model.posterior.scales.noise[new.channel])
+        if np.ptp(model.readings.wrench[new.poses, new.channel]) > _TIE_SIGMAS * sigma:
+            return False
+    return model.matters(2.0 * model.effect(*new.names))
+
+
 def _score(trial: tuple[Disturbances, SensorModel]) -> float:
     return trial[1].posterior.evidence - sum(d.log_odds_against for d in trial[0])
 
@@ -124,18 +138,20 @@ def _score(trial: tuple[Disturbances, SensorModel]) -> float:
 def _shapes(kind: Kind, readings: PoseReadings) -> tuple[Floats, Floats]:
     """The force and the torque terms (n, 6, k) at every pose, in N and N·m."""
     count, sensor_R_base = len(readings), readings.sensor_R_base
-    if kind == "load":
+    if kind in ("load", "loose"):  # a loose part moves only the centre of mass
         weight = (RIGID_LOADS @ readings.gravity.T).T / readings.g
-        return weight[:, :, :1], weight[:, :, 1:]
+        return weight[:, :, :1] * (kind == "load"), weight[:, :, 1:]
     if kind == "pull" and sensor_R_base is not None:  # fixed in the base, at a point on the tool
         torque = np.einsum("kij,njl->nikl", skew(np.eye(3)), sensor_R_base).reshape(count, 3, 9)
         return FORCE @ sensor_R_base, TORQUE @ torque
     return np.broadcast_to(FORCE, (count, 6, 3)), np.broadcast_to(TORQUE, (count, 6, 3))
 
 
-def _places(kind: Kind, count: int) -> Bools:
+def _places(kind: Kind, readings: PoseReadings) -> Bools:
     """(k, n) the sets of poses that a disturbance of this kind can affect."""
-    index = np.arange(count)
+    count, index = len(readings), np.arange(len(readings))
+    if kind == "loose":
+        return _slid(readings.directions)
     if kind == "touch":
         return np.eye(count, dtype=bool)
     before: Bools = index < np.arange(2, count - 1)[:, None]
@@ -148,17 +164,37 @@ def _places(kind: Kind, count: int) -> Bools:
     return windows[last - first < count - 2]
 
 
+def _slid(directions: Floats) -> Bools:
+    """(k, n) for each of many slides, the poses at which a part would be at its far end.
+
+    The part moves when the slope of its slide overcomes friction, and else stays where it was.
+    """
+    slopes, index = _SLIDES @ directions.T, np.arange(len(directions))
+    last_move = [np.maximum.accumulate(index * (np.abs(slopes) > f), axis=1) for f in _FRICTION]
+    ends = np.vstack([np.take_along_axis(slopes, moved, axis=1) > 0 for moved in last_move])
+    ends = np.array(list({row.tobytes(): row for row in ends ^ ends[:, -1:]}.values()))
+    # A part that moves only once is a changed load, and one out of place only once a touch.
+    fewer = np.minimum(ends.sum(axis=1), (~ends).sum(axis=1))
+    return np.asarray(ends[(np.diff(ends).sum(axis=1) > 1) & (fewer > 1)])
+
+
 def _proposals(model: SensorModel, found: Disturbances) -> Iterator[tuple[float, Disturbance]]:
     """The most promising of each kind, a touch first, with its expected gain in evidence."""
     readings = model.readings
-    kinds: tuple[Kind, ...] = ("touch", "step", "load", "pull")
-    for kind in kinds[: 3 if readings.sensor_R_base is None else 4]:
-        places = _places(kind, len(readings))
+    kinds: tuple[Kind, ...] = ("touch", "step", "load", "loose", "pull")
+    for kind in kinds[: 4 if readings.sensor_R_base is None else 5]:
+        if not len(places := _places(kind, readings)):
+            continue
         if kind == "pull" and np.linalg.norm(model.point.tilt) > _SUSPECT_TILT:
             places = np.vstack([places, np.ones(len(readings), bool)])
         odds = _AGAINST[kind] + float(np.log(len(places)))
-        shapes = enumerate(_shapes(kind, readings))
-        gain = sum(_expected_gain(model, shape, places, part) for part, shape in shapes)
+        shapes = dict(enumerate(_shapes(kind, readings)))
+        if kind == "loose":  # too many to weigh them all: take those that the residuals lean to
+            lean = places @ np.einsum("nck,nc->nk", shapes[1], model.residuals)
+            share = places.mean(axis=1)
+            places = places[np.argsort(-(lean**2).sum(1) / (share - share**2))[:_TRIED_SLIDES]]
+            del shapes[0]
+        gain = sum(_expected_gain(model, shape, places, part) for part, shape in shapes.items())
         for known in found:
             gain = np.where((places == known.poses).all(axis=1), -np.inf, gain)
         yield float(np.max(gain)) - odds, Disturbance(kind, places[np.argmax(gain)], odds)

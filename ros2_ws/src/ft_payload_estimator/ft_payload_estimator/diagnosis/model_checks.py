@@ -6,22 +6,25 @@ from scipy.spatial.transform import Rotation
 from ft_payload_estimator.diagnosis.channels import unequal_gains
 from ft_payload_estimator.diagnosis.setup_hypotheses import rpy_deg
 from ft_payload_estimator.diagnosis.setup_messages import mounting_advice, stating
-from ft_payload_estimator.estimation import DRIFTS, FitOptions, SensorModel, least_tolerance
+from ft_payload_estimator.estimation import CABLE, DRIFTS, FitOptions, SensorModel, least_tolerance
 from ft_payload_estimator.model import CHANNELS, Conventions, Finding, lengths
 
 _NOTABLE_DEG = 1.0
 _NOTABLE_DRIFT = np.array([0.2, 0.01])  # N and N·m
 _SIGMAS = 3.0
+_STIFF = 3.0  # a cable blocks at this many times the error of a sound sensor
 
 
 def model_findings(
     model: SensorModel, conventions: Conventions, options: FitOptions
 ) -> list[Finding]:
     """Scatter, small rotations, gains and drift."""
-    if (poor := poor_fit(model)) and poor[0].blocking:
+    if (poor := poor_fit(model, options)) and poor[0].blocking:
         return poor
     fate = "That is corrected." if options.model == "auto" else "The rigid model ignores that."
     findings = poor + _drift(model, options)
+    if cable := cable_findings(model):  # it passes in part for a rotation or a gain
+        return cable + findings
     if angle := _notable_deg(model, "mounting"):
         small = Rotation.from_rotvec(model.point.mounting).as_matrix()
         advice = mounting_advice(rpy_deg(conventions.frame_R_sensor @ small))
@@ -40,12 +43,12 @@ def model_findings(
     return findings
 
 
-def poor_fit(model: SensorModel) -> list[Finding]:
+def poor_fit(model: SensorModel, options: FitOptions) -> list[Finding]:
     """`poor_fit`, if the readings are not those of a rigid tool on a working sensor.
 
     The scatter between poses may be 0.6 N and 0.04 N·m, plus 7% of the tool's weight and torque.
     """
-    if unequal := unequal_gains(model):
+    if unequal := unequal_gains(model, options):
         return unequal
     scatter = model.scatter
     limit = np.array([0.6, 0.04]) + 0.07 * model.weights
@@ -60,6 +63,20 @@ def poor_fit(model: SensorModel) -> list[Finding]:
         f"limits for this tool are {limit[0]:.2f} N and {limit[1]:.3f} N·m."
     )
     return [Finding("poor_fit", message, advice, blocking=bool((scatter > limit).any()))]
+
+
+def cable_findings(model: SensorModel) -> list[Finding]:
+    """`cable_drag`, if the model's cable pulls by more than a sound sensor errs."""
+    pull = model.effect(*CABLE)[model.used]
+    if not model.matters(pull):
+        return []
+    force, torque = lengths(pull).max(axis=0)
+    message = (
+        f"Something pulls on the tool as it rotates, as a stiff cable or hose does: up to "
+        f"{force:.2f} N and {torque:.3f} N·m more than at the first pose."
+    )
+    advice = "Give the cables a slack loop, or clamp them on the arm's side of the sensor."
+    return [Finding("cable_drag", message, advice, blocking=model.matters(pull / _STIFF))]
 
 
 def _drift(model: SensorModel, options: FitOptions) -> list[Finding]:

@@ -3,11 +3,12 @@
 import numpy as np
 
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.estimation import information
-from ft_payload_estimator.model import Finding, roll_pitch_deg, tilt_deg
+from ft_payload_estimator.estimation import information, named, pose_names
+from ft_payload_estimator.model import Finding, Samples, roll_pitch_deg, tilt_deg, unit
 
 # The RMS rotation in rad about the weakest axis: a ring of poses at a tilt of 8°, and one at 15°.
 _LEAST_SPREAD, _FAIR_SPREAD = 0.1, 0.18
+_CHANGED_N = 1.0
 
 
 def pose_findings(directions: Floats) -> list[Finding]:
@@ -39,3 +40,27 @@ def pose_findings(directions: Floats) -> list[Finding]:
         f"Add {' and '.join(added)}, counted from the sensor's z axis {'up' if up else 'down'}."
     )
     return [Finding("poor_poses", message, advice, blocking=bool(spread < _LEAST_SPREAD))]
+
+
+def frozen_orientation(samples: Samples, poses: Samples) -> list[Finding]:
+    """`frozen_orientation`, if the force changes and the orientation does not.
+
+    That is so throughout the ``samples``, or over three or more of their ``poses`` in a row.
+    """
+    where, force = "", samples.wrench[:, :3]
+    if not np.ptp(samples.orientation, axis=0).any():
+        noise = np.median(np.abs(np.diff(force, axis=0))) if len(force) > 100 else 0.0
+        if np.ptp(np.percentile(force, [10, 90], axis=0), axis=0).max() > _CHANGED_N + 6 * noise:
+            where = "every row"
+    elif len(poses) > 2:
+        force, same = poses.wrench[:, :3], ~np.diff(unit(poses.orientation), axis=0).round(9).any(1)
+        first, middle, last = force[:-2], force[1:-1], force[2:]
+        least = np.linalg.norm([first - middle, middle - last, first - last], axis=2).min(axis=0)
+        stuck = same[:-1] & same[1:] & (least > _CHANGED_N + 0.1 * force.std(axis=0).max())
+        if stuck.any():
+            where = named(pose_names(poses)[np.convolve(stuck, np.ones(3)) > 0])
+    if not where:
+        return []
+    message = f"The orientation is exactly the same at {where}, and yet the force changes."
+    advice = "Check that the orientation's source was running, and that it is the sensor's frame."
+    return [Finding("frozen_orientation", message, advice, blocking=True)]

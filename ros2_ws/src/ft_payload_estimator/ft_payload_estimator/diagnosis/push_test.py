@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.diagnosis.payload import LONGEST_LEVER_M
+from ft_payload_estimator.diagnosis.payload import LONGEST_LEVER_M, NEAR_ZERO
 from ft_payload_estimator.diagnosis.pushes import LEAST_PUSH_N, PUSHES, Push, push_axis, push_words
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.model import Affine, Calibration, Conventions, Finding, angle_deg, skew
@@ -92,7 +92,10 @@ def judge_pushes(
 
 def with_push_test(calibration: Calibration, test: PushTest) -> Calibration:
     """The calibration with the test on record, and rejected if the test failed."""
-    others = [finding for finding in calibration.findings if finding.code != "push_test_failed"]
+    settled = {"push_test_failed"}
+    if test.passed and any(f.blocking and f.code == NEAR_ZERO.code for f in calibration.findings):
+        settled |= {"reaction_sign", "base_tilt", "gravity_sign"}  # the rivals of a heavy preset
+    others = [finding for finding in calibration.findings if finding.code not in settled]
     return replace(calibration, push_test=test.record, findings=(*test.findings, *others))
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ft_payload_estimator.arrays import Floats
+from ft_payload_estimator.diagnosis.payload import LONGEST_LEVER_M
 from ft_payload_estimator.estimation import FitOptions, PoseReadings
 from ft_payload_estimator.model import (
     CHANNELS,
@@ -31,6 +32,7 @@ _AGAINST = {
     "quaternion_order": 4.0,
     "wrench_in_base_frame": 4.0,
     "mirrored_axis": 5.5,
+    "wrench_base_rpy_deg": 2.0,
 }
 _AGAINST_ONE_CHANNEL = 2.0
 _AGAINST_ANY = 5.0
@@ -43,13 +45,19 @@ class Hypothesis:
 
     Attributes:
         changes: The conventions that differ from the stated ones, by name.
+        moment_kgm: (3,) the first moment.
         misfit: (2,) RMS of force and torque.
     """
 
     changes: dict[str, Any]
     mass: float
-    moment_kgm: float
+    moment_kgm: Floats
     misfit: Floats
+
+    @property
+    def is_possible(self) -> bool:
+        """A mass near zero fits a constant force under any set-up, but it cannot make a torque."""
+        return bool(self.mass * LONGEST_LEVER_M > np.linalg.norm(self.moment_kgm))
 
     @property
     def log_odds_against(self) -> float:
@@ -76,8 +84,7 @@ def hypotheses(poses: Samples, stated: Conventions, options: FitOptions) -> Iter
     def fitted(changes: dict[str, Any], gravity: Floats, wrench: Floats) -> Hypothesis:
         rigid = fit_rigid(gravity, wrench)
         misfit = np.array(rms(wrench - rigid.wrench(gravity)))
-        mass, moment = rigid.mass + options.preset_mass_kg, float(np.linalg.norm(rigid.moment))
-        return Hypothesis(changes, mass, moment, misfit)
+        return Hypothesis(changes, rigid.mass + options.preset_mass_kg, rigid.moment, misfit)
 
     for reading in _orientation_readings(poses, stated):
         conventions = replace(stated, **reading)
@@ -106,10 +113,44 @@ def _orientation_readings(poses: Samples, stated: Conventions) -> list[dict[str,
         "inverted_orientation": not stated.inverted_orientation,
         "wrench_in_base_frame": not stated.wrench_in_base_frame,
     }
-    return [
+    if poses.angles is not None and stated.quaternion_order == "xyzw":
+        del others["quaternion_order"]
+    if any(stated.wrench_base_rpy_deg):
+        del others["wrench_in_base_frame"]
+    readings = [
         {name: value for (name, value), on in zip(others.items(), switches, strict=True) if on}
-        for switches in product((False, True), repeat=3)
+        for switches in product((False, True), repeat=len(others))
     ]
+    in_base = {} if stated.wrench_in_base_frame else {"wrench_in_base_frame": True}
+    yaws = _wrench_base_yaws(poses, replace(stated, wrench_in_base_frame=True))
+    return readings + [in_base | {"wrench_base_rpy_deg": (0.0, 0.0, yaw)} for yaw in yaws]
+
+
+def _wrench_base_yaws(poses: Samples, conventions: Conventions) -> Iterator[float]:
+    """Rotations about z from the wrench's base frame to the orientation's that may fit, in degrees.
+
+    The readings are linear in (cos, sin, 1) of the yaw, and so are the rigid fit's residuals.
+    """
+    if any(conventions.wrench_base_rpy_deg):
+        return
+    residuals = []
+    for yaw in (0.0, 90.0, 180.0):
+        rotated = replace(conventions, wrench_base_rpy_deg=(0.0, 0.0, yaw))
+        readings = PoseReadings.of(poses, rotated, _NO_PRESET)
+        rigid = fit_rigid(readings.gravity, readings.wrench)
+        residuals.append((readings.wrench - rigid.wrench(readings.gravity)).reshape(-1, 2, 3))
+    fixed = (residuals[0] + residuals[2]) / 2
+    parts = np.array([residuals[0] - fixed, residuals[1] - fixed, fixed])
+    yaws = np.arange(-179.0, 181.0)
+    mix = np.array([np.cos(np.radians(yaws)), np.sin(np.radians(yaws)), np.ones(len(yaws))])
+    squares = np.einsum("ay,abk,by->yk", mix, np.einsum("ankc,bnkc->abk", parts, parts), mix)
+    best = float(yaws[np.log(np.maximum(squares, 1e-12)).sum(axis=1).argmin()])
+    quarter = 90.0 * round(best / 90.0)
+    best = quarter if abs(best - quarter) <= 2 else best
+    # Without a bias, a half turn more only reverses the centre of mass, and fits as well.
+    for yaw in (best, best + 180.0):
+        if abs(yaw := 180.0 - (180.0 - yaw) % 360.0) >= LARGE_ROTATION_DEG:
+            yield yaw
 
 
 def _rotations(

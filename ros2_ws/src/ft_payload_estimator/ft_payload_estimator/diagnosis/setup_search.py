@@ -1,12 +1,14 @@
 """Which set-up explains the data: the stated one, or one with a wrong sign, axis, unit or frame."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 from scipy.special import stdtr
 
-from ft_payload_estimator.diagnosis.payload import LONGEST_LEVER_M
+from ft_payload_estimator.arrays import Floats
+from ft_payload_estimator.diagnosis.payload import BEHIND_M, LONGEST_LEVER_M
 from ft_payload_estimator.diagnosis.setup_hypotheses import (
     LARGE_ROTATION_DEG,
     Hypothesis,
@@ -52,32 +54,49 @@ def with_torque_unit(poses: Samples, stated: Conventions) -> Conventions:
     return replace(stated, torque_unit="Nmm") if too_long and not stated.torque_unit else stated
 
 
+def harmless_misfit(poses: Samples, stated: Conventions) -> Floats:
+    """(2,) the rigid fit's RMS that gain errors alone may leave."""
+    wrench = poses.wrench * stated.wrench_scale
+    return np.asarray(_GAIN_ERRORS * np.array(rms(wrench - wrench.mean(axis=0))) + [1e-4, 1e-5])
+
+
+def rough_score(hypothesis: Hypothesis, harmless: Floats, count: int) -> float:
+    """About the log posterior, from the rigid fit of ``count`` poses."""
+    misfit = np.log(hypothesis.misfit**2 + harmless**2).sum()
+    return -1.5 * (count - 2) * float(misfit) - 2 * hypothesis.log_odds_against
+
+
 def ranked_setups(poses: Samples, stated: Conventions, options: FitOptions) -> list[Conventions]:
     """The likeliest set-up, then those that the data cannot tell from it."""
-    proposed = hypotheses(poses, stated, options)
+    proposed, harmless = hypotheses(poses, stated, options), harmless_misfit(poses, stated)
     as_stated = next(proposed)
-    wrench = poses.wrench * stated.wrench_scale
-    harmless = _GAIN_ERRORS * np.array(rms(wrench - wrench.mean(axis=0))) + [1e-4, 1e-5]
     if as_stated.mass > 0 and (as_stated.misfit < harmless).all():
-        return [stated]
+        return _with_half_turn(poses, as_stated, stated, options)
 
-    def rough_score(hypothesis: Hypothesis) -> float:
-        misfit = np.log(hypothesis.misfit**2 + harmless**2).sum()
-        return -1.5 * (len(poses) - 2) * float(misfit) - 2 * hypothesis.log_odds_against
-
-    # A mass near zero fits a constant force under any set-up, but it cannot make a torque.
-    possible = (h for h in proposed if h.mass * LONGEST_LEVER_M > h.moment_kgm)
-    others = sorted(possible, key=rough_score, reverse=True)[:_MOST_WEIGHED]
-    bar = max(rough_score(h) for h in [*others, *[as_stated] * (as_stated.mass > 0 or not others)])
-    others = [h for h in others if rough_score(h) > bar - _HOPELESS]
+    rough = partial(rough_score, harmless=harmless, count=len(poses))
+    others = sorted((h for h in proposed if h.is_possible), key=rough, reverse=True)[:_MOST_WEIGHED]
+    bar = max(rough(h) for h in [*others, *[as_stated] * (as_stated.mass > 0 or not others)])
+    others = [h for h in others if rough(h) > bar - _HOPELESS]
     if not others:
-        return [stated]
+        return _with_half_turn(poses, as_stated, stated, options)
     scores = [(_log_posterior(poses, h, stated, options), h) for h in (as_stated, *others)]
     scores.sort(key=lambda scored: -scored[0])
     if scores[0][1] is as_stated:
-        return [stated]
-    close = [h for score, h in scores if score > scores[0][0] - _RIVAL and h is not as_stated]
+        return _with_half_turn(poses, as_stated, stated, options)
+    close = [h for score, h in scores if score > scores[0][0] - _RIVAL]
     return [replace(stated, **hypothesis.changes) for hypothesis in close]
+
+
+def _with_half_turn(
+    poses: Samples, as_stated: Hypothesis, stated: Conventions, options: FitOptions
+) -> list[Conventions]:
+    """With no bias, half a turn of the wrench's base only puts the centre behind the sensor."""
+    behind = as_stated.moment_kgm[2] < -BEHIND_M * as_stated.mass and not options.preset_mass_kg
+    if behind and stated.wrench_in_base_frame and not any(stated.wrench_base_rpy_deg):
+        turned = replace(stated, wrench_base_rpy_deg=(0.0, 0.0, 180.0))
+        if (next(hypotheses(poses, turned, options)).misfit < 2.0 * as_stated.misfit + 1e-4).all():
+            return [turned, stated]
+    return [stated]
 
 
 def _log_posterior(

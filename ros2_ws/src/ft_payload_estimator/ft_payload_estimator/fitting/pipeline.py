@@ -1,21 +1,35 @@
 """From samples to a calibration."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.diagnosis import (
+    PUSHES,
     UNKNOWN_PRESET,
     Diagnosis,
+    Push,
     diagnose,
     input_findings,
+    judge_pushes,
     model_findings,
     pose_findings,
+    pushes_alike,
     tool_findings,
 )
 from ft_payload_estimator.errors import InputError
-from ft_payload_estimator.estimation import FitOptions, held_out, judge, pose_means, pose_numbers
+from ft_payload_estimator.estimation import (
+    REQUIRED_RANK,
+    FitOptions,
+    held_out,
+    judge,
+    motion_findings,
+    pose_means,
+    pose_numbers,
+    rank,
+)
 from ft_payload_estimator.fitting.to_calibration import rejected, to_calibration
 from ft_payload_estimator.model import Calibration, Samples
 
@@ -33,23 +47,44 @@ def fit(samples: Samples, options: FitOptions | None = None) -> Calibration:
         InputError: There is no still pose, or the options do not suit the samples.
     """
     options = options or FitOptions()
-    calibration = _fit(samples, options)
-    findings = calibration.findings + (UNKNOWN_PRESET,) * options.preset_is_unknown
+    means = pose_means(samples)
+    calibration = _fit(samples, means, options)
+    findings = [*calibration.findings, *motion_findings(means)]
+    findings += [UNKNOWN_PRESET] * options.preset_is_unknown
     return replace(calibration, findings=tuple(sorted(findings, key=lambda f: not f.blocking)))
 
 
-def _fit(samples: Samples, options: FitOptions) -> Calibration:
-    poses = _poses(samples)
-    fitted = np.ones(len(poses), bool) if poses.validation is None else ~poses.validation
-    if unusable := input_findings(poses, fitted, options):
+def settle_by_pushes(
+    samples: Samples,
+    options: FitOptions,
+    pushes: Sequence[Push],
+    directions: Sequence[str] = PUSHES,
+    point_m: Sequence[float] | None = None,
+) -> FitOptions:
+    """``options`` with the one set-up that fits both the poses and the pushes, if there is one."""
+    poses, fitted = _selected(pose_means(samples))
+    if input_findings(samples, poses, fitted, options):
+        return options
+    setups = diagnose(poses, fitted, options).setups
+    confirmed = [s for s in setups if judge_pushes(s, pushes, directions, point_m).passed]
+    if confirmed and pushes_alike(confirmed, poses, in_base_only=True):
+        return replace(options, **vars(confirmed[0]))
+    return options
+
+
+def _fit(samples: Samples, means: Samples, options: FitOptions) -> Calibration:
+    poses, fitted = _selected(means)
+    if unusable := input_findings(samples, poses, fitted, options):
         return rejected(poses, fitted, options, unusable)
 
     diagnosis = diagnose(poses, fitted, options)
-    if diagnosis.refusal:
-        return rejected(poses, fitted, options, diagnosis.refusal)
+    if diagnosis.extent == "none":
+        return rejected(poses, fitted, options, diagnosis.findings)
 
     calibration, residuals = _calibrate(diagnosis, poses, fitted, options)
     findings = diagnosis.findings
+    if diagnosis.extent == "findings":
+        return rejected(poses, fitted, options, findings + calibration.findings)
     if not fitted.all():
         verdict = judge(calibration, poses[~fitted], residuals[~fitted])
         if verdict.accepted and calibration.accepted and options.model == "auto":
@@ -61,31 +96,36 @@ def _fit(samples: Samples, options: FitOptions) -> Calibration:
     return replace(calibration, findings=findings + calibration.findings)
 
 
-def _poses(samples: Samples) -> Samples:
-    poses = pose_means(samples)
+def _selected(poses: Samples) -> tuple[Samples, Bools]:
+    """The poses to use, and which of them are not for validation."""
     if len(poses) > MOST_POSES:
         poses = poses[np.linspace(0, len(poses) - 1, MOST_POSES).round().astype(int)]
     if (largest := np.abs(poses.wrench).max()) > _LARGEST_READING:
         problem = f"a wrench of {largest:.3g} is no sensor's reading"
         raise InputError(problem, advice="Check which columns hold the force and the torque.")
-    return poses
+    return poses, np.ones(len(poses), bool) if poses.validation is None else ~poses.validation
 
 
 def _calibrate(
     diagnosis: Diagnosis, poses: Samples, offered: Bools, options: FitOptions
 ) -> tuple[Calibration, Floats]:
     """The calibration from the usable poses among those ``offered``, and residuals at all poses."""
-    conventions, used = diagnosis.conventions, diagnosis.usable(offered)
-    findings = pose_findings(diagnosis.model.readings.directions[used])
-    if any(finding.blocking for finding in findings):
+    conventions, used = diagnosis.setups[0], diagnosis.usable(offered)
+    directions = diagnosis.model.readings.directions[used]
+    findings = pose_findings(directions)
+    if rank(directions) < REQUIRED_RANK:
         calibration = rejected(poses, used, replace(options, **vars(conventions)), findings)
         return calibration, calibration.compensate(poses.wrench, poses.orientation)
 
     model, transient = diagnosis.refit(offered)
     estimate = to_calibration(model, transient, conventions, options)
-    calibration, mass_kg = estimate.calibration, estimate.calibration.total_mass_kg
-    findings += tool_findings(mass_kg, estimate.width_kg, estimate.has_com, options)
-    findings += model_findings(model, conventions, options)
+    calibration = estimate.calibration
+    causes = model_findings(model, conventions, options)
+    findings += causes + tool_findings(calibration, estimate.width_kg, estimate.has_com, options)
+    known = {finding.code for finding in diagnosis.findings if finding.blocking}
+    if any(cause.blocking and cause.code == "cable_drag" for cause in causes):
+        known |= {"com_not_observable", "precompensated_sensor"}  # a cable hides a light tool
+    findings = [finding for finding in findings if finding.code not in known]
     left_out = pose_numbers(poses)[offered & ~used].tolist()
     figures = {**calibration.diagnostics, "left_out": left_out}
     return replace(calibration, diagnostics=figures, findings=tuple(findings)), estimate.residuals
