@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import cast
 
 from ft_payload_estimator.cli import flags, inputs, known_weight
+from ft_payload_estimator.cli.push_test import add_push_arguments
+from ft_payload_estimator.diagnosis import Push, find_pushes, judge_pushes, with_push_test
 from ft_payload_estimator.errors import ExitCode, InputError
 from ft_payload_estimator.estimation import FitOptions
-from ft_payload_estimator.fitting import fit
+from ft_payload_estimator.fitting import fit, settle_by_pushes
 from ft_payload_estimator.io import (
     check_outputs,
     located,
@@ -31,6 +33,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command line."""
     parser.add_argument("-o", "--output", metavar="CAL.yaml", help="the calibration to write")
     parser.add_argument("--report", metavar="FILE.html", help="a report to write, even if rejected")
+    parser.add_argument(
+        "--push-test",
+        metavar="PUSHES",
+        help="recorded pushes, as for push-test. They choose among set-ups that fit the samples.",
+    )
+    add_push_arguments(parser)
     flags.add_flags(parser, FitOptions, "the model and the data's conventions")
     inputs.add_samples(parser)
     known_weight.add_arguments(parser)
@@ -43,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
     samples_path = Path(args.samples)
     run_file = samples_path.parent / "run.yaml"
     of_run = samples_path.name == "samples.csv" and run_file.is_file()
-    read = [*inputs.sample_paths(args), run_file if of_run else None]
+    read = [*inputs.sample_paths(args), run_file if of_run else None, args.push_test]
     if second := known_weight.second_recording(args):
         read += inputs.sample_paths(second)
     check_outputs({"-o": args.output, "--report": args.report}, read)
@@ -51,11 +59,18 @@ def run(args: argparse.Namespace) -> int:
     options = flags.from_flags(args, FitOptions, recorded)
     recording = inputs.recording(args)
     samples = recording.raw(options)
+    pushes = _pushes(args, options) if args.push_test else []
     with inputs.about(args.samples):
+        if pushes:
+            options = settle_by_pushes(samples, options, pushes, args.pushes, args.push_point_m)
         if second:
             calibration = known_weight.fit(samples, second, options)
         else:
             calibration = fit(samples, options)
+    if pushes:
+        test = judge_pushes(calibration, pushes, args.pushes, args.push_point_m)
+        print("\n".join(test.lines))
+        calibration = with_push_test(calibration, test)
     provenance |= calibration.provenance | recording.frames | {"samples": samples_path.name}
     calibration = replace(calibration, provenance=provenance)
 
@@ -72,6 +87,16 @@ def run(args: argparse.Namespace) -> int:
         return ExitCode.REJECTED
     print(f"Accepted. Wrote {args.output}." if args.output else "Accepted. -o would save it.")
     return ExitCode.ACCEPTED
+
+
+def _pushes(args: argparse.Namespace, options: FitOptions) -> list[Push]:
+    """The recorded pushes. Their file is read like the samples', but holds its own orientation."""
+    one_file = {"samples": args.push_test, "orientation_file": "", "orientation_columns": ""}
+    recording = inputs.recording(argparse.Namespace(**vars(args) | one_file))
+    with inputs.about(args.push_test):
+        pushes = find_pushes(recording.raw(options), finished=True)
+        judge_pushes(options, pushes, args.pushes)  # to say of this file what is wrong with it
+    return pushes
 
 
 def _of_run(path: Path) -> tuple[FitOptions | None, Provenance]:
