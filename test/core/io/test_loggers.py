@@ -79,6 +79,8 @@ MATRICES = {
     "decimal commas": table("", TRANSFORMS.reshape(-1, 4), separator=";").replace(".", ","),
     "numpy": "".join(f"Pose {i}\n{matrix}\n\n" for i, matrix in enumerate(TRANSFORMS)),
     "repr": "".join(f"{matrix!r}\n" for matrix in TRANSFORMS),
+    "3×4": table("", TRANSFORMS[:, :3].reshape(-1, 4), separator=" "),
+    "3×3": "".join(f"{matrix[:3, :3]}\n" for matrix in TRANSFORMS),
 }
 
 
@@ -223,3 +225,46 @@ def test_ambiguous_angles_in_a_second_file_at_another_rate(file):
     wrench = file(table(f"t,{WRENCH}", fast, reading(swing(fast).as_quat())))
     angles = file(table("t,A,B,C", slow, swing(slow).as_euler("ZYX", degrees=True)), "robot.csv")
     assert fit(read_samples(wrench, orientation_file=angles)).mass_kg == pytest.approx(MASS, 1e-3)
+
+
+@pytest.mark.parametrize(
+    ("header", "values"),
+    [
+        ("U,V,W", ZYX),
+        ("O [deg],A [deg],T [deg]", ROTATIONS.as_euler("ZYZ", degrees=True)),
+        ("RIst.A,RIst.B,RIst.C", ZYX),
+        ("$POS_ACT.A,$POS_ACT.B,$POS_ACT.C", ZYX),
+        ("pose_theta_x,pose_theta_y,pose_theta_z", ZYX[:, ::-1]),
+        (",".join(f"O_T_EE_{i}" for i in range(16)), TRANSFORMS.swapaxes(1, 2).reshape(-1, 16)),
+        (",".join(f"T{i}{j}" for i in "0123" for j in "0123"), TRANSFORMS.reshape(-1, 16)),
+    ],
+)
+def test_other_makers_headings(file, header, values):
+    samples = read_samples(file(table(f"X,Y,Z,{header},{WRENCH}", W[:, :3], values, W)))
+    assert_is_true(samples)
+    assert samples.t is None
+
+
+def test_rows_that_were_printed_as_lists(file):
+    wrench = "".join("( " + " , ".join(map(str, row)) + " )\n" for row in W.tolist())
+    tcp = "".join(f"p{[0.4, 0.1, 0.5, *row]}\n" for row in ROTATIONS.as_rotvec().tolist())
+    options = {"orientation_file": file(tcp, "tcp.txt"), "orientation_columns": "_,_,_,rx,ry,rz"}
+    assert_is_true(read_samples(file(wrench), columns=WRENCH, **options))
+
+
+def test_settings_that_end_the_header_are_no_columns(file):
+    assert_is_true(read_samples(file(table(f'{HEADER},"Frequency = 1000","Serial = FT1"', Q, W))))
+
+
+def test_tabs_separate_names_that_hold_blanks_and_numbers(file):
+    names = np.array([f"Pose {i} of 8" for i in range(8)], object)
+    samples = read_samples(file(table(f"pose,{HEADER}", names, Q, W).replace(",", "\t")))
+    assert_is_true(samples)
+    assert samples.name.tolist() == names.tolist()
+
+
+@pytest.mark.parametrize(("header", "size"), [("qx,qy,qz,qw", 4), ("gx,gy,gz", 3)])
+def test_named_poses_at_right_angles_are_no_matrix(file, header, size):
+    second = file(table(header, np.eye(size)), "poses.csv")
+    samples = read_samples(file(table(WRENCH, W[:size])), orientation_file=second)
+    assert samples.orientation == pytest.approx(np.eye(size))

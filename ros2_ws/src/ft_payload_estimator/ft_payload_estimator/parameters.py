@@ -45,7 +45,7 @@ class Declaration:
     def _text(self, name: str, value: object) -> str:
         spellings = {choice.lower(): choice for choice in self.choices}
         if not isinstance(value, str) or (spellings and value.lower() not in spellings):
-            wanted = "one of " + ", ".join(self.choices) if self.choices else "text"
+            wanted = "one of " + ", ".join(filter(None, self.choices)) if self.choices else "text"
             raise InputError(f"must be {wanted}, not {value!r}", where=name)
         return spellings.get(value.lower(), value)
 

@@ -84,8 +84,11 @@ def _malformed(error: yaml.MarkedYAMLError, text: str, where: str) -> InputError
         problem, advice = _TOO_DEEP, "Check the path."
     if mark := error.problem_mark:
         where = f"{where}, line {mark.line + 1}"
-        if re.match(r" *\t", "".join(text.split("\n")[mark.line : mark.line + 1])):
+        line = "".join(text.split("\n")[mark.line : mark.line + 1])
+        if re.match(r" *\t", line):
             advice = "Indent with spaces: YAML allows no tabs."
+        elif line.startswith("```"):
+            advice = "Delete the lines of ``` that were copied with it."
     return InputError(problem, where=where, advice=advice)
 
 

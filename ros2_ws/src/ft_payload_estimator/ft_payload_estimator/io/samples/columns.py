@@ -9,8 +9,10 @@ from ft_payload_estimator.io.samples.names import (
     AXIS_ANGLES,
     FANUC,
     JOINTS,
+    LETTERS,
     MATRIX,
     ORIENTATIONS,
+    OTHER_LETTERS,
     QUATERNION,
     UNITS,
     WRENCH,
@@ -64,6 +66,8 @@ def choose(
         InputError: A column is missing or ambiguous, or has an unknown unit.
     """
     headings = _from_one(_renamed(list(headings), request, where))
+    if request.orientation and not request.joints and not has_orientation(headings):
+        headings = _lettered(headings)
     chosen = _time(headings)
     if request.wrench:
         wrench = _group(headings, WRENCH, request.wrench_source, request, where)
@@ -81,6 +85,22 @@ def choose(
             problem = f"the unit {unit!r} of the column {text!r} is unknown"
             raise InputError(problem, where=where, advice=advice)
     return {name: (index, headings[index]) for name, index in chosen.items()}
+
+
+def has_orientation(headings: Sequence[Heading]) -> bool:
+    """Do they name every column of one form of orientation?"""
+    return any(map({h.name for h in headings}.issuperset, ORIENTATIONS))
+
+
+def _lettered(headings: list[Heading]) -> list[Heading]:
+    """Take neighbours such as U, V, W or O, A, T for A, B, C, and not for a quaternion or time."""
+    firsts = [words(h.text).partition("_")[0] for h in headings]
+    for start in range(len(headings)):
+        if tuple(firsts[start : start + 3]) in OTHER_LETTERS:
+            pairs = zip(headings[start:], LETTERS, strict=False)
+            angles = [Heading(h.text, name, unit=h.unit) for h, name in pairs]
+            return [*headings[:start], *angles, *headings[start + 3 :]]
+    return headings
 
 
 def _renamed(headings: list[Heading], request: ColumnRequest, where: str) -> list[Heading]:

@@ -48,7 +48,7 @@ def _values(line: str, where: str) -> dict[str, Any]:
     line = line.strip("\ufeff\x1a \t,").removeprefix("[").removesuffix("]")
     if not is_row(line):
         return {}
-    advice = "Write one object a line, and mend or delete this one."
+    advice = "Write one object a line, as `jq -c '.[]'` does for an array, or mend this line."
     try:
         pairs = list(_flattened(_decode(line), ""))
     except (ValueError, RecursionError) as error:

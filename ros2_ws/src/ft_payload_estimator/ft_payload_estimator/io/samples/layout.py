@@ -66,7 +66,7 @@ def find_layout(lines: Sequence[str], request: ColumnRequest, where: str) -> Lay
     lines = lines[: MAX_TITLE_LINES + 20]
     _check_size(lines, where)
     named = request.names
-    header = None if named else _find_header(lines, request)
+    header = None if named else find_header(lines, request)
     start = header.first if header else 0
     rows = [line for line in lines[start:] if is_row(line)][-20:]
     width = len(header.headings if header else named)
@@ -105,8 +105,10 @@ def _check_size(lines: Sequence[str], where: str) -> None:
 
 
 def _fitness(rows: Sequence[str], separator: str, width: int) -> tuple[int, int]:
+    """The numbers in rows of this width, and in all. Blanks may cut more out of a name or date."""
     cells = [split(row, separator) for row in rows]
-    return sum(is_number(c) for row in cells for c in row), sum(len(r) == width for r in cells)
+    numbers = [sum(map(is_number, row)) for row in cells]
+    return sum(n for n, row in zip(numbers, cells, strict=True) if len(row) == width), sum(numbers)
 
 
 def _is_data(line: str, separator: str) -> bool:
@@ -123,7 +125,7 @@ def _header_cells(line: str, separator: str) -> list[str]:
     return split(line, separator)
 
 
-def _find_header(lines: Sequence[str], request: ColumnRequest) -> Layout | None:
+def find_header(lines: Sequence[str], request: ColumnRequest) -> Layout | None:
     """The line with the most names that we know, above the first row of numbers that follows."""
     stated = {pair.partition("=")[2].strip() for pair in request.columns.split(",")} - {""}
     best, most = None, (2, True)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Sequence
 
 from ft_payload_estimator.errors import InputError
@@ -11,6 +12,8 @@ MAX_BYTES = 2000 * MEGABYTE
 MAX_LINES = 10_000_000
 MAX_LINE_LENGTH = 100_000
 BLOCK_LENGTH = 1 << 21
+
+_LIST = re.compile(r"^ *p?[\[(] *([-+.\d][^][()\n ,]*+[ ,][^][()\n]*+)[\])],? *$", re.MULTILINE)
 
 
 def table_text(path: str) -> str:
@@ -22,6 +25,11 @@ def table_text(path: str) -> str:
     if "\r" in text:
         text = text.replace("\r\n", "\n")
     return text.replace("\r", "\n")
+
+
+def without_brackets(text: str) -> str:
+    """Rows that were printed as lists, as by Python, URScript or Robotiq's driver, made plain."""
+    return _LIST.sub(r"\1", text) if _LIST.search(text, 0, 2000) else text
 
 
 def line_count(text: str, where: str) -> int:

@@ -20,6 +20,8 @@ ORIENTATIONS = (QUATERNION, MATRIX, ROTATION_VECTOR, ANGLES, GRAVITY, FANUC, AXI
 # The convention of each form of three angles. Makers differ in what the last two mean.
 CONVENTIONS: dict[tuple[str, ...], str] = {ROTATION_VECTOR: "rotation-vector"}
 CONVENTIONS |= {ANGLES: "fixed-xyz", FANUC: "fixed-xyz", AXIS_ANGLES: "auto", LETTERS: "auto"}
+# Other letters for A, B, C: Epson's, Kawasaki's, and the textbooks'.
+OTHER_LETTERS = (("u", "v", "w"), ("o", "a", "t"), ("phi", "theta", "psi"))
 JOINTS = tuple(f"j{number}" for number in range(32))
 COUNTS = ("counts", "count", "cts")
 
@@ -56,9 +58,9 @@ _PATTERNS = [
         ("(?:q|quat|quaternion|orientation|ori|rotation|rot)_?(?P<axis>[xyzw])", "q{axis}"),
         (f"(?:rotvec|rotation_vector){_AXIS}", "rotvec_{axis}"),
         (f"(?:g|grav|gravity){_AXIS}", "g{axis}"),
-        ("(?:r|m|rot|rotation|matrix)_?(?P<axis>[0-3]_?[0-3])", "r{axis}"),
+        ("(?:r|m|t|rot|rotation|matrix|pose|transform)_?(?P<axis>[0-3]_?[0-3])", "r{axis}"),
         ("(?P<axis>roll|pitch|yaw)", "{axis}"),
-        (f"(?:r|e|euler|angle){_AXIS}", "r{axis}"),
+        (f"(?:r|e|euler|angle|theta){_AXIS}", "r{axis}"),
         (
             "(?:q|j|a|axis|theta|joints?(?:_(?:angle|pos|position)s?)?)_?(?P<axis>[12]?[0-9])"
             "(?:_(?:angle|pos|position))?",
@@ -79,11 +81,13 @@ _WORDS |= {axis: axis for axis in "xyzw"}
 _WORDS |= {"rdt_sequence": "sequence", "alpha": "a", "beta": "b", "gamma": "c"}
 # Arrays, whose entries are headed such as force_0.
 _ARRAYS: dict[str, tuple[str, ...]] = dict.fromkeys(("force", "wrench", "ft"), WRENCH)
-_ARRAYS |= {"torque": WRENCH[3:]}
+_ARRAYS |= dict.fromkeys(("torque", "moment"), WRENCH[3:])
 _ARRAYS |= {"xyzw": QUATERNION, "wxyz": ("qw", *QUATERNION[:3]), "gravity": GRAVITY}
 _ARRAYS |= {"rpy": ANGLES, "rotvec": ROTATION_VECTOR, "euler": LETTERS, "abc": LETTERS}
 _ARRAYS |= {"actual_tcp_pose": ("", "", "", *ROTATION_VECTOR)}  # UR's RTDE
-_ARRAY = re.compile(rf"(?P<source>(?:.*_)?(?P<array>{'|'.join(_ARRAYS)}))_(?P<index>[0-5])")
+_ARRAYS |= {"o_t_ee": (*MATRIX[::3], "", *MATRIX[1::3], "", *MATRIX[2::3])}  # Franka's, by columns
+_ARRAY = re.compile(rf"(?P<source>(?:.*_)?(?P<array>{'|'.join(_ARRAYS)}))_(?P<index>1?[0-9])")
+_OF_A_POSE = re.compile(r"(.*_)?(tcp|pos|pose|position|cart|robot|act|actual|rist)")  # RIst: KUKA
 _QUALIFIERS = {"raw", "mean", "avg", "average", "sensor", "measured", "meas"}
 _BRACKETS = re.compile(r"[\[({]([^\])}]*)[\])}]\s*$")
 
@@ -141,13 +145,13 @@ def _meaning(spelling: str) -> tuple[str, str, str] | None:
         return ("sec" if match["part"] == "sec" else "nanosec"), match["source"] or "", ""
     if match := _ARRAY.fullmatch(spelling):
         name = dict(enumerate(_ARRAYS[match["array"]])).get(int(match["index"]), "")
-        return name, match["source"].replace("torque", "force"), ""
+        return name, re.sub("torque|moment", "force", match["source"]), ""
     for pattern, template in (*_PATTERNS, (_TIME, "t")):
         if match := pattern.fullmatch(spelling):
             name = template.format(axis=match.groupdict().get("axis", "").replace("_", ""))
             rest = (match["rest"] or "").removeprefix("in_").split("_")
             unit = "".join(word for word in rest if word not in _QUALIFIERS)
-            if name in FANUC + LETTERS and match["source"] not in (None, "tcp", "pos", "pose"):
+            if name in FANUC + LETTERS and not _OF_A_POSE.fullmatch(match["source"] or "pose"):
                 continue  # sensor_a is no angle
             if not unit or unit in UNITS.get(name, ("ms2", "mps2")):
                 source = [match["source"] or "", *(word for word in rest if word in _QUALIFIERS)]

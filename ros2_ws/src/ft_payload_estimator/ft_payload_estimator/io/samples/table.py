@@ -18,8 +18,13 @@ from ft_payload_estimator.io.samples.columns import ColumnRequest, choose
 from ft_payload_estimator.io.samples.echo import echo_as_csv, is_echo
 from ft_payload_estimator.io.samples.json_lines import is_json_lines, json_lines_as_csv
 from ft_payload_estimator.io.samples.layout import Layout, find_layout, is_number, is_row, split
-from ft_payload_estimator.io.samples.lines import line_blocks, line_count, table_text
-from ft_payload_estimator.io.samples.matrices import is_matrices, matrices_as_csv
+from ft_payload_estimator.io.samples.lines import (
+    line_blocks,
+    line_count,
+    table_text,
+    without_brackets,
+)
+from ft_payload_estimator.io.samples.matrices import matrices_as_csv, matrix_shape
 from ft_payload_estimator.io.samples.workbook import is_workbook, sheets_as_csv
 
 MEND = "Mend or delete the row."
@@ -71,10 +76,11 @@ def read_table(path: str, request: ColumnRequest, sheet: str, notes: list[str]) 
     text = table_text(path)
     if is_json_lines(text):
         return _parse(json_lines_as_csv(text, path), request, path, notes, first_line=0)
-    if not request.wrench and is_matrices(text):
+    if not request.wrench and (shape := matrix_shape(text, request)):
         request = replace(request, columns="")
-        return _parse(matrices_as_csv(text, path), request, path, notes, first_line=0)
-    return _parse(echo_as_csv(text) if is_echo(text) else text, request, path, notes)
+        return _parse(matrices_as_csv(text, shape, path), request, path, notes, first_line=0)
+    text = echo_as_csv(text) if is_echo(text) else without_brackets(text)
+    return _parse(text, request, path, notes)
 
 
 def _sheet_with_columns(sheets: dict[str, str], request: ColumnRequest, path: str) -> str:
@@ -143,8 +149,11 @@ class _Parser:
         self._layout, self._indices, self._where = layout, indices, where
         sample = [split(row, layout.separator) for row in islice(filter(self.is_data, head), 300)]
         self._width = len(layout.headings)
-        while self._width - 1 > max(indices.values()) and not layout.headings[self._width - 1].text:
-            self._width -= 1  # a separator after the last heading
+        longest = max(map(len, sample), default=0)
+        for last in reversed(layout.headings[max(indices.values()) + 1 :]):
+            if last.text and not ("=" in last.text and longest < self._width):
+                break
+            self._width -= 1  # a separator after the last heading, or a setting as ATI's DAQ writes
         seen = {
             name: [row[index] for row in sample if index < len(row) and row[index].strip()]
             for name, index in indices.items()
