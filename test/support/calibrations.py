@@ -40,7 +40,7 @@ def random_calibration(rng):
         mirrored_axis=str(rng.choice(["", "y", "tz"])),
         torque_unit=str(rng.choice(["", "Nmm"])),
         wrench_in_base_frame=in_base,
-        wrench_base_rpy_deg=tuple(rng.uniform(-180, 180, 3)) if in_base and rng.integers(2) else (),
+        wrench_base_rpy_deg=tuple(rng.uniform(-180, 180, 3) * in_base * rng.integers(2)),
         wrench_gain=rng.uniform(0.9, 1.1),
         quaternion_order=str(rng.choice(["xyzw", "wxyz"])),
         inverted_orientation=bool(rng.integers(2)),
