@@ -6,11 +6,13 @@ import math
 from auto_calibrate.acceptance import GateOptions
 from auto_calibrate.planner import TourOptions
 from auto_calibrate.ros.options import CellOptions, OneShotOptions, SimulatedSensorOptions
+from auto_calibrate.ros.options.recalibration import SwitchOptions
 from auto_calibrate.routine import GuardOptions, RunOptions
 from auto_calibrate.service import PermitOptions, ServiceOptions
 from ft_payload_estimator import FitOptions
 from ft_payload_estimator.compensator import CompensatorOptions
-from ft_payload_estimator.manual import EstimatorOptions, ValidatorOptions
+from ft_payload_estimator.io.samples import ReadOptions
+from ft_payload_estimator.manual import EstimatorOptions, PushTestOptions, ValidatorOptions
 from ft_payload_estimator.robot.holding import HoldingOptions
 
 INTRODUCTION = """\
@@ -20,7 +22,8 @@ INTRODUCTION = """\
 
 Give a parameter to a launch file as `name:=value`, or many in a ROS parameter file with
 `params_file:=`. `auto-calibrate sim` takes those of the poses, settling, the guard and the fit as
-`--set name=value`. The commands list their own flags under `--help`."""
+`--set name=value`. As a flag of `ft-payload`, `some_name` is written `--some-name`.
+The commands list their other flags under `--help`."""
 
 EVERY_RUN = "Every launch file that moves an arm."
 SECTIONS = [
@@ -34,10 +37,13 @@ SECTIONS = [
     ("One run", "`auto_calibrate.launch.py` and `sim.launch.py`.", OneShotOptions),
     ("The simulated sensor", "`sim.launch.py`.", SimulatedSensorOptions),
     ("Recalibration", "`recalibration.launch.py`.", ServiceOptions),
+    ("Switching controllers", "`recalibration.launch.py`.", SwitchOptions),
+    ("Reading samples", "Flags of `ft-payload`, and keywords of `read_samples`.", ReadOptions),
     ("The compensator", "`compensate.launch.py`.", CompensatorOptions),
     ("Holding torque", "The `holding_torque` node.", HoldingOptions),
     ("Manual estimation", "The `estimate_payload` node.", EstimatorOptions),
     ("Manual validation", "The `validate_payload` node.", ValidatorOptions),
+    ("The push test", "The `push_test` node.", PushTestOptions),
 ]
 
 

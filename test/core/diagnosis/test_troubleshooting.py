@@ -1,4 +1,4 @@
-"""Every finding code in the source has its row in docs/troubleshooting.md, and no other has."""
+"""Every finding and stop code in the source has its row in docs/troubleshooting.md."""
 
 import ast
 import re
@@ -7,6 +7,7 @@ from pathlib import Path
 import auto_calibrate
 import ft_payload_estimator
 from auto_calibrate.routine.stops import ADVICE
+from auto_calibrate.store.latch import UNCLEAN_EXIT
 from support.mistakes import CONVENTIONS
 
 PAGE = Path(__file__).resolve().parents[3] / "docs" / "troubleshooting.md"
@@ -20,12 +21,14 @@ def texts(node):
 
 
 def codes_in_the_source():
-    codes = {*ADVICE, *CONVENTIONS, *THROUGH_TABLES}
+    codes = {*ADVICE, *CONVENTIONS, *THROUGH_TABLES, UNCLEAN_EXIT}  # from tables and constants
     for package in (auto_calibrate, ft_payload_estimator):
         for path in Path(package.__file__).parent.rglob("*.py"):
             for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
                 match node:
-                    case ast.Call(func=ast.Name(id="Finding" | "Refusal"), args=[code, *_]):
+                    case ast.Call(
+                        func=ast.Name(id="Finding" | "Refusal" | "Latch"), args=[code, *_]
+                    ):
                         codes |= texts(code)
                     case ast.Assign(targets=[ast.Name(id="code")], value=code):
                         codes |= texts(code)
