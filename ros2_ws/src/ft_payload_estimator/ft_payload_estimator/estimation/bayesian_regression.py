@@ -104,6 +104,7 @@ class Regression:
             for g, end in zip(groups, ends, strict=True)
         }
         self.design = np.concatenate([group.terms for group in groups], axis=2)
+        self._groups, self._readings, self._used = groups, readings, used
         self._priors = {group.name: group.prior for group in groups if group.prior}
         self._x = np.ascontiguousarray(self.design[used].swapaxes(0, 1))
         self._y = readings[used].T
@@ -120,17 +121,27 @@ class Regression:
         if not adapt:
             return self._settled(Scales(start.noise, variances), least_noise, [])
         rich = self._settled(Scales(start.noise, variances), least_noise, list(self._priors))
-        needed = [name for name, prior in self._priors.items() if not prior.optional]
-        variances = {
-            name: rich.scales.groups[name] if name in needed else prior.grid[0][0]
-            for name, prior in self._priors.items()
-        }
-        bare = self._settled(Scales(rich.scales.noise, variances), least_noise, needed)
+        bare = self._bare(rich.scales, least_noise)
         evidence = float(np.logaddexp(rich.evidence, bare.evidence + _FOR_BARE))
         share = np.exp(rich.evidence - evidence)
         mean = share * rich.mean + (1.0 - share) * bare.mean
         likelier = rich if share > 0.5 else bare
         return replace(likelier, mean=mean, evidence=evidence, start=rich.scales, share=share)
+
+    def _bare(self, start: Scales, least_noise: Floats) -> Posterior:
+        """The posterior without the optional groups, from a regression on the few other terms."""
+        absent = {name: prior.grid[0][0] for name, prior in self._priors.items() if prior.optional}
+        kept = [group for group in self._groups if group.name not in absent]
+        needed = [group.name for group in kept if group.prior]
+        small = Regression(kept, self._readings, self._used)._settled(start, least_noise, needed)
+        scales = Scales(small.scales.noise, {**small.scales.groups, **absent})
+        at = np.r_[tuple(self.columns[group.name] for group in kept)]
+        mean = np.zeros(self.design.shape[2])
+        covariance = np.diag(1.0 / np.maximum(self._precision(scales.groups), 1e-300))
+        mean[at], covariance[np.ix_(at, at)] = small.mean, small.covariance
+        return Posterior(
+            self.columns, mean, covariance, scales, scales, small.freedom, small.evidence
+        )
 
     def _settled(self, start: Scales, least_noise: Floats, adapted: list[str]) -> Posterior:
         variances = dict(start.groups)
@@ -182,7 +193,8 @@ class Regression:
         return posterior.share * wide + (1.0 - posterior.share) * posterior.covariance
 
     def _weighted(self, noise: Floats) -> tuple[Floats, Floats]:
-        return np.tensordot(1.0 / noise, self._gram, 1), (1.0 / noise) @ self._moment
+        information = (1.0 / noise) @ self._gram.reshape(6, -1)
+        return information.reshape(self._gram.shape[1:]), (1.0 / noise) @ self._moment
 
     def _precision(self, variances: Mapping[str, float]) -> Floats:
         precision = np.zeros(self.design.shape[2])
@@ -202,18 +214,20 @@ class Regression:
 
     def _sweep(self, posterior: Posterior, variances: dict[str, float], names: list[str]) -> float:
         """Update each group. Returns what averaging over the scales adds to the evidence."""
-        mean, covariance = posterior.mean.copy(), posterior.covariance.copy()
-        total = 0.0
+        mean, total = posterior.mean.copy(), 0.0
+        # The covariance so far is that of ``posterior``, less Σ w b bᵀ over the rows that are done.
+        bases, weights, done = np.empty(posterior.covariance.shape), np.empty(len(mean)), 0
         for name in names:
             at, before = self.columns[name], variances[name]
-            left, axes, sharpness, lean = _data_on(mean[at], covariance[at, at], before)
+            rows = posterior.covariance[at] - (bases[:done, at].T * weights[:done]) @ bases[:done]
+            left, axes, sharpness, lean = _data_on(mean[at], rows[:, at], before)
             after, averaging = _scale(self._priors[name], sharpness, lean**2)
             variances[name], total = after, total + averaging
             # Woodbury's identity gives the posterior under the new scale.
-            basis = covariance[:, at] @ axes
+            new = slice(done, done := done + len(left))
             change = (1.0 / after - 1.0 / before) / (sharpness + 1.0 / after)
-            mean -= basis @ (change * lean)
-            covariance -= (basis * (change / left)) @ basis.T
+            bases[new], weights[new] = axes.T @ rows, change / left
+            mean -= (change * lean) @ bases[new]
         return total
 
 

@@ -64,7 +64,7 @@ def rotate(quaternions: Floats, vectors: Floats, *, back: bool = False) -> Float
 
 def skew(vectors: Floats) -> Floats:
     """The matrices (..., 3, 3) for which ``skew(a) @ b`` is ``a × b``."""
-    return np.asarray(np.tensordot(vectors, _GENERATORS, 1))
+    return np.asarray(vectors @ _GENERATORS.reshape(3, 9)).reshape(*np.shape(vectors), 3)
 
 
 def sphere(count: int, max_tilt_deg: float = 180.0, *, up: bool = False) -> Floats:

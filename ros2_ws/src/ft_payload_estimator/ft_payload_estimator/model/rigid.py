@@ -13,10 +13,12 @@ import numpy as np
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.model.angles import skew
 
+_IDENTITY = np.eye(3)
+
 
 def rigid_load(mass_kg: float, moment_kgm: Floats) -> Floats:
     """The (6, 3) matrix [m I; h×] that maps gravity in the sensor frame to a tool's wrench."""
-    return np.vstack([mass_kg * np.eye(3), skew(moment_kgm)])
+    return np.concatenate([mass_kg * _IDENTITY, skew(moment_kgm)])
 
 
 RIGID_LOADS = np.array([rigid_load(row[0], row[1:]) for row in np.eye(4)])
