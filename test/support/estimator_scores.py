@@ -33,14 +33,19 @@ def recording(folder, name):
 
 
 def cross_validated(samples, options):
+    """The RMS of `unseen_errors`."""
+    return rms(unseen_errors(samples, options))
+
+
+def unseen_errors(samples, options):
     """Row i is in fold i mod 5, or in its own below ten rows. Each fold is fitted from scratch."""
     folds = 5 if len(samples) >= 10 else len(samples)
-    errors = []
+    errors = np.empty(samples.wrench.shape)
     for fold in range(folds):
         held = np.arange(len(samples)) % folds == fold
         calibration = fit(samples[~held], options)
-        errors.append(calibration.compensate(samples.wrench[held], samples.orientation[held]))
-    return rms(np.vstack(errors))
+        errors[held] = calibration.compensate(samples.wrench[held], samples.orientation[held])
+    return errors
 
 
 def cost_on_rigid_data(poses, seeds):
