@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from auto_calibrate.routine import Job
+from auto_calibrate.sim.scenario import Fault
 from support.flawed_runs import MILD
 from support.routine_runs import first_run, force_at_the_stop, push_at, random_cell
 
@@ -53,10 +54,14 @@ def free(seeds):
     def with_mild_flaws(seed):
         return replace(random_cell(seed, 0.2, 5.0), flaws=MILD)
 
+    def zeroed(seed):
+        return replace(random_cell(seed, 8.0, 14.0), faults=(Fault("tare"),))
+
     kinds = {
         "mild flaws, 0.2 to 5 kg": with_mild_flaws,
         "30 Hz and 1 N of noise": lambda seed: random_cell(seed, 0.2, rate_hz=30.0, noise_N=1.0),
         "8 to 14 kg": lambda seed: random_cell(seed, 8.0, 14.0),
+        "8 to 14 kg on a zeroed sensor": zeroed,
     }
     stops = []
     for name, draw in kinds.items():

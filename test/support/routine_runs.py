@@ -27,7 +27,7 @@ def random_cell(seed, lightest_kg=0.5, heaviest_kg=3.0, **sensor):
 
 
 def first_run(scenario, seed, *faults, job=None, **changes):
-    simulation = build_cell(replace(scenario, faults=faults), seed)
+    simulation = build_cell(replace(scenario, faults=(*scenario.faults, *faults)), seed)
     settings = settings_for(scenario, {"pose_seed": seed, **changes})
     return simulation, run(simulation.cell, settings, job or Job())
 

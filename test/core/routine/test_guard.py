@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 
 from auto_calibrate.routine import Job, Latest, Readings, run
 from auto_calibrate.sim import build_cell, settings_for
-from auto_calibrate.sim.scenario import Payload, Scenario, SensorSpec
+from auto_calibrate.sim.scenario import Fault, Payload, Scenario, SensorSpec
 from support.flawed_runs import MILD
 from support.routine_runs import accepted, codes, first_run, force_at_the_stop, push_at, random_cell
 
@@ -61,6 +61,26 @@ def test_a_poor_sensor_gives_no_false_contact(scenario):
 def test_a_heavy_tool_needs_no_setting(mass_kg, tare):
     _, result = first_run(Scenario(Payload(mass_kg), SensorSpec(tare=tare)), 0, **FEW)
     assert accepted(result), result.findings
+
+
+@pytest.mark.parametrize("mass_kg", [8.0, 13.0])
+def test_so_does_one_whose_weight_a_zeroed_sensor_hides_unless_the_user_rules_it_out(mass_kg):
+    scenario, zeroed = Scenario(Payload(mass_kg)), Fault("tare")
+    _, result = first_run(scenario, 0, zeroed, **FEW)
+    assert accepted(result), result.findings
+    assert first_run(scenario, 0, zeroed, max_tool_mass_kg=3, **FEW)[1].stop.cause == "contact"
+
+
+def test_a_push_in_the_first_move_is_not_taken_for_a_hidden_weight():
+    simulation, result = first_run(random_cell(33), 33, push_at(33, 0.95, 100.0, 200.0), **FEW)
+    assert result.stop.cause == "contact"
+    assert simulation.cell.clock.now() < 1.2
+
+
+def test_the_inertia_of_a_brisk_move_is_no_contact_in_the_gentle_one_after_it():
+    scenario, roomy = random_cell(16, 8.0, 14.0), {"max_force_N": 400, "max_torque_Nm": 40}
+    job = Job(previous=first_run(scenario, 16, **roomy)[1].calibration)
+    assert first_run(scenario, 16, job=job, **roomy)[1].stop is None
 
 
 def test_a_tool_that_would_overload_is_refused_before_moving_and_the_advice_works():

@@ -7,7 +7,13 @@ from operator import itemgetter
 import numpy as np
 
 from auto_calibrate.routine.guard.excitation import Excitation
-from auto_calibrate.routine.guard.tool_estimate import ToolEstimate, before_the_run, from_poses
+from auto_calibrate.routine.guard.tool_estimate import (
+    ToolEstimate,
+    before_the_run,
+    from_poses,
+    hidden_weight,
+    unknown_tool,
+)
 from auto_calibrate.routine.guard.wrong_setups import setups_that_fit
 from auto_calibrate.routine.settings import GuardOptions
 from auto_calibrate.routine.stops import Stopped
@@ -24,8 +30,9 @@ LATENCY_S = 0.1  # the orientation may trail the wrench by this much
 FEWEST_READINGS, MOST_READINGS = 2, 5
 NOISE_SIGMAS = 6.0
 CONFIRMING_POSES = 6  # if so many fit a rigid tool, the conventions are right
-# A row holds a time, unit gravity in the sensor frame, and the wrench after the conventions.
-TIME, DIRECTION, WRENCH, FORCE = 0, slice(1, 4), slice(4, 10), slice(4, 7)
+# A row holds a time, unit gravity in the sensor frame, the wrench after the conventions, and the
+# force that the arm's motion may have added to it.
+TIME, DIRECTION, WRENCH, FORCE, MOTION = 0, slice(1, 4), slice(4, 10), slice(4, 7), 10
 
 
 class ContactModel:
@@ -87,9 +94,11 @@ class ContactModel:
         self._remember(row)
         trailing = self._row_before(now - max(LATENCY_S, self._mean.span_s))
         lag_rad = float(np.linalg.norm((row - trailing)[DIRECTION]))
-        earlier = [*(self._row_before(now - lag) for lag in LAGS_S), self._history[0]]
-        motion_N = self._prior.motion_N(self.accelerations, lag_rad)
-        if (change := self._unexplained(self._prior, row - earlier, motion_N)) is not None:
+        earlier = np.array([*(self._row_before(now - lag) for lag in LAGS_S), self._history[0]])
+        row[MOTION] = self._prior.motion_N(self.accelerations, lag_rad)
+        either_N = np.maximum(row[MOTION], earlier[:, MOTION])
+        change = self._unexplained(self._prior, row - earlier, either_N)
+        if change is not None and not self._weigh_in_flight(row, lag_rad):
             raise _contact(change)
         if self._fitted is not None:
             motion_N = self._fitted.motion_N(self.accelerations, lag_rad)
@@ -147,7 +156,7 @@ class ContactModel:
 
     def _row(self, t: float, raw: Floats, quaternion: Floats) -> Floats:
         direction = self._frames.gravity(quaternion) / self._fit.gravity
-        return np.concatenate([[t], direction, self._frames.sensor_wrench(raw, quaternion)])
+        return np.concatenate([[t], direction, self._frames.sensor_wrench(raw, quaternion), [0.0]])
 
     def _weigh(self, row: Floats) -> None:
         self._offset = row[WRENCH] - self._prior.load @ row[DIRECTION] - self._frames.bias
@@ -155,8 +164,26 @@ class ContactModel:
         self._prior = before_the_run(self._previous, offset_N, self._options, self._fit)
         self._weighed = True
 
+    def _weigh_in_flight(self, row: Floats, lag_rad: float) -> bool:
+        """Expect a heavier tool, if one explains every row since the baseline that is kept.
+
+        A sensor that was zeroed under the tool shows its weight only when the tool tilts.
+        """
+        if self._previous is not None:
+            return False
+        rows = np.array(self._history)
+        changes = rows - rows[0]
+        tool = hidden_weight(changes[:, DIRECTION], changes[:, FORCE], self._options, self._fit)
+        if tool is None:
+            return False
+        motion_N = tool.motion_N(self.accelerations, lag_rad)
+        if self._unexplained(tool, row - rows, motion_N) is not None:
+            return False
+        self._prior = unknown_tool(tool.weight[0])
+        return True
+
     def _unexplained(
-        self, estimate: ToolEstimate, changes: Floats, motion_N: float = 0.0
+        self, estimate: ToolEstimate, changes: Floats, motion_N: Floats | float = 0.0
     ) -> Floats | None:
         """N and N·m of the worst of the differences between rows, if it is a contact."""
         tilts = changes[:, DIRECTION]

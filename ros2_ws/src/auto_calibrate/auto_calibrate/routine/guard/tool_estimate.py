@@ -12,6 +12,7 @@ from ft_payload_estimator.arrays import Floats
 CALIBRATED_ERROR = 0.1  # axis gains that a rigid calibration leaves out
 UNVISITED_ERROR = 0.2  # a mass weighed on an axis that reads 10% high, on one that reads 10% low
 VISITED_ERROR = 0.03  # hysteresis, sag and kinematic error, which no linear fit removes
+IN_FLIGHT_ERROR = 0.35  # inertia, early in a move
 POSE_ERROR = np.array([0.5, 0.03])  # N and N·m: the most that two poses' means scatter
 DRIFT_N_PER_S = 1.0 / 60
 LONGEST_LEVER_M = 0.3
@@ -39,7 +40,7 @@ class ToolEstimate:
         """As unsure in one direction as in another, with the longest lever."""
         return cls(load, np.multiply.outer((doubt_N * LEVERS) ** 2, np.eye(3)), weight_N * LEVERS)
 
-    def allowance(self, tilts: Floats, seconds: Floats | float, motion_N: float) -> Floats:
+    def allowance(self, tilts: Floats, seconds: Floats | float, motion_N: Floats | float) -> Floats:
         """(n, 2) N and N·m that may stay unexplained over (n, 3) changes Δu in ``seconds``."""
         doubt = np.sqrt(np.einsum("ni,kij,nj->nk", tilts, self.doubt, tilts))
         return np.asarray(doubt + np.outer(DRIFT_N_PER_S * seconds + motion_N, LEVERS))
@@ -62,7 +63,7 @@ def before_the_run(
     heaviest_N = max(options.max_tool_mass_kg, fit.preset_mass_kg) * g
     if previous is None:
         if offset_N > heaviest_N + TYPICAL_BIAS_N:
-            heaviest_N = (1 + UNVISITED_ERROR) * offset_N + TYPICAL_BIAS_N
+            return unknown_tool(offset_N)
         return ToolEstimate.isotropic(np.zeros((6, 3)), heaviest_N, heaviest_N)
     # A sensor that compensates shows only a difference, but errs and shakes with the whole tool.
     known_N = max(abs(previous.total_mass_kg), fit.preset_mass_kg) * g
@@ -74,6 +75,33 @@ def before_the_run(
         CALIBRATED_ERROR * known_N + unknown_N + doubt_N,
         known_N + unknown_N + (heaviest_N if fit.preset_is_unknown else 0.0),
     )
+
+
+def unknown_tool(seen_N: float) -> ToolEstimate:
+    """Any tool up to one that can show a weight of ``seen_N``."""
+    heaviest_N = (1 + UNVISITED_ERROR) * seen_N + TYPICAL_BIAS_N
+    return ToolEstimate.isotropic(np.zeros((6, 3)), heaviest_N, heaviest_N)
+
+
+def hidden_weight(
+    tilts: Floats, forces: Floats, options: GuardOptions, fit: FitOptions
+) -> ToolEstimate | None:
+    """The tool of weight W = Σ Δu · Δf / Σ |Δu|² for (n, 3) changes, if it is a heavy one.
+
+    That is one beyond max_tool_mass_kg and within max_force_N, which also gives the last change to
+    within `IN_FLIGHT_ERROR`. A user who has lowered max_tool_mass_kg has said that there is none.
+    """
+    weight_N = float((tilts * forces).sum() / ((tilts**2).sum() + 1e-12))
+    lowered = options.max_tool_mass_kg < GuardOptions().max_tool_mass_kg
+    heaviest_N = (1 + UNVISITED_ERROR) * options.max_force_N
+    if lowered or not options.max_tool_mass_kg * fit.gravity < weight_N < heaviest_N:
+        return None
+    missed_N = np.linalg.norm(forces[-1] - weight_N * tilts[-1])
+    if missed_N > IN_FLIGHT_ERROR * np.linalg.norm(forces[-1]):
+        return None
+    doubts = weight_N * np.array([UNVISITED_ERROR, LONGEST_LEVER_M])
+    doubt = np.multiply.outer(doubts**2, np.eye(3))
+    return ToolEstimate(weight_N * np.eye(6, 3), doubt, weight_N * LEVERS)
 
 
 def _preset_change_kg(previous: Calibration, fit: FitOptions) -> float:
