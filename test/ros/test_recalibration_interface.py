@@ -18,7 +18,8 @@ from auto_calibrate.ros.nodes.recalibration.interface import Interface
 from auto_calibrate.service import PermitOptions
 from ft_payload_estimator.io import calibration_from_yaml
 from ft_payload_estimator.nodes import LATCHED
-from support.service_site import Site, codes
+from support.mistakes import codes
+from support.service_site import Site
 from support.waiting import wait_until
 
 PATIENCE_S = 30.0

@@ -16,6 +16,7 @@ from auto_calibrate.sim.scenario import (
 )
 from auto_calibrate.sim.scenario.faults import KINDS
 from support.flawed_runs import MILD
+from support.mistakes import direction
 
 FAULT_FREE_SHARE = 0.25
 SECOND_FAULT_SHARE = 0.2
@@ -86,8 +87,7 @@ def draw_trial(number):
 
 
 def _vector(random, shortest, longest):
-    direction = random.standard_normal(3)
-    return (direction / np.linalg.norm(direction) * random.uniform(shortest, longest)).tolist()
+    return (direction(random) * random.uniform(shortest, longest)).tolist()
 
 
 def _on_tool(random):

@@ -7,14 +7,10 @@ import numpy as np
 from auto_calibrate.routine import Job, run
 from auto_calibrate.sim import build_cell, settings_for
 from auto_calibrate.sim.scenario import Fault, Scenario, SensorSpec
+from support.mistakes import direction
 from support.pose_runs import REALISTIC, random_tool
 
 RATE_N_S = 10.0
-
-
-def direction(random):
-    vector = random.standard_normal(3)
-    return vector / np.linalg.norm(vector)
 
 
 def random_cell(seed, lightest_kg=0.5, heaviest_kg=3.0, **sensor):
@@ -44,10 +40,6 @@ def force_at_the_stop(scenario, seed, at_s):
     if result.stop is None or result.stop.cause != "contact":
         return np.inf
     return RATE_N_S * (simulation.cell.clock.now() - at_s)
-
-
-def codes(result):
-    return [finding.code for finding in result.findings]
 
 
 def accepted(result):

@@ -20,10 +20,6 @@ from auto_calibrate.store import Store
 BEAT_S = 0.2
 
 
-def codes(result):
-    return [finding.code for finding in result.findings]
-
-
 class Ended(Listener):
     def __init__(self):
         self.goals, self.starts = [], []

@@ -9,8 +9,10 @@ from auto_calibrate.acceptance import roll_back, with_push_test
 from auto_calibrate.routine import Settings
 from auto_calibrate.service import Toolbox
 from auto_calibrate.sim.scenario import SensorSpec
+from ft_payload_estimator import Finding
 from ft_payload_estimator.model import Conventions
-from support.service_site import Site, codes
+from support.mistakes import codes
+from support.service_site import Site
 
 PASSED = {"time": "2026-01-01T00:00:00+00:00"}
 
@@ -20,6 +22,29 @@ def test_a_push_test_outlives_later_runs_a_rollback_and_a_change_of_tool(site):
     assert [site.run(mode).calibration.push_test for mode in ("bias", "full")] == [PASSED] * 2
     assert roll_back(site.store, "default", 1).push_test == PASSED
     assert site.run(tool="drill").calibration.push_test == PASSED
+
+
+def test_a_failed_one_holds_everything_back_until_a_later_one_passes(site):
+    good = site.store.active()
+    site.history.activate(replace(good, push_test=PASSED))
+    site.run()
+    failure = Finding("push_test_failed", "Every push reads reversed.", blocking=True)
+    failed = {"time": "2026-02-01T00:00:00+00:00", "passed": False}
+    site.history.activate(replace(site.store.active(), push_test=failed, findings=(failure,)))
+    for mode, tool, outcome in [
+        ("bias", "default", "refused"),
+        ("check", "default", "refused"),
+        ("full", "default", "rejected"),
+        ("full", "drill", "rejected"),
+    ]:
+        result = site.run(mode, tool=tool)
+        assert (result.outcome, codes(result)) == (outcome, ["push_test_failed"])
+    assert not roll_back(site.store, "default", 2).accepted
+    site.start()
+    site.idle(0.5)
+    assert site.service.status().distrust() == failure
+    site.history.activate(replace(good, push_test={"time": "2026-03-01T00:00:00+00:00"}))
+    assert site.run().outcome == "accepted"
 
 
 @pytest.mark.parametrize(

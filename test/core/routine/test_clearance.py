@@ -4,7 +4,7 @@ from auto_calibrate.poses import Pose, PoseSet
 from auto_calibrate.routine import Job, run
 from auto_calibrate.sim import build_cell, demo, settings_for
 from auto_calibrate.sim.scenario import ArmSpec, Obstacle, Scenario
-from support.routine_runs import codes
+from support.mistakes import codes
 
 HOME = np.array(demo.START_JOINTS["floor"])
 TOOL_LENGTH_M = 0.12

@@ -8,7 +8,8 @@ from auto_calibrate.routine import Job, Latest, Readings, run
 from auto_calibrate.sim import build_cell, settings_for
 from auto_calibrate.sim.scenario import Fault, Payload, Scenario, SensorSpec
 from support.flawed_runs import MILD
-from support.routine_runs import accepted, codes, first_run, force_at_the_stop, push_at, random_cell
+from support.mistakes import codes
+from support.routine_runs import accepted, first_run, force_at_the_stop, push_at, random_cell
 
 FEW = {"poses": 6, "validation_poses": 1}
 
@@ -71,10 +72,13 @@ def test_so_does_one_whose_weight_a_zeroed_sensor_hides_unless_the_user_rules_it
     assert first_run(scenario, 0, zeroed, max_tool_mass_kg=3, **FEW)[1].stop.cause == "contact"
 
 
-def test_a_push_in_the_first_move_is_not_taken_for_a_hidden_weight():
-    simulation, result = first_run(random_cell(33), 33, push_at(33, 0.95, 100.0, 200.0), **FEW)
+@pytest.mark.parametrize(("seed", "zeroed"), [(33, False), (17, True), (43, True)])
+def test_a_push_in_the_first_move_is_not_taken_for_a_hidden_weight(seed, zeroed):
+    faults = [push_at(seed, 0.95, 100.0, 200.0), *[Fault("tare")] * zeroed]
+    simulation, result = first_run(random_cell(seed), seed, *faults, **FEW)
     assert result.stop.cause == "contact"
     assert simulation.cell.clock.now() < 1.2
+    assert ("like_a_weight" in result.checks["noticed_push_N"]) == zeroed
 
 
 def test_the_inertia_of_a_brisk_move_is_no_contact_in_the_gentle_one_after_it():

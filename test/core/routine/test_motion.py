@@ -8,7 +8,8 @@ import pytest
 from auto_calibrate.routine import Job, Route, RunHooks, joint_distance, run
 from auto_calibrate.sim import build_cell, demo, settings_for
 from auto_calibrate.sim.scenario import ArmSpec, Fault, Scenario
-from support.routine_runs import accepted, codes, joints
+from support.mistakes import codes
+from support.routine_runs import accepted, joints
 
 HOME = np.array(demo.START_JOINTS["floor"])
 FEW = settings_for(Scenario(), {"poses": 4, "validation_poses": 1, "pause_timeout_s": 6})

@@ -6,7 +6,8 @@ from auto_calibrate.routine import Job, Outcome, Route, RunHooks, Settings, run
 from auto_calibrate.sim import build_cell
 from auto_calibrate.sim.scenario import Fault, Scenario, SensorSpec
 from ft_payload_estimator import InputError
-from support.routine_runs import accepted, codes, joints
+from support.mistakes import codes
+from support.routine_runs import accepted, joints
 
 WRITTEN = PoseSet(
     "mine",

@@ -8,7 +8,8 @@ from auto_calibrate.routine import RunHooks
 from auto_calibrate.service import Level
 from auto_calibrate.store import Lineage
 from ft_payload_estimator import InputError
-from support.service_site import Site, codes
+from support.mistakes import codes
+from support.service_site import Site
 
 
 def test_auto_does_nothing_while_the_calibration_holds(site):

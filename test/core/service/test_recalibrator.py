@@ -8,7 +8,7 @@ from auto_calibrate.acceptance import GateOptions
 from auto_calibrate.routine import Settings
 from auto_calibrate.service import Goal, Level, Request, Toolbox
 from ft_payload_estimator import InputError
-from support.service_site import codes
+from support.mistakes import codes
 
 IN_FLIGHT_S = 2.0
 

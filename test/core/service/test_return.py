@@ -5,7 +5,8 @@ import pytest
 
 from auto_calibrate.routine import RunHooks
 from auto_calibrate.service import summary
-from support.service_site import Site, codes
+from support.mistakes import codes
+from support.service_site import Site
 
 IN_FLIGHT_S = 6.0
 

@@ -5,7 +5,8 @@ import pytest
 from auto_calibrate.cli.main import main
 from auto_calibrate.service import Level, summary
 from ft_payload_estimator import InputError
-from support.service_site import Site, codes
+from support.mistakes import codes
+from support.service_site import Site
 
 IN_FLIGHT_S = 2.0
 

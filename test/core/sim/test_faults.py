@@ -12,6 +12,7 @@ from auto_calibrate.sim.scenario.faults import KINDS
 from auto_calibrate.store import Store
 from support.campaign import error_limits, run_trial
 from support.campaign_trials import IDLE_S, Trial, draw_trial
+from support.mistakes import codes
 
 IN_FIRST_MOVE_S = 1.5
 # The stop's cause, the seconds within which the arm rests, and whether the cell latches.
@@ -53,10 +54,6 @@ def calibrate(simulation, store, **changes):
 
 def faulty(*faults, preset="industrial"):
     return build_cell(Scenario(sensor=SensorSpec(preset), faults=faults))
-
-
-def codes(result):
-    return [finding.code for finding in result.findings]
 
 
 def assert_good(result, simulation):

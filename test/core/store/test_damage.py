@@ -12,7 +12,8 @@ from auto_calibrate.routine import RunHooks
 from auto_calibrate.service import Level
 from auto_calibrate.store import Lineage, Store, StoreDamaged
 from ft_payload_estimator import load_calibration, read_samples
-from support.service_site import Site, codes
+from support.mistakes import codes
+from support.service_site import Site
 
 FOUR_VALUES = """mass_kg: 1.2
 com_sensor_m: [0.01, -0.02, 0.06]

@@ -6,7 +6,8 @@ from auto_calibrate.cli.main import main
 from auto_calibrate.routine import RunHooks
 from auto_calibrate.store import Store, StoreBusy, default_store_path
 from ft_payload_estimator import InputError
-from support.service_site import Site, codes
+from support.mistakes import codes
+from support.service_site import Site
 
 IN_FLIGHT_S = 2.0
 

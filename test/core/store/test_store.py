@@ -11,7 +11,8 @@ from auto_calibrate.routine import Job, RunHooks, Settings
 from auto_calibrate.service import run_and_record
 from auto_calibrate.store import Lineage
 from ft_payload_estimator import InputError
-from support.service_site import Site, codes
+from support.mistakes import codes
+from support.service_site import Site
 
 COM = (0.01, -0.02, 0.06)
 

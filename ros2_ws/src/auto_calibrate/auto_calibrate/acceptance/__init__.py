@@ -9,7 +9,7 @@ from auto_calibrate.acceptance.admission import (
 from auto_calibrate.acceptance.bias_updates import bias_step, within_bias_bound
 from auto_calibrate.acceptance.gates import CHANGES, GateOptions
 from auto_calibrate.acceptance.operations import accept_change, change_advice, roll_back
-from auto_calibrate.acceptance.push_test import with_push_test
+from auto_calibrate.acceptance.push_test import carry_push_test, with_push_test
 from auto_calibrate.acceptance.set_payload import preset_change
 from auto_calibrate.acceptance.verdict import failed, judge, refused
 
@@ -20,6 +20,7 @@ __all__ = [
     "accept_change",
     "admit",
     "bias_step",
+    "carry_push_test",
     "change_advice",
     "damage_passed_over",
     "failed",

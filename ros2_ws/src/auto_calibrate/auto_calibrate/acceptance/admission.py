@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from auto_calibrate.acceptance.operations import change_advice
+from auto_calibrate.acceptance.push_test import push_failures
 from auto_calibrate.acceptance.set_payload import preset_change
 from auto_calibrate.routine import Job, RunError
 from auto_calibrate.store import History, Latch, Store, StoreDamaged
@@ -52,6 +53,8 @@ def admit(
     if active is None and job.mode in ("check", "bias"):
         message = f"The tool {history.tool!r} has no calibration for a {job.mode} run to build on."
         raise Refusal("no_calibration", message, _FULL_RUN)
+    if not starts_afresh and job.mode != "return" and (failures := push_failures(active)):
+        raise Refusal(failures[0].code, failures[0].message, failures[0].advice)
     if (job.mode == "bias" or not supervised) and (change := history.change()):
         message = f"Run {change.run} found a change. {change.message}"
         raise Refusal("tool_changed", message, change_advice(history, change))

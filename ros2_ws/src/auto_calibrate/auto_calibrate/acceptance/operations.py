@@ -71,6 +71,7 @@ def accept_change(store: Store, tool: str) -> Calibration:
         )
         outcome, findings = Outcome.ACCEPTED.value, waived(record.findings)
         history.write(replace(record, outcome=outcome, findings=findings, calibration=calibration))
+        calibration = with_push_test(calibration, [history.basis()])
         history.activate(calibration)
     return calibration
 

@@ -69,9 +69,9 @@ class GuardOptions(ContactLimits):
     max_torque_Nm: float = parameter(15.0, "Limit on any raw torque reading.", low=0.1, high=1e4)
     max_tool_mass_kg: float = parameter(
         5.0,
-        "The most that the tool can weigh, unless the first reading or the first tilt shows more. "
-        "A value below the default is taken at its word when the tool tilts, and makes the guard "
-        "more sensitive until the poses have weighed the tool.",
+        "The most that the tool can weigh, unless the first reading shows more. Until the poses "
+        "have weighed it, a lower value makes the guard more sensitive. At the default, a sensor "
+        "that reads zero may also show a heavier tool in its first move.",
         low=0.0,
         high=1e3,
     )

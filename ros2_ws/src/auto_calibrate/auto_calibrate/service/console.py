@@ -64,6 +64,12 @@ def _forecasts(checks: Mapping[str, Any]) -> Iterator[str]:
             f"slowly needs {push['slow_first_move']:.0f} N in the first move, and "
             f"{push['slow_later']:.0f} N once the poses have weighed the tool."
         )
+        if "like_a_weight" in push:
+            yield (
+                "The sensor reads about zero, which can hide a heavy tool. In the first move, a "
+                f"push that grows as such a weight would can reach {push['like_a_weight']:.0f} N. "
+                "Set max_tool_mass_kg to rule that out."
+            )
     if (expected := checks.get("expected_accuracy")) and "assumed_mass_kg" in expected:
         yield (
             f"For a tool of {expected['assumed_mass_kg']:.3g} kg, expect 95% intervals of about "

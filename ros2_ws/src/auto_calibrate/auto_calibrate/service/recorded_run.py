@@ -12,12 +12,12 @@ from auto_calibrate.acceptance import (
     CHANGES,
     GateOptions,
     admit,
+    carry_push_test,
     damage_passed_over,
     failed,
     judge,
     preset_change,
     refused,
-    with_push_test,
 )
 from auto_calibrate.routine import (
     Cell,
@@ -146,9 +146,11 @@ class _Run:
                 history.save_way_back(result.way_back)
             if any(finding.code == "bias_step" for finding in result.findings):
                 store.invalidate_biases()  # someone else tared the sensor
+            tools = dict.fromkeys([history.tool, *store.tools()])
+            result = carry_push_test(result, (store.history(tool).basis() for tool in tools))
             accept = history.command("accept")
             result = judge(result, job.mode, earlier, self.gates, self.accept_change, accept)
-            result = _in_history(result, record, store, history)
+            result = _in_history(result, record, history)
             self.folder.write(result, self.settings)
             _commit(result, record, store, history)
         except (PayloadError, OSError) as error:
@@ -170,8 +172,8 @@ class _Run:
         return result
 
 
-def _in_history(result: RunResult, record: Record, store: Store, history: History) -> RunResult:
-    """``result`` with the name of its tool, its place in the history, and the cell's push test."""
+def _in_history(result: RunResult, record: Record, history: History) -> RunResult:
+    """``result`` with the name of its tool, and its place in the history."""
     if (calibration := result.calibration) is None:
         return result
     lineage = replace(Lineage.of(calibration), run=record.run)
@@ -183,8 +185,6 @@ def _in_history(result: RunResult, record: Record, store: Store, history: Histor
         lineage = Lineage(
             record.run, record.run, before.fit_run, route_run, checked_time=record.time
         )
-        tools = dict.fromkeys([history.tool, *store.tools()])
-        calibration = with_push_test(calibration, (store.history(tool).basis() for tool in tools))
     calibration = replace(calibration, provenance={**calibration.provenance, "tool": history.tool})
     return replace(result, calibration=lineage.onto(calibration))
 

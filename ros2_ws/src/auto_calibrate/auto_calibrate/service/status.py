@@ -87,7 +87,8 @@ class Status:
         if self.calibration is None:
             return Finding("no_calibration", "The tool has no calibration.")
         if not self.calibration.accepted:
-            return Finding("no_calibration", "The active calibration is a rejected one.", "", True)
+            rejected = Finding("no_calibration", "The active calibration is rejected.", "", True)
+            return next((f for f in self.calibration.findings if f.blocking), rejected)
         if not self.calibration.bias_valid and not self.doubt:
             return Finding("bias_invalid", "The bias is invalid.", "Any run measures it again.")
         return self.doubt

@@ -12,6 +12,7 @@ from auto_calibrate.routine.guard.tool_estimate import (
     before_the_run,
     from_poses,
     hidden_weight,
+    may_hide_weight,
     unknown_tool,
 )
 from auto_calibrate.routine.guard.wrong_setups import setups_that_fit
@@ -67,7 +68,7 @@ class ContactModel:
         self._prior = before_the_run(previous, 0.0, options, fit)
         self._fitted: ToolEstimate | None = None
         self._setup_confirmed = previous is not None
-        self._weighed = False
+        self._weighed = self._may_hide = self._weighed_in_flight = False
         self.accelerations: Floats = np.zeros((1, 2))
 
     def allow_for(self, noise: NoiseFloor) -> None:
@@ -123,6 +124,8 @@ class ContactModel:
             if len(poses) >= CONFIRMING_POSES and not self._setup_confirmed:
                 self._setup_confirmed = self._setup(row, quaternion, 0.0) == "right"
             self._fitted = fitted
+            if self._weighed_in_flight:
+                self._prior = unknown_tool(fitted.weight[0])
         self._poses.append(row)
         self._rotations.append(self._frames.to_sensor(quaternion, np.eye(3)))
 
@@ -131,7 +134,8 @@ class ContactModel:
 
         Returns:
             For a ``sudden`` push and a ``slow`` one in the first move, and for a ``slow_later``
-            one in the second half of the moves, if the tool's weight is ``weight_N``.
+            one in the second half of the moves, if the tool's weight is ``weight_N``. On a
+            zeroed sensor, also for one ``like_a_weight``, which grows as a hidden weight would.
         """
 
         def threshold(estimate: ToolEstimate, move: Excitation, tilts: Floats) -> float:
@@ -152,6 +156,7 @@ class ContactModel:
             "sudden": round(threshold(self._prior, first, moment), 1),
             "slow_first_move": round(slow(self._prior, first), 1),
             "slow_later": round(max(later), 1),
+            **({"like_a_weight": self._options.max_force_N} if self._may_hide else {}),
         }
 
     def _row(self, t: float, raw: Floats, quaternion: Floats) -> Floats:
@@ -162,6 +167,7 @@ class ContactModel:
         self._offset = row[WRENCH] - self._prior.load @ row[DIRECTION] - self._frames.bias
         offset_N = float(np.linalg.norm(self._offset[:3]))
         self._prior = before_the_run(self._previous, offset_N, self._options, self._fit)
+        self._may_hide = not self._previous and may_hide_weight(offset_N, self._options, self._fit)
         self._weighed = True
 
     def _weigh_in_flight(self, row: Floats, lag_rad: float) -> bool:
@@ -169,7 +175,7 @@ class ContactModel:
 
         A sensor that was zeroed under the tool shows its weight only when the tool tilts.
         """
-        if self._previous is not None:
+        if not self._may_hide:
             return False
         rows = np.array(self._history)
         changes = rows - rows[0]
@@ -179,7 +185,7 @@ class ContactModel:
         motion_N = tool.motion_N(self.accelerations, lag_rad)
         if self._unexplained(tool, row - rows, motion_N) is not None:
             return False
-        self._prior = unknown_tool(tool.weight[0])
+        self._prior, self._weighed_in_flight = tool, True
         return True
 
     def _unexplained(

@@ -19,6 +19,7 @@ LONGEST_LEVER_M = 0.3
 SHORTEST_LEVER_M = 0.1
 LEVERS = np.array([1.0, LONGEST_LEVER_M])  # from N to N and N·m
 TYPICAL_BIAS_N = 10.0
+ZEROED_N = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,23 +84,28 @@ def unknown_tool(seen_N: float) -> ToolEstimate:
     return ToolEstimate.isotropic(np.zeros((6, 3)), heaviest_N, heaviest_N)
 
 
+def may_hide_weight(offset_N: float, options: GuardOptions, fit: FitOptions) -> bool:
+    """Was the sensor zeroed, under a tool of whose mass the user has said nothing?"""
+    unstated = options.max_tool_mass_kg == GuardOptions().max_tool_mass_kg
+    return offset_N < ZEROED_N and unstated and not fit.preset_mass_kg
+
+
 def hidden_weight(
     tilts: Floats, forces: Floats, options: GuardOptions, fit: FitOptions
 ) -> ToolEstimate | None:
     """The tool of weight W = Σ Δu · Δf / Σ |Δu|² for (n, 3) changes, if it is a heavy one.
 
     That is one beyond max_tool_mass_kg and within max_force_N, which also gives the last change to
-    within `IN_FLIGHT_ERROR`. A user who has lowered max_tool_mass_kg has said that there is none.
+    within `IN_FLIGHT_ERROR`.
     """
     weight_N = float((tilts * forces).sum() / ((tilts**2).sum() + 1e-12))
-    lowered = options.max_tool_mass_kg < GuardOptions().max_tool_mass_kg
-    heaviest_N = (1 + UNVISITED_ERROR) * options.max_force_N
-    if lowered or not options.max_tool_mass_kg * fit.gravity < weight_N < heaviest_N:
+    heaviest_N = options.max_force_N / (1 - IN_FLIGHT_ERROR)
+    if not options.max_tool_mass_kg * fit.gravity < weight_N < heaviest_N:
         return None
     missed_N = np.linalg.norm(forces[-1] - weight_N * tilts[-1])
     if missed_N > IN_FLIGHT_ERROR * np.linalg.norm(forces[-1]):
         return None
-    doubts = weight_N * np.array([UNVISITED_ERROR, LONGEST_LEVER_M])
+    doubts = weight_N * np.array([IN_FLIGHT_ERROR, LONGEST_LEVER_M])
     doubt = np.multiply.outer(doubts**2, np.eye(3))
     return ToolEstimate(weight_N * np.eye(6, 3), doubt, weight_N * LEVERS)
 
