@@ -7,8 +7,8 @@ from ft_payload_estimator import Finding, PayloadError
 
 ADVICE = {
     "contact": "Clear the tool's path and slacken its cables. If nothing touched it, check "
-    "whether the tool has changed or weighs more than max_tool_mass_kg, and check gravity_base "
-    "and sensor_frame.",
+    "whether the tool has changed or weighs more than max_tool_mass_kg (a zeroed sensor hides its "
+    "weight), and check gravity_base and sensor_frame.",
     "overload": "Free the tool, or raise max_force_N and max_torque_Nm within the sensor's rating.",
     "controller_fault": "Read the controller's log and the robot's pendant, then reactivate it.",
     "paused": "Press Play on the pendant, raise the speed slider above 0 or clear a protective "
