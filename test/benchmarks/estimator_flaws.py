@@ -12,7 +12,7 @@ TARGETS = {"mild": (0.95, 0.9), "hysteresis": (0.95, 0.85), "clean": (0.99, 0.9)
 
 
 def main():
-    seeds = range(1000, 1000 + (int(sys.argv[1]) if sys.argv[1:] else 500))
+    seeds = range(2000, 2000 + (int(sys.argv[1]) if sys.argv[1:] else 500))
     print("Per cent of runs. 'low': the force or torque error is over twice the stated one.")
     print(" " * 10 + "".join(f"{name:>7}" for name in (*VALUES, "passed", "low")))
     met = True

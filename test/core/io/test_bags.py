@@ -177,3 +177,18 @@ def test_joint_states_from_several_publishers_give_the_orientation(tmp_path, sto
     expected = demo_orientations(np.sin(0.2 * (samples.t[:, None] - START) + np.arange(6)))
     assert len(samples) == 650
     assert degrees_apart(samples.orientation, expected).max() < 0.5
+
+
+@pytest.mark.parametrize("metadata", [True, False])
+@pytest.mark.parametrize(
+    ("storage", "advice"),
+    [("mcap", "mcap recover"), ("sqlite3", "ros2 bag reindex"), ("ros1", "rosbag reindex")],
+)
+def test_a_cut_bag_is_refused_with_the_command_that_mends_it(tmp_path, storage, advice, metadata):
+    path = Bag(storage).wrenches().tf().write(tmp_path)
+    data = path if path.is_file() else next(path.glob("run*"))
+    data.write_bytes(data.read_bytes()[: data.stat().st_size * 2 // 3])
+    if not metadata and path.is_dir():
+        (path / "metadata.yaml").unlink()
+    with pytest.raises(InputError, match=advice):
+        read_samples(path)
