@@ -47,6 +47,7 @@ LOGS = {
     "10 Hz, jitter": lambda: holds(10, jitter_deg=0.1),
     "500 Hz": lambda: holds(500, hold_s=1),
     "500 Hz, orientation at 20 Hz": lambda: stale(holds(500), 25),
+    "200 Hz, orientation at 5 Hz": lambda: stale(holds(200), 40),
 }
 CLOCKS = {
     "seconds": lambda t: t,

@@ -25,6 +25,7 @@ _JUMP = np.radians(3.0)  # rows this far apart are different poses
 _SAME = np.radians(0.05)
 _MOST_JITTER = np.radians(1.0)
 _SHORTEST_UNTIMED_LOG = 30  # rows
+_FEWEST_UPDATES = 10
 
 
 class Stretches(NamedTuple):
@@ -51,7 +52,7 @@ def find_stretches(
     jumps = np.mean(np.r_[0, _angles(orientation[:-1][sampled], orientation[1:][sampled]) > _JUMP])
     if t is None or jumps >= min(0.3, _period(t)):  # or more than one a second
         steps = _angles(orientation[:-1], orientation[1:])
-        if not _is_log(t, orientation, steps):
+        if not (_is_log(t, orientation, steps) or _moves_between(steps, wrench)):
             return _listed(steps)
         t = np.arange(len(wrench)) * _assumed_period(steps) if t is None else t
     blocks = _Blocks(t, wrench, orientation)
@@ -124,6 +125,19 @@ def _is_log(t: Floats | None, orientation: Floats, steps: Floats) -> bool:
     direct = _angles(orientation[passing], orientation[passing + 2])
     straight = (direct > 0.9 * (steps[passing] + steps[passing + 1])).sum() > 0.7 * len(passing)
     return bool(straight and (np.mean(~moves) > 0.15 or (t is not None and _period(t) <= 0.25)))
+
+
+def _moves_between(steps: Floats, wrench: Floats) -> bool:
+    """Does the force move on while the orientation, from a slower source, is only repeated?
+
+    In a list of poses the force jumps in the same row as the orientation.
+    """
+    updates = np.flatnonzero(steps > _JUMP)
+    if not _FEWEST_UPDATES <= len(updates) <= len(steps) / 3:
+        return False
+    at_once = np.linalg.norm(wrench[updates + 1, :3] - wrench[updates, :3], axis=1)
+    until_next = np.linalg.norm(np.diff(wrench[updates, :3], axis=0), axis=1)
+    return bool(np.median(at_once) < 0.4 * np.median(until_next))
 
 
 def _assumed_period(steps: Floats) -> float:
