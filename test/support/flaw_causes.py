@@ -32,7 +32,9 @@ def judged(flaw, seed):
     run = flawed_run(seed, flaw)
     calibration = fit(run.samples, run.options)
     true, found = TRUE_CAUSES.get(flaw, set()), set(codes(calibration))
-    if wrong := found - true - SYMPTOMS:
+    first, last = (run.still.sensor.bias(t)[:3] for t in run.samples.t[[0, -1]])
+    drifts = {"drift"} if np.linalg.norm(last - first) > 0.1 else set()  # as some presets do
+    if wrong := found - true - drifts - SYMPTOMS:
         wrong -= set(codes(fit(flawed_run(seed, Flaws()).samples, run.options)))
     fault = " ".join(sorted(wrong))
     if not fault and calibration.accepted and not found & true:

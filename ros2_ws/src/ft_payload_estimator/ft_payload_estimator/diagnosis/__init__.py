@@ -1,6 +1,7 @@
 """Why a fit is wrong: the poses, the set-up, a disturbance during the run, or a channel."""
 
 from ft_payload_estimator.diagnosis.analysis import Diagnosis, diagnose, input_findings
+from ft_payload_estimator.diagnosis.consequences import without_consequences
 from ft_payload_estimator.diagnosis.explanations import pushes_alike
 from ft_payload_estimator.diagnosis.model_checks import model_findings
 from ft_payload_estimator.diagnosis.payload import (
@@ -31,4 +32,5 @@ __all__ = [
     "pushes_alike",
     "tool_findings",
     "with_push_test",
+    "without_consequences",
 ]

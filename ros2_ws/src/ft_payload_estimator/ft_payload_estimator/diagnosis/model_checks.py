@@ -9,7 +9,9 @@ from ft_payload_estimator.diagnosis.setup_messages import mounting_advice, stati
 from ft_payload_estimator.estimation import CABLE, DRIFTS, FitOptions, SensorModel, least_tolerance
 from ft_payload_estimator.model import CHANNELS, Conventions, Finding, lengths
 
-_NOTABLE_DEG = 1.0
+# Cross-talk of 3%, which data sheets allow, reads like a sensor that is turned by nearly 2°.
+_NOTABLE_DEG = {"mounting": 2.0, "tilt": 1.0}
+_CLEAR = 4.0  # times the scatter between poses
 _NOTABLE_DRIFT = np.array([0.2, 0.01])  # N and N·m
 _SIGMAS = 3.0
 _STIFF = 3.0  # a cable blocks at this many times the error of a sound sensor
@@ -25,7 +27,9 @@ def model_findings(
     findings = poor + _drift(model, options)
     if cable := cable_findings(model):  # it passes in part for a rotation or a gain
         return cable + findings
-    if angle := _notable_deg(model, "mounting"):
+    scales = model.posterior.scales.groups
+    cross_talk = max(scales["force_cross_talk"], scales["torque_cross_talk"]) ** 0.5
+    if (angle := _notable_deg(model, "mounting")) > 2.0 * np.degrees(cross_talk):
         small = Rotation.from_rotvec(model.point.mounting).as_matrix()
         advice = mounting_advice(rpy_deg(conventions.frame_R_sensor @ small))
         message = f"The sensor's axes are turned {angle:.1f}° from its frame. {fate}"
@@ -34,7 +38,9 @@ def model_findings(
         advice = f"Level the base, or {stating('gravity_base', tuple(model.gravity_base))}."
         message = f"The base is tilted by {angle:.1f}°, or a cable pulls sideways. {fate}"
         findings.append(Finding("base_tilt", message, advice))
-    if 0 < 1.5 * options.gain_tolerance < (least := least_tolerance(model)):
+    at, least = model.posterior.columns["force_gain"], least_tolerance(model)
+    sigma = np.sqrt(model.posterior.covariance[at, at].diagonal().mean())
+    if 0 < 1.5 * options.gain_tolerance < least - sigma:
         message = (
             f"The force axes' gains differ by {2 * least:.1%}, which gain_tolerance does not "
             f"allow. {fate} The intervals assume ±{least:.1%}."
@@ -66,9 +72,15 @@ def poor_fit(model: SensorModel, options: FitOptions) -> list[Finding]:
 
 
 def cable_findings(model: SensorModel) -> list[Finding]:
-    """`cable_drag`, if the model's cable pulls by more than a sound sensor errs."""
+    """`cable_drag`, if the model's cable pulls by more than a sound sensor errs.
+
+    A cable passes in part for weight and for a tilt of the base. So less is enough where the rest
+    stands clear of the scatter.
+    """
     pull = model.effect(*CABLE)[model.used]
-    if not model.matters(pull):
+    clear = (lengths(pull) > _CLEAR * model.scatter).any()
+    hidden = clear and (model.matters(2.0 * pull) or _notable_deg(model, "tilt"))
+    if not (model.matters(pull) or hidden):
         return []
     force, torque = lengths(pull).max(axis=0)
     message = (
@@ -102,4 +114,4 @@ def _notable_deg(model: SensorModel, name: str) -> float:
     vector = model.posterior[name]
     angle = float(np.degrees(np.linalg.norm(vector)))
     certainty = vector @ np.linalg.solve(model.posterior.covariance[at, at], vector)
-    return angle if angle > _NOTABLE_DEG and certainty > _SIGMAS**2 else 0.0
+    return angle if angle > _NOTABLE_DEG[name] and certainty > _SIGMAS**2 else 0.0

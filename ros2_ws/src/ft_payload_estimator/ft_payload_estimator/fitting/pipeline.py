@@ -18,6 +18,7 @@ from ft_payload_estimator.diagnosis import (
     pose_findings,
     pushes_alike,
     tool_findings,
+    without_consequences,
 )
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.estimation import (
@@ -120,12 +121,9 @@ def _calibrate(
     model, transient = diagnosis.refit(offered)
     estimate = to_calibration(model, transient, conventions, options)
     calibration = estimate.calibration
-    causes = model_findings(model, conventions, options)
-    findings += causes + tool_findings(calibration, estimate.width_kg, estimate.has_com, options)
-    known = {finding.code for finding in diagnosis.findings if finding.blocking}
-    if any(cause.blocking and cause.code == "cable_drag" for cause in causes):
-        known |= {"com_not_observable", "precompensated_sensor"}  # a cable hides a light tool
-    findings = [finding for finding in findings if finding.code not in known]
+    findings += model_findings(model, conventions, options)
+    findings += tool_findings(calibration, estimate.width_kg, estimate.has_com, options)
+    findings = without_consequences(findings, diagnosis.findings)
     left_out = pose_numbers(poses)[offered & ~used].tolist()
     figures = {**calibration.diagnostics, "left_out": left_out}
     return replace(calibration, diagnostics=figures, findings=tuple(findings)), estimate.residuals
