@@ -30,6 +30,14 @@ def test_a_constant_channel_that_the_tool_does_not_load_is_dead_unless_its_steps
     assert fit(run.changed(wrench=np.rint(stuck / steps) * steps)).accepted
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_channel_with_only_noise_is_dead_although_the_poses_load_it_little(seed):
+    random = np.random.default_rng(seed)
+    run = record(random, scattered(random, 8, 40.0), Payload(0.5, (0.0, 0.01, 0.11)))
+    run.samples.wrench[:, 2] = random.normal(3.0, 0.02, 8)
+    assert errors(fit(run.samples)) == ["dead_channel"]
+
+
 def test_a_frozen_sensor_is_no_massless_tool():
     run = simple()
     calibration = fit(run.changed(wrench=np.tile(run.samples.wrench[0], (14, 1))))

@@ -55,10 +55,28 @@ def test_raw_counts_are_no_tool(scale):
     assert (calibration.accepted, codes(calibration)) == (False, ["implausible_scale"])
 
 
+def test_whole_numbers_are_taken_for_counts_at_a_lower_mass():
+    run = simple()
+    scaled = run.samples.wrench * 80
+    for wrench, accepted in ((scaled, True), (scaled.round(), False)):
+        calibration = fit(run.changed(wrench=wrench))
+        assert (calibration.accepted, codes(calibration)[-1]) == (accepted, "implausible_scale")
+
+
+def test_torques_that_are_far_too_small_are_named_and_a_centre_at_the_origin_is_not():
+    assert codes(fit(simple().samples, FitOptions(torque_unit="Nmm"))) == ["implausible_scale"]
+    assert codes(fit(with_tool(Payload(1.0, (0.0, 0.0, 0.0))))) == []
+
+
+def test_a_centre_behind_the_tcp_of_a_sensor_that_compensates_is_as_expected():
+    samples = with_tool(Payload(1.0, (0.01, 0.0, -0.1)))
+    assert codes(fit(samples, FitOptions(sensor_compensates=True, preset_is_zero=True))) == []
+
+
 def test_a_tool_that_really_is_heavy_can_be_stated():
     samples = with_tool(Payload(300.0, (0.0, 0.0, 0.3)))
     assert codes(fit(samples)) == ["implausible_scale"]
-    assert codes(fit(samples, FitOptions(heaviest_tool_kg=1000.0))) == []
+    assert codes(fit(samples, FitOptions(heaviest_tool_kg=2000.0))) == []
 
 
 @pytest.mark.parametrize(

@@ -72,6 +72,13 @@ def test_one_reversed_channel_has_no_rival_and_is_fixed():
     assert calibration.com_sensor_m == pytest.approx(TOOL.com_sensor_m, abs=0.003)
 
 
+def test_a_light_negative_mass_from_a_few_poses_gets_all_its_causes():
+    random = np.random.default_rng(0)
+    run = record(random, scattered(random, 6, 50.0), Payload(0.13, (0.0, 0.01, 0.1)))
+    calibration = fit(run.changed(wrench=-run.samples.wrench), FIX)
+    assert {"reaction_sign", "base_tilt", "precompensated_sensor"} <= set(errors(calibration))
+
+
 def test_three_mistakes_at_once():
     run = simple(scattered)
     turns = (run.turns * Rotation.from_euler("z", 135, degrees=True)).as_quat()
@@ -162,6 +169,16 @@ def test_a_wrench_in_a_rotated_base_is_named_and_fixed(yaw_deg, stated):
     assert np.abs(calibration.predict(samples.orientation) - samples.wrench).max() < 0.3
 
 
+@pytest.mark.parametrize("stated", [True, False])
+def test_a_heavy_tool_along_the_bases_axes_without_a_bias_is_in_no_wrong_unit(stated):
+    random = np.random.default_rng(0)
+    run = record(random, scattered(random, 12, 60.0), Payload(9.0, (0.02, 0.0, 0.15)), "ideal")
+    samples = in_base(run, 0.0, run.samples.wrench - run.bias)
+    found = codes(fit(samples, FitOptions(wrench_in_base_frame=stated)))
+    assert found[:1] == ([] if stated else ["wrench_in_base_frame"])
+    assert "torque_units" not in found
+
+
 def test_without_a_bias_a_half_turn_of_the_base_is_named_and_not_applied():
     run = simple(scattered, preset="ideal")
     samples = in_base(run, 180.0, run.samples.wrench - run.bias)
@@ -188,7 +205,7 @@ def test_a_few_poses_support_no_fitted_rotation(count):
     assert "mounting_rotation" in codes(calibration)
 
 
-@pytest.mark.parametrize("true", list(ANGLE_CONVENTIONS)[1:])
+@pytest.mark.parametrize("true", [*list(ANGLE_CONVENTIONS)[1:], "moving-yxz", "moving-zxz"])
 def test_angles_in_another_convention_are_named_and_nothing_else(true):
     random = np.random.default_rng(0)
     angles = random.uniform(-1.5, 1.5, (9, 3))

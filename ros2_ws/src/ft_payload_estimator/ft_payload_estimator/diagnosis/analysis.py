@@ -34,12 +34,14 @@ from ft_payload_estimator.estimation import (
     fit_model,
     rank,
 )
-from ft_payload_estimator.model import Conventions, Finding, Samples, angle_deg
+from ft_payload_estimator.model import Conventions, Finding, Samples, angle_deg, fit_rigid, rms
 
 Extent = Literal["values", "findings", "none"]
 
 _LEAST_NOISE = 1e-10
 _ROTATIONS = ("mounting_rpy_deg", "gravity_base", "wrench_base_rpy_deg")
+_REVERSING = ("mirrored_axis", "wrench_base_rpy_deg")  # a wrong fix of these reverses the centre
+_STIFFEST_CABLE_N = 4.0  # RMS
 _FEWEST_FOR_A_FIX, _SAME_DEG = 4, 5.0  # directions of gravity, and how far apart they are
 _UNEXPLAINED = 0.2
 _RIVAL = 7.0  # log odds against the likeliest mistake
@@ -90,7 +92,7 @@ def input_findings(
     if not np.ptp(poses.wrench, axis=0).max() > _LEAST_NOISE:
         message = "The wrench is exactly the same at every pose. Even a bare sensor has noise."
         return [Finding("sensor_frozen", message, "Check the sensor and its driver.", True)]
-    return frozen + scale_findings(readings, options)
+    return frozen + scale_findings(readings, options, whole=not (samples.wrench % 1).any())
 
 
 def diagnose(poses: Samples, fitted: Bools, options: FitOptions) -> Diagnosis:
@@ -137,10 +139,11 @@ def _doubt(
             "ft-payload fit --push-test."
         )
     rigid = model.point.rigid
-    if best.mirrored_axis != stated.mirrored_axis and rigid.moment[2] < BEHIND_M * rigid.mass:
+    reversing = any(getattr(best, name) != getattr(stated, name) for name in _REVERSING)
+    if reversing and rigid.moment[2] < BEHIND_M * rigid.mass:
         return (
             "The centre of mass would then not lie in front of the sensor, so the torques may be "
-            "reversed too, as in a left-handed frame. It is not applied."
+            "reversed too. It is not applied."
         )
     if replace(best, torque_unit=stated.torque_unit) == stated:
         return ""
@@ -174,8 +177,11 @@ def _search(
         best, *rivals = ranked_setups(poses[clean], stated, options)
         if best != first:
             disturbances, model = find_disturbances(PoseReadings.of(poses, best, options))
-    if best != stated:  # a stiff cable on a light tool can look like a wrong set-up
-        plain = fit_model(PoseReadings.of(poses, stated, options), model.used)
+    as_stated = PoseReadings.of(poses, stated, options)
+    gravity, wrench = as_stated.gravity, as_stated.wrench
+    misfit_N = rms(wrench - fit_rigid(gravity, wrench).wrench(gravity))[0]
+    if best != stated and misfit_N < _STIFFEST_CABLE_N:  # a cable can look like a wrong set-up
+        plain = fit_model(as_stated, model.used)
         if cable_findings(plain) and plain.posterior.evidence > model.posterior.evidence - _RIVAL:
             return [stated], *find_disturbances(plain.readings)
     if best == stated and _blocks(cable_findings(model)):

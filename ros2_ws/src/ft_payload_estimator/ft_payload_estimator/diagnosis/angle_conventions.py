@@ -12,6 +12,12 @@ from ft_payload_estimator.model import ANGLE_CONVENTIONS, Finding, Samples, quat
 
 _AGAINST = 14.0  # in `rough_score`: as unlikely as the reaction sign
 _MARGIN = 3.0
+# No maker's default, so a little less likely. With these, every order of three rotations is tried.
+_RARE = {
+    f"moving-{order}": f"angles about the moving {order[0]}, {order[1]} and {order[2]} axes"
+    for order in ("xzy", "yxz", "yzx", "zxy", "zxz")
+}
+_CONVENTIONS = ANGLE_CONVENTIONS | _RARE
 _SAME = np.cos(np.radians(2.0) / 2)  # the product of two quaternions 2° apart
 
 
@@ -32,16 +38,16 @@ def angle_findings(poses: Samples, options: FitOptions) -> tuple[list[Finding], 
         return top, best is not None and bool((best.misfit < 3 * harmless).all())
 
     scores = {}
-    for name in ANGLE_CONVENTIONS:
+    for name in _CONVENTIONS:
         orientation = quaternions_of(poses.angles, name)
         if np.abs((orientation * poses.orientation).sum(axis=1)).min() < _SAME:
             top, fits = score(orientation)
-            scores |= {name: top - _AGAINST} if fits else {}
+            scores |= {name: top - _AGAINST - _MARGIN * (name in _RARE)} if fits else {}
     as_read, top = score(poses.orientation)[0], max(scores.values(), default=-np.inf)
     findings = []
     for name in sorted(scores, key=scores.__getitem__, reverse=True):
         if scores[name] > max(as_read, top) - _MARGIN:
-            message = f"The three angles fit the wrenches as {ANGLE_CONVENTIONS[name]}."
+            message = f"The three angles fit the wrenches as {_CONVENTIONS[name]}."
             advice = f"Read them so, with --angles {name}."
             if name == "kuka":
                 advice += " A is the yaw and C the roll, as in --columns roll=C,pitch=B,yaw=A."

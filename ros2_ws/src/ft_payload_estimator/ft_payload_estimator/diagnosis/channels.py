@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.special import stdtrit
 
 from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.diagnosis.disturbances import Disturbances
@@ -21,6 +22,7 @@ _COINCIDENCE = 7.0  # log odds against a tie, beyond which it is none
 # The weakest of three channels, over the strongest. A sensor within ±10% stays above 0.82.
 _WEAK = 0.79
 _WORST_GAIN = 0.3
+_CROSS_TALK, _RANGE_LEVER_M = 0.02, 0.05  # a share of the load; a torque range over a force range
 _FEWEST_REPEATS = 5
 _FINE_STEPS = 2.0  # a channel that scatters by this many steps does not repeat by chance
 _CHECK_SENSOR = "Check the sensor's cable and its calibration file, and push along that axis."
@@ -53,13 +55,13 @@ def unequal_gains(model: SensorModel, options: FitOptions) -> list[Finding]:
         return []
     weak = min(_WEAK, (1 - tolerance) / (1 + tolerance) - 0.02)
     compensated = "" if options.preset_is_stated else f" Is it already compensated? {STATE_PRESET}"
-    for names, errors in ((CHANNELS[:3], model.force_gains), (CHANNELS[3:], model.torque_gains)):
-        gains = 1.0 + errors
-        # What a compensated sensor leaves of a tool has the gain errors of the whole tool.
-        if gains.min() < weak * gains.max() and not options.preset_is_unknown:
+    # What a compensated sensor leaves of a tool has the gain errors of the whole tool.
+    for channels, gains, margins in () if options.preset_is_unknown else _gains(model):
+        low, high = (gains + margins).argmin(), (gains - margins).argmax()
+        if (least := gains[high] - margins[high]) > 0 and gains[low] + margins[low] < weak * least:
             message = (
-                f"{names[gains.argmin()]} reads only {max(gains.min(), 0) / gains.max():.0%} of "
-                f"what {names[gains.argmax()]} reads for the same load."
+                f"{CHANNELS[channels[low]]} reads only {max(gains[low], 0) / gains[high]:.0%} of "
+                f"what {CHANNELS[channels[high]]} reads for the same load."
             )
             return [Finding("dead_channel", message, _CHECK_SENSOR + compensated, blocking=True)]
     masses = np.linalg.svd(model.load[:3], compute_uv=False)
@@ -90,6 +92,31 @@ def saturation_findings(
     message = f"The sensor {'is' if certain else 'may be'} saturated: {'; '.join(places)}."
     advice = "Use less tilt, a lighter tool or a wider range. A tare does not restore the range."
     return [Finding("saturation", message, advice, blocking=certain)]
+
+
+def _gains(model: SensorModel) -> Iterator[tuple[list[int], Floats, Floats]]:
+    """Channels that measure one quantity, what each makes of it, and the margins of that.
+
+    First the model's gains. Its priors hide a dead channel that the poses load little, so the load
+    matrix L is also found by plain least squares. Its force rows each hold the mass, and each
+    component of the first moment stands in two torque rows: L[τᵢ, gⱼ] = −L[τⱼ, gᵢ].
+    """
+    yield [0, 1, 2], 1.0 + model.force_gains, np.zeros(3)
+    yield [3, 4, 5], 1.0 + model.torque_gains, np.zeros(3)
+    gravity, residuals = model.readings.gravity[model.used], model.residuals[model.used]
+    if (freedom := len(gravity) - 4) < 2:
+        return
+    centred, rigid = gravity - gravity.mean(axis=0), model.point.rigid
+    solver = np.linalg.pinv(centred)
+    added = solver @ residuals
+    load, left = model.load + added.T, (residuals - centred @ added).var(axis=0) * len(gravity)
+    sigmas = np.sqrt(left.reshape(2, 3).mean(axis=1) / freedom)
+    margins = stdtrit(3 * freedom, 0.9995) * np.outer(sigmas, np.linalg.norm(solver, axis=1))
+    yield [0, 1, 2], load.diagonal(), margins[0] + _CROSS_TALK * rigid.mass
+    coupled = _CROSS_TALK * (np.linalg.norm(rigid.moment) + _RANGE_LEVER_M * rigid.mass)
+    for i, j in ((0, 1), (1, 2), (2, 0)):
+        moments = np.array([-load[3 + i, j], load[3 + j, i]])
+        yield [3 + i, 3 + j], moments * np.sign(moments.sum()), margins[1, [j, i]] + 2 * coupled
 
 
 def _resolution(poses: Samples) -> Floats:

@@ -10,6 +10,7 @@ _CONSEQUENCES = {
     "dead_channel": {*_DISTORTIONS, "cable_drag", "com_behind_sensor"},
     # A stiff cable can carry a light tool's whole weight.
     "cable_drag": {*_DISTORTIONS, "com_not_observable", "precompensated_sensor", "drift"},
+    "poor_fit": {"com_not_observable", "com_behind_sensor"},
     "payload_changed": {*_DISTORTIONS, "drift"},
 }
 

@@ -9,7 +9,9 @@ LONGEST_LEVER_M = 1.5
 USUAL_LEVER_M = 0.5  # the centre of hardly any tool is farther from its sensor
 _FARTHEST_M = 2.0  # even in a stated unit
 BEHIND_M = 0.005
-_USUAL_HEAVIEST_SHARE = 0.4  # of heaviest_tool_kg
+_NEAREST_M = 0.001
+_CLEAR = 20.0  # times the residuals
+_USUAL_HEAVIEST_SHARE = 0.2  # of heaviest_tool_kg
 NEAR_ZERO_KG = 0.05
 STATE_PRESET = (
     "State the payload that is set on the robot with preset_mass_kg and preset_com_m "
@@ -32,17 +34,19 @@ UNKNOWN_PRESET = Finding(
 _STATE_SCALE = "For raw counts or another unit, give --counts-per-N and --counts-per-Nm."
 
 
-def scale_findings(readings: PoseReadings, options: FitOptions) -> list[Finding]:
+def scale_findings(readings: PoseReadings, options: FitOptions, *, whole: bool) -> list[Finding]:
     """`implausible_scale`, from the medians of |f − f̃| and |g − g̃|, whose ratio is about the mass.
 
-    No sign or frame changes these lengths, so this holds before the set-up is known.
+    No sign or frame changes these lengths, so this holds before the set-up is known. Readings that
+    are all ``whole`` numbers are taken for counts at a tenth of the mass.
     """
     force, gravity = (
         np.median(np.linalg.norm(rows - np.median(rows, axis=0), axis=1))
         for rows in (readings.wrench[:, :3], readings.gravity)
     )
     mass_kg = force / max(gravity, 1.0)
-    return _too_heavy(mass_kg, options) if mass_kg > 2 * options.heaviest_tool_kg else []
+    limit_kg = options.heaviest_tool_kg * (0.2 if whole else 2.0)
+    return [_too_heavy(mass_kg, blocking=True)] if mass_kg > limit_kg else []
 
 
 def tool_findings(
@@ -55,10 +59,13 @@ def tool_findings(
             f"The mass is negative: {mass_kg:.3f} ± {width_kg:.3f} kg. The wrench has the opposite "
             "sign, or gravity has, or the sensor subtracts a payload that is heavier than the tool."
         )
-        advice = "Check reaction_sign, gravity_base, gravity_points_up and preset_mass_kg."
+        advice = (
+            "Check reaction_sign, gravity_base, gravity_points_up and preset_mass_kg. Two pushes "
+            "tell which: see ft-payload fit --push-test."
+        )
         findings.append(Finding("reaction_sign", message, advice, blocking=True))
     if mass_kg > _USUAL_HEAVIEST_SHARE * options.heaviest_tool_kg:
-        findings += _too_heavy(mass_kg, options)
+        findings.append(_too_heavy(mass_kg, blocking=bool(mass_kg > options.heaviest_tool_kg)))
     if has_com:
         findings += _centre_findings(calibration, options)
     else:
@@ -90,14 +97,11 @@ def torque_unit_choices(lever: float) -> str:
     return f"Convert the torques to N·m, or {', or '.join(choices)}. Nm turns this check off."
 
 
-def _too_heavy(mass_kg: float, options: FitOptions) -> list[Finding]:
-    blocking = bool(mass_kg > options.heaviest_tool_kg)
-    message = (
-        f"The tool would weigh about {mass_kg:,.0f} kg. "
-        f"The readings {'are probably' if blocking else 'may'} not{'' if blocking else ' be'} in N."
-    )
+def _too_heavy(mass_kg: float, *, blocking: bool) -> Finding:
+    doubt = "are probably not" if blocking else "may not be"
+    message = f"The tool would weigh about {mass_kg:,.0f} kg. The readings {doubt} in N."
     advice = f"{_STATE_SCALE} If the tool is that heavy, raise heaviest_tool_kg."
-    return [Finding("implausible_scale", message, advice, blocking)]
+    return Finding("implausible_scale", message, advice, blocking)
 
 
 def _centre_findings(calibration: Calibration, options: FitOptions) -> list[Finding]:
@@ -116,7 +120,13 @@ def _centre_findings(calibration: Calibration, options: FitOptions) -> list[Find
         elif lever > LONGEST_LEVER_M or not options.torque_unit:
             blocking = lever > _FARTHEST_M or not options.torque_unit
             findings.append(Finding("implausible_scale", far, f"{_STATE_SCALE} {origin}", blocking))
-    if centre[2] + width[2] < -BEHIND_M:
+    torque = lever * abs(calibration.total_mass_kg) * calibration.conventions.gravity
+    if lever < _NEAREST_M and torque > _CLEAR * calibration.diagnostics["torque_rmse_Nm"] + 1e-5:
+        message = f"The centre of mass would be only {1e3 * lever:.2g} mm from the sensor's origin."
+        advice = "The torques may be too small: check torque_unit and --counts-per-Nm."
+        findings.append(Finding("implausible_scale", message, advice))
+    at_tcp = options.sensor_compensates or options.preset_com_m[2] < 0  # as a UR's frame is
+    if centre[2] + width[2] < -BEHIND_M and not at_tcp:
         message = (
             f"The centre of mass is at z = {1e3 * centre[2]:.0f} mm, on the arm's side of the "
             "sensor. The torques may be about another point, such as the TCP, or be reversed."

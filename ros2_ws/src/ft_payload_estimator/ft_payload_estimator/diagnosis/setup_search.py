@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 from scipy.special import stdtr
 
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.diagnosis.payload import BEHIND_M, LONGEST_LEVER_M
+from ft_payload_estimator.diagnosis.payload import BEHIND_M, LONGEST_LEVER_M, NEAR_ZERO_KG
 from ft_payload_estimator.diagnosis.setup_hypotheses import (
     LARGE_ROTATION_DEG,
     Hypothesis,
@@ -23,7 +23,7 @@ from ft_payload_estimator.estimation import (
     SensorModel,
     rigid_point,
 )
-from ft_payload_estimator.model import Conventions, Samples, angle_deg, rms
+from ft_payload_estimator.model import Affine, Conventions, Samples, angle_deg, rms
 
 # A set-up is judged as if on a poor sensor, so that no gain error can pass for a mistake.
 _POOR_SENSOR = {
@@ -37,6 +37,7 @@ _POOR_SENSOR = {
 }
 _ANY_ROTATION = 1.0
 _GAIN_ERRORS = 0.07  # of the readings' spread: a rigid misfit that says nothing against a set-up
+_UNCHANGED = 0.03
 _MOST_WEIGHED = 6
 _HOPELESS = 40.0
 _RIVAL = 6.0  # a set-up whose log posterior is this close to the best is named too
@@ -45,7 +46,11 @@ _NO_MASS_KG = 0.001
 
 def with_torque_unit(poses: Samples, stated: Conventions) -> Conventions:
     """No tool has a lever of metres. Lengths of wrenches tell, whatever else is wrong."""
-    force, torque = rms(poses.wrench - poses.wrench.mean(axis=0))
+    force, torque = _spread(poses, stated)
+    if poses.orientation.shape[1] == 4:  # along the base's axes, a tool's weight never changes
+        rotated = Rotation.from_quat(poses.orientation).apply(poses.wrench[:, :3], inverse=True)
+        if force < _UNCHANGED * (in_sensor := np.sqrt(rotated.var(axis=0).mean())):
+            force = in_sensor
     whole_force, whole_torque = rms(poses.wrench)
     too_long = (
         torque > LONGEST_LEVER_M * force + 1.0
@@ -56,8 +61,13 @@ def with_torque_unit(poses: Samples, stated: Conventions) -> Conventions:
 
 def harmless_misfit(poses: Samples, stated: Conventions) -> Floats:
     """(2,) the rigid fit's RMS that gain errors alone may leave."""
-    wrench = poses.wrench * stated.wrench_scale
-    return np.asarray(_GAIN_ERRORS * np.array(rms(wrench - wrench.mean(axis=0))) + [1e-4, 1e-5])
+    return np.asarray(_GAIN_ERRORS * _spread(poses, stated) + [1e-4, 1e-5])
+
+
+def _spread(poses: Samples, stated: Conventions) -> Floats:
+    """(2,) the RMS change of force and torque between poses, along the sensor's axes."""
+    wrench = Affine.of(stated).sensor_wrench(poses.wrench, poses.orientation)
+    return np.array(rms(wrench - wrench.mean(axis=0)))
 
 
 def rough_score(hypothesis: Hypothesis, harmless: Floats, count: int) -> float:
@@ -79,7 +89,10 @@ def ranked_setups(poses: Samples, stated: Conventions, options: FitOptions) -> l
     others = [h for h in others if rough(h) > bar - _HOPELESS]
     if not others:
         return _with_half_turn(poses, as_stated, stated, options)
-    scores = [(_log_posterior(poses, h, stated, options), h) for h in (as_stated, *others)]
+    # A few poses leave room for any mass in the posterior's tails, however well a negative fits.
+    negative = as_stated.mass < -NEAR_ZERO_KG and (as_stated.misfit < harmless).all()
+    weighed = others if negative else [as_stated, *others]
+    scores = [(_log_posterior(poses, h, stated, options), h) for h in weighed]
     scores.sort(key=lambda scored: -scored[0])
     if scores[0][1] is as_stated:
         return _with_half_turn(poses, as_stated, stated, options)
