@@ -37,6 +37,7 @@ _POOR_SENSOR = {
 }
 _ANY_ROTATION = 1.0
 _GAIN_ERRORS = 0.07  # of the readings' spread: a rigid misfit that says nothing against a set-up
+_LEAST_LEVER_M = 0.01  # a tool that is balanced about the origin has only noise for a torque
 _UNCHANGED = 0.03
 _MOST_WEIGHED = 6
 _HOPELESS = 40.0
@@ -61,7 +62,8 @@ def with_torque_unit(poses: Samples, stated: Conventions) -> Conventions:
 
 def harmless_misfit(poses: Samples, stated: Conventions) -> Floats:
     """(2,) the rigid fit's RMS that gain errors alone may leave."""
-    return np.asarray(_GAIN_ERRORS * _spread(poses, stated) + [1e-4, 1e-5])
+    force, torque = _spread(poses, stated)
+    return _GAIN_ERRORS * np.array([force, max(torque, _LEAST_LEVER_M * force)]) + [1e-4, 1e-5]
 
 
 def _spread(poses: Samples, stated: Conventions) -> Floats:
@@ -90,7 +92,7 @@ def ranked_setups(poses: Samples, stated: Conventions, options: FitOptions) -> l
     if not others:
         return _with_half_turn(poses, as_stated, stated, options)
     # A few poses leave room for any mass in the posterior's tails, however well a negative fits.
-    negative = as_stated.mass < -NEAR_ZERO_KG and (as_stated.misfit < harmless).all()
+    negative = as_stated.mass < -NEAR_ZERO_KG and as_stated.misfit[0] < 4 * harmless[0]
     weighed = others if negative else [as_stated, *others]
     scores = [(_log_posterior(poses, h, stated, options), h) for h in weighed]
     scores.sort(key=lambda scored: -scored[0])
