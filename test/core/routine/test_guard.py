@@ -58,6 +58,11 @@ def test_a_poor_sensor_gives_no_false_contact(scenario):
     assert second.outcome == "measured", second.findings
 
 
+def test_nor_does_its_noise_before_that_is_measured():
+    scenario = random_cell(1005, rate_hz=30.0, noise_N=1.0)
+    assert first_run(scenario, 1005, job=Job("bias"))[1].outcome == "measured"
+
+
 @pytest.mark.parametrize(("mass_kg", "tare"), [(8.0, False), (9.0, True)])
 def test_a_heavy_tool_needs_no_setting(mass_kg, tare):
     _, result = first_run(Scenario(Payload(mass_kg), SensorSpec(tare=tare)), 0, **FEW)

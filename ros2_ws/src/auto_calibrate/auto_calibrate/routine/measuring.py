@@ -22,6 +22,7 @@ TARE_S = 0.5  # a tare shows in the readings within this time
 def learn_noise(loop: GuardedLoop, settings: Settings) -> NoiseFloor:
     """Wait until the arm rests and the wrench is steady, and return its noise floor."""
     options = settings.run
+    loop.contact_model.allow_for_any_noise()
     deadline = loop.now + options.settle_timeout_s + 10
     while not len(loop.at_rest()) or loop.cell.orientation.latest() is None:
         loop.tick("waiting")

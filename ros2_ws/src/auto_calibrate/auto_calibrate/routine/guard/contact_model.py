@@ -30,6 +30,7 @@ LATENCY_S = 0.1  # the orientation may trail the wrench by this much
 # A slow sensor has one reading in 40 ms. It gets this many in a mean: more the noisier it is.
 FEWEST_READINGS, MOST_READINGS = 2, 5
 NOISE_SIGMAS = 6.0
+UNKNOWN_NOISE = 2.0  # times the limits
 CONFIRMING_POSES = 6  # if so many fit a rigid tool, the conventions are right
 # A row holds a time, unit gravity in the sensor frame, the wrench after the conventions, and the
 # force that the arm's motion may have added to it.
@@ -70,6 +71,10 @@ class ContactModel:
         self._setup_confirmed = previous is not None
         self._weighed = self._may_hide = self._weighed_in_flight = False
         self.accelerations: Floats = np.zeros((1, 2))
+
+    def allow_for_any_noise(self) -> None:
+        """Widen the limits until `allow_for` is called. The arm must not move meanwhile."""
+        self._limits = UNKNOWN_NOISE * self._options.contact_limits
 
     def allow_for(self, noise: NoiseFloor) -> None:
         """Average no longer than the noise needs, and add what is left of it to the limits."""
