@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from auto_calibrate.acceptance import roll_back, with_push_test
+from auto_calibrate.cli.main import main
 from auto_calibrate.routine import Settings
 from auto_calibrate.service import Toolbox
 from auto_calibrate.sim.scenario import SensorSpec
@@ -24,7 +25,7 @@ def test_a_push_test_outlives_later_runs_a_rollback_and_a_change_of_tool(site):
     assert site.run(tool="drill").calibration.push_test == PASSED
 
 
-def test_a_failed_one_holds_everything_back_until_a_later_one_passes(site):
+def test_a_failed_one_holds_everything_back_until_a_later_one_passes(site, capsys):
     good = site.store.active()
     site.history.activate(replace(good, push_test=PASSED))
     site.run()
@@ -39,7 +40,10 @@ def test_a_failed_one_holds_everything_back_until_a_later_one_passes(site):
     ]:
         result = site.run(mode, tool=tool)
         assert (result.outcome, codes(result)) == (outcome, ["push_test_failed"])
-    assert not roll_back(site.store, "default", 2).accepted
+    assert (
+        main(["rollback", "--to", "2", "--tool", "default", "--store", str(site.store.path)]) == 0
+    )
+    assert "must not be used: Every push" in capsys.readouterr().out
     site.start()
     site.idle(0.5)
     assert site.service.status().distrust() == failure

@@ -36,5 +36,8 @@ def print_active(tool: str, active: "Calibration") -> None:
     from auto_calibrate.store import Lineage, describe_mass
 
     print(f"Run {Lineage.of(active).run} of {tool} is active: {describe_mass(active)} kg.")
+    for finding in active.findings:
+        if finding.blocking:
+            print(f"It must not be used: {finding.message} {finding.advice}".strip())
     if not active.bias_valid:
         print("Its bias is invalid until a bias, check or full run has measured it.")

@@ -33,8 +33,9 @@ def reading(path: Path, cure: str | Callable[[], str]) -> Iterator[None]:
     try:
         yield
     except InputError as error:
+        problem = error.problem.removeprefix("is damaged: ").rstrip(".")
         raise StoreDamaged(
-            f"{error.problem.rstrip('.')}, so the file counts as damaged and is not used.",
+            f"{problem}, so the file counts as damaged and is not used.",
             where=error.where or str(path),
             advice=f"{error.advice} {cure if isinstance(cure, str) else cure()}".strip(),
         ) from None
