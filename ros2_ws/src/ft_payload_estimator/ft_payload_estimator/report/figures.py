@@ -12,11 +12,10 @@ from matplotlib.ticker import MaxNLocator
 
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.model import roll_pitch_deg
-from ft_payload_estimator.report.poses import Poses
+from ft_payload_estimator.report.poses import MOST_TRACES, Poses
 from ft_payload_estimator.report.summary import printable
 from ft_payload_estimator.signals import SettlingTrace
 
-MOST_TRACES = 12
 MOST_LABELS = 40
 MOST_TICKS = 14
 WIDTH_IN = 10.0
@@ -143,7 +142,8 @@ def _label(axes: Axes, azimuth: Floats, radius: Floats, names: Sequence[str]) ->
         first = int(np.argmax(np.abs(points - point) < 0.07))
         groups.setdefault(first, []).append(name)
     for first, group in groups.items():
-        axes.text(azimuth[first], radius[first], "  " + _short(", ".join(group), 18))
+        text, place = _short(", ".join(group), 18), (azimuth[first], radius[first])
+        axes.annotate(text, place, (4, 3), textcoords="offset points", annotation_clip=False)
 
 
 def _short(text: str, width: int) -> str:

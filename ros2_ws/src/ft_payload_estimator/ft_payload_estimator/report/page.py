@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.model import Calibration, Finding, Samples
-from ft_payload_estimator.report.poses import Poses
+from ft_payload_estimator.report.poses import MOST_TRACES, Poses
 from ft_payload_estimator.report.summary import printable, quality, values
 from ft_payload_estimator.signals import SettlingTrace
 
@@ -52,6 +52,7 @@ def render_report(
         poses=poses,
         no_poses=no_poses,
         traces=traces,
+        most_traces=MOST_TRACES,
         figures=drawn,
         details=dict(_flat({**provenance, **(facts or {})})),
     )

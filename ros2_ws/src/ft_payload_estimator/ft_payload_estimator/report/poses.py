@@ -10,6 +10,7 @@ from ft_payload_estimator.estimation import pose_means, pose_names
 from ft_payload_estimator.model import Affine, Calibration, Conventions, Samples, unit
 
 MOST_POSES = 300
+MOST_TRACES = 12  # of the waits for the arm to settle
 
 
 @dataclass(frozen=True, eq=False)
