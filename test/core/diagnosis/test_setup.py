@@ -216,6 +216,14 @@ def test_angles_in_another_convention_are_named_and_nothing_else(true):
     assert f"--angles {true}." in calibration.findings[0].advice
 
 
+def test_pushes_do_not_settle_on_a_set_up_that_reverses_their_torques():
+    def forces_negated(samples):
+        return replace(samples, wrench=samples.wrench * np.repeat([-1, 1], 3))
+
+    samples, pushes = forces_negated(simple().samples), find_pushes(forces_negated(pushed()))
+    assert settle_by_pushes(samples, FitOptions(), pushes) == FitOptions()
+
+
 CEILING = Rotation.from_euler("x", 180, degrees=True)
 
 

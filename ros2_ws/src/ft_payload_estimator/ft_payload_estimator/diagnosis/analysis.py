@@ -136,7 +136,7 @@ def _doubt(
         return (
             "The data fits more than one explanation, and a push would read differently under "
             "each, so none is applied. State the true one, or let two pushes decide: see "
-            "ft-payload fit --push-test."
+            "ft-payload fit --push-test and --push-point-m."
         )
     rigid = model.point.rigid
     reversing = any(getattr(best, name) != getattr(stated, name) for name in _REVERSING)

@@ -35,6 +35,11 @@ class PushTest:
         """Did every push read as it was made?"""
         return not self.findings
 
+    @property
+    def in_front(self) -> bool:
+        """Do the torques put the pushes on the tool's side of the sensor?"""
+        return bool(self.record["point_sensor_m"][2] > -_POINT_M)
+
 
 def judge_pushes(
     calibration: Calibration | Conventions,

@@ -62,12 +62,18 @@ def settle_by_pushes(
     directions: Sequence[str] = PUSHES,
     point_m: Sequence[float] | None = None,
 ) -> FitOptions:
-    """``options`` with the one set-up that fits both the poses and the pushes, if there is one."""
+    """``options`` with the one set-up that fits both the poses and the pushes, if there is one.
+
+    Without ``point_m``, a set-up that puts the pushes behind the sensor is not taken: its torques
+    may be reversed.
+    """
     poses, fitted = _selected(pose_means(samples))
     if input_findings(samples, poses, fitted, options):
         return options
     setups = diagnose(poses, fitted, options).setups
-    confirmed = [s for s in setups if judge_pushes(s, pushes, directions, point_m).passed]
+    tests = [(setup, judge_pushes(setup, pushes, directions, point_m)) for setup in setups]
+    anywhere = point_m is not None or options.sensor_compensates  # a UR's frame is at its TCP
+    confirmed = [setup for setup, test in tests if test.passed and (anywhere or test.in_front)]
     if confirmed and pushes_alike(confirmed, poses, in_base_only=True):
         return replace(options, **vars(confirmed[0]))
     return options
