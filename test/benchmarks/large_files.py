@@ -1,6 +1,7 @@
 """Time and memory of `ft-payload fit` on long logs, of refusing a file, and of the report.
 
 Set BASELINE to another checkout of the project to measure that in the same run.
+`large_files.py read` times only `read_samples`, on a million rows.
 """
 
 import os
@@ -15,6 +16,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 CHECKOUTS = [Path(__file__).resolve().parents[2], *map(Path, os.getenv("BASELINE", "").split())]
 PACKAGE = "ros2_ws/src/ft_payload_estimator"
 COMMAND = "import sys; from ft_payload_estimator.cli.main import main; sys.exit(main())"
+READ = "import sys; from ft_payload_estimator import read_samples; read_samples(sys.argv[1])"
 HEADER = "t,qx,qy,qz,qw,fx,fy,fz,tx,ty,tz"
 FORMS = {
     "6 decimals": ("%.6f", ",", "."),
@@ -45,9 +47,9 @@ def write_log(path, rows, form):
             file.write(text.replace(".", mark))
 
 
-def run_once(args, status, source):
+def run_once(program, args, status, source):
     """CPU seconds and peak MB of the whole command, start-up included."""
-    command = [sys.executable, "-c", COMMAND, *map(str, args)]
+    command = [sys.executable, "-c", program, *map(str, args)]
     quiet = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
     process = subprocess.Popen(command, env=os.environ | {"PYTHONPATH": str(source)}, **quiet)
     _, code, usage = os.wait4(process.pid, 0)
@@ -56,9 +58,11 @@ def run_once(args, status, source):
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1.024e-3
 
 
-def measure(*args, status=0):
+def measure(*args, status=0, program=COMMAND):
     """The median of three runs for each checkout, which take turns."""
-    runs = [[run_once(args, status, root / PACKAGE) for root in CHECKOUTS] for _ in range(3)]
+    runs = [
+        [run_once(program, args, status, root / PACKAGE) for root in CHECKOUTS] for _ in range(3)
+    ]
     medians = (sorted(column)[1] for column in zip(*runs, strict=True))
     return "; baseline ".join(f"{cpu:5.2f} s of CPU, {peak:4.0f} MB" for cpu, peak in medians)
 
@@ -79,6 +83,14 @@ def report_time():
     return time.process_time() - start
 
 
+def reading():
+    with tempfile.TemporaryDirectory() as folder:
+        log = Path(folder, "log.csv")
+        for form in list(FORMS)[:3]:
+            subprocess.run([sys.executable, __file__, log, "1000000", form], check=True)
+            print(f"{form:<27}", measure(log, program=READ))
+
+
 def main():
     with tempfile.TemporaryDirectory() as folder:
         log, calibration = Path(folder, "log.csv"), Path(folder, "calibration.yaml")
@@ -96,7 +108,9 @@ def main():
 
 
 if __name__ == "__main__":
-    if sys.argv[1:]:
+    if sys.argv[1:] == ["read"]:
+        reading()
+    elif sys.argv[1:]:
         write_log(sys.argv[1], int(sys.argv[2]), sys.argv[3])
     else:
         main()
