@@ -92,6 +92,7 @@ def _add_poses(table: Table, recording: Recording) -> None:
 
 def _note_rtde(table: Table, recording: Recording) -> None:
     """RTDE gives the wrench along the axes of UR's ``base``, where its ROS driver has the TCP's."""
+    recording.compensated = True
     recording.along_base = table.sources.get("rotvec_x") == "actual_tcp_pose"
     table.notes.append(
         f"{table.where}: UR's actual_TCP_force lies along the axes of the frame 'base', and lacks "

@@ -26,6 +26,7 @@ class Recording:
     Attributes:
         wrench: (n, 6) in N and N·m. ``pose``, ``name`` and ``validation`` belong to its rows.
         along_base: The source is known to give the wrench along the base's axes.
+        compensated: The source is known to subtract the payload that is set on the robot.
         orientation: Quaternions or gravity vectors. Once ``paired``, there is one for each
             wrench, or NaN.
         angles: (m, 3) radians, if the orientation was given so.
@@ -45,6 +46,7 @@ class Recording:
     angles: Floats | None = None
     angles_are_open: bool = False
     along_base: bool = False
+    compensated: bool = False
     torque_scale: float = 1.0
     notes: list[str] = field(default_factory=list)
     frames: Provenance = field(default_factory=Provenance)
