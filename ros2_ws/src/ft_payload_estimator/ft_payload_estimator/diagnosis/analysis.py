@@ -106,7 +106,8 @@ def diagnose(poses: Samples, fitted: Bools, options: FitOptions) -> Diagnosis:
         setups, (disturbances, model) = [stated], find_disturbances(as_stated)
     rigid = model.point.rigid
     setups = with_equivalents(setups, stated, poses, lever_m(rigid))
-    angles, only_angles = [], False
+    angles: list[Finding] = []
+    only_angles = False
     if setups[0] != stated or disturbances or model_findings(model, stated, options):
         angles, only_angles = angle_findings(poses[fitted], options)
     doubt = "The angles' convention may be the cause instead." if angles else ""

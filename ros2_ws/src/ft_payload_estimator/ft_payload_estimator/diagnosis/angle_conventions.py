@@ -37,7 +37,7 @@ def angle_findings(poses: Samples, options: FitOptions) -> tuple[list[Finding], 
         top, best = max(scored, key=lambda pair: pair[0], default=(-np.inf, None))
         return top, best is not None and bool((best.misfit < 3 * harmless).all())
 
-    scores = {}
+    scores: dict[str, float] = {}
     for name in _CONVENTIONS:
         orientation = quaternions_of(poses.angles, name)
         if np.abs((orientation * poses.orientation).sum(axis=1)).min() < _SAME:

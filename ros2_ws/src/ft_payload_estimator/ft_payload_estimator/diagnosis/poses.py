@@ -53,7 +53,8 @@ def frozen_orientation(samples: Samples, poses: Samples) -> list[Finding]:
         if np.ptp(np.percentile(force, [10, 90], axis=0), axis=0).max() > _CHANGED_N + 6 * noise:
             where = "every row"
     elif len(poses) > 2:
-        force, same = poses.wrench[:, :3], ~np.diff(unit(poses.orientation), axis=0).round(9).any(1)
+        force, steps = poses.wrench[:, :3], np.diff(unit(poses.orientation), axis=0)
+        same = np.abs(steps).max(axis=1) < 1e-9
         first, middle, last = force[:-2], force[1:-1], force[2:]
         least = np.linalg.norm([first - middle, middle - last, first - last], axis=2).min(axis=0)
         stuck = same[:-1] & same[1:] & (least > _CHANGED_N + 0.1 * force.std(axis=0).max())

@@ -46,7 +46,8 @@ def push_axis(direction: str, frames: Affine, orientation: Floats) -> Floats:
     """The unit vector of a direction along the sensor's axes."""
     words = push_words(direction)
     if direction in ("down", "up"):
-        return unit(frames.gravity(orientation)) * (1.0 if direction == "down" else -1.0)
+        down = unit(frames.gravity(orientation))
+        return down if direction == "down" else -down
     if direction.startswith("sensor"):
         return _AXES[direction[-2:]]
     if len(orientation) == 3:

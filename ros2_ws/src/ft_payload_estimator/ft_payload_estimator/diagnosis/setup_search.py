@@ -63,7 +63,8 @@ def with_torque_unit(poses: Samples, stated: Conventions) -> Conventions:
 def harmless_misfit(poses: Samples, stated: Conventions) -> Floats:
     """(2,) the rigid fit's RMS that gain errors alone may leave."""
     force, torque = _spread(poses, stated)
-    return _GAIN_ERRORS * np.array([force, max(torque, _LEAST_LEVER_M * force)]) + [1e-4, 1e-5]
+    torque = max(torque, _LEAST_LEVER_M * force)
+    return np.array([_GAIN_ERRORS * force + 1e-4, _GAIN_ERRORS * torque + 1e-5])
 
 
 def _spread(poses: Samples, stated: Conventions) -> Floats:
