@@ -44,7 +44,8 @@ def fit_case(ft_payload):
         ("accelerometer.csv --gravity-points-up", TOOL, []),
         ("preset-too-heavy.csv --preset-mass-kg 1.3", (1.1, None), []),
         (f"ur-base.csv --wrench-in-base-frame {FIX}", (1.05, (0, 3, 55)), ["wrench_base_rotated"]),
-        ("rtde.csv", (0.15, None), []),
+        ("rtde.csv", (0.15, None), ["unknown_preset"]),
+        ("rtde.csv --preset-mass-kg 1", (1.15, None), []),
         (MATRICES, TOOL, []),
         ("cable-spring.csv", (1.88, None), ["cable_drag"]),
         ("warm-up.csv", (0.42, None), ["drift"]),
@@ -108,6 +109,12 @@ def test_a_rejected_case_has_exactly_its_causes(fit_case, command, named, said):
 def test_a_case_is_told_in_its_own_terms(fit_case, name, said):
     text = fit_case(name)[1]
     assert re.search(said, text), text
+
+
+def test_what_an_rtde_log_leaves_of_a_tool_is_not_exported_as_its_total(fit_case, ft_payload):
+    assert "Mass difference only" in fit_case("rtde.csv")[1]
+    status, text = ft_payload("export", "cal.yaml", "--to", "ur", "--flange-to-sensor", *[0] * 6)
+    assert (status, "preset_mass_kg" in text) == (2, True), text
 
 
 def test_compensate_keeps_the_names_of_poses(fit_case, ft_payload):

@@ -58,6 +58,8 @@ def run(args: argparse.Namespace) -> int:
     recorded, provenance = _of_run(run_file) if of_run else (None, {})
     options = flags.from_flags(args, FitOptions, recorded)
     recording = inputs.recording(args)
+    if recording.compensated:
+        options = replace(options, sensor_compensates=True)
     samples = recording.raw(options)
     pushes = _pushes(args, options) if args.push_test else []
     with inputs.about(args.samples):
