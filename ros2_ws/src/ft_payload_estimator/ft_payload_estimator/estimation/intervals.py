@@ -70,7 +70,8 @@ def _gain_variance(by_gain: Floats, tolerance: Floats, measured: float) -> Float
         return np.asarray(np.square(GAIN_SIGMA * tolerance * by_gain).sum(axis=1))
     common = by_gain.sum(axis=1)
     differences = by_gain - np.outer(common, by_gain[0] / (common[0] or 1.0))
-    return _gain_variance(differences, tolerance, 0.0) + np.square(common * measured / 1.96)
+    of_axes = _gain_variance(differences, tolerance, 0.0)
+    return np.asarray(of_axes + np.square(common * measured / 1.96))
 
 
 def least_tolerance(model: SensorModel) -> float:

@@ -61,7 +61,7 @@ class Affine:
         """Gravity (..., 3) in the sensor frame, m/s²."""
         if orientation.shape[-1] == 3:
             length = np.linalg.norm(self.gravity_base) * (-1.0 if self.gravity_up else 1.0)
-            return unit(orientation) @ (self.frame_R_sensor * length)
+            return np.asarray(unit(orientation) @ (self.frame_R_sensor * length))
         return self.to_sensor(orientation, self.gravity_base)
 
     def sensor_wrench(self, raw: Floats, orientation: Floats) -> Floats:

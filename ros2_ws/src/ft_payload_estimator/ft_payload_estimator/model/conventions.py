@@ -92,7 +92,7 @@ class Conventions(Parameters):
         """(6,) factors that undo the sign, a mirrored axis, the gain and the torque's unit."""
         scale = np.repeat([1.0, TORQUE_UNITS.get(self.torque_unit, 1.0)], 3) / self.wrench_gain
         scale[[self.mirrored_axis in (name, name[1]) for name in CHANNELS]] *= -1.0
-        return -scale if self.reaction_sign else scale
+        return np.asarray(-scale if self.reaction_sign else scale)
 
     @property
     def frame_R_sensor(self) -> Floats:

@@ -42,6 +42,10 @@ def line_count(text: str, where: str) -> int:
 
 def line_blocks(text: str, where: str) -> Iterator[list[str]]:
     """All lines without their ends, in lists of a few megabytes. Raises InputError."""
+    if len(text) > 4 * BLOCK_LENGTH:
+        # Freeing this raises glibc's trim threshold (see mallopt(3)). Otherwise each block's
+        # memory goes back to the system and is paged in anew, which takes a fifth of a long read.
+        bytes(8 * BLOCK_LENGTH)
     start = count = 0
     while start < len(text):
         end = text.find("\n", start + BLOCK_LENGTH) + 1 or len(text)

@@ -215,7 +215,7 @@ class _Parser:
                 usecols={*self._indices.values(), *range(self._width, end + 1)},
                 dtype={self._indices[name]: object for name in self._texts},
                 index_col=False,
-                skipinitialspace=True,
+                skipinitialspace=" " in text,  # it makes parsing much slower
                 na_filter=self._has_gaps,  # it costs time, and `cells.number` reads a stray gap
                 keep_default_na=False,
                 na_values=[""],
