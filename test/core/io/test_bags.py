@@ -5,7 +5,8 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from auto_calibrate.sim.demo import JOINT_NAMES, urdf_path
-from ft_payload_estimator import InputError, load_calibration, read_samples
+from ft_payload_estimator import FitOptions, InputError, fit, load_calibration, read_samples
+from support import motion_logs
 from support.calibrations import COM, MASS, reading
 from support.sample_files import degrees_apart, demo_orientations, swing
 
@@ -38,9 +39,9 @@ class Bag:
         time = self.new("builtin_interfaces/msg/Time", int(stamp), int(stamp % 1 * 1e9))
         return self.new("std_msgs/msg/Header", *[0] * (self.storage == "ros1"), time, frame)
 
-    def link(self, t, parent, child, rotation):
+    def link(self, t, parent, child, rotation, origin=(0, 0, 0)):
         turn = self.new("Quaternion", *rotation.as_quat())
-        transform = self.new("Transform", self.new("Vector3", 0, 0, 0), turn)
+        transform = self.new("Transform", self.new("Vector3", *origin), turn)
         return self.new("TransformStamped", self.header(START + t, parent), child, transform)
 
     def wrenches(self, topic="/ft", frame="sensor", stamp=lambda t: START + t, spoil=None):
@@ -192,3 +193,41 @@ def test_a_cut_bag_is_refused_with_the_command_that_mends_it(tmp_path, storage, 
         (path / "metadata.yaml").unlink()
     with pytest.raises(InputError, match=advice):
         read_samples(path)
+
+
+@pytest.mark.parametrize("source", ["tf", "joints", "pose"])
+def test_a_bag_in_motion_gives_the_inertia_from_poses_at_20_hz(tmp_path, file, source):
+    random, bag = np.random.default_rng(0), Bag("mcap")
+    motion = motion_logs.sweep(random)
+    log = motion_logs.record(random, motion, "ideal", seconds=6.0)
+    for t, w in zip(log.samples.t[2::4], log.samples.wrench[2::4], strict=True):
+        wrench = bag.new("Wrench", bag.new("Vector3", *w[:3]), bag.new("Vector3", *w[3:]))
+        bag.messages.append(
+            (t, "/ft", bag.new("WrenchStamped", bag.header(START + t, "sensor"), wrench))
+        )
+    times = np.arange(0.005, 6, 0.05)
+    positions, rotations = motion(times)[0], Rotation.from_matrix(motion(times)[1])
+    if source == "joints":
+        bag.joint_states([f"joint{i}" for i in range(1, 7)], times, motion.joints(times))
+        options = {"urdf": file(motion_logs.urdf(), "arm.urdf")}
+    elif source == "pose":
+        for t, p, q in zip(times, positions, rotations.as_quat(), strict=True):
+            pose = bag.new("Pose", bag.new("Point", *p), bag.new("Quaternion", *q))
+            bag.messages.append(
+                (t, "/pose", bag.new("PoseStamped", bag.header(START + t, ""), pose))
+            )
+        options = {"orientation_topic": "/pose"}
+    else:  # base ← world → flange → sensor
+        lever, shift = np.array([0.02, 0.0, 0.1]), np.array([1.0, 2.0, 3.0])
+        fixed = [("world", "base", BASE, shift), ("flange", "sensor", MOUNTING, lever)]
+        bag.messages.append((0, "/tf_static", bag.new(TF, [bag.link(0, *f) for f in fixed])))
+        flanges = BASE * rotations * MOUNTING.inv()
+        origins = BASE.apply(positions) + shift - flanges.apply(lever)
+        for t, *pose in zip(times, flanges, origins, strict=True):
+            bag.messages.append((t, "/tf", bag.new(TF, [bag.link(t, "world", "flange", *pose)])))
+        options = {"base_frame": "base"}
+    samples = read_samples(bag.write(tmp_path), **options)
+    assert samples.track.position == pytest.approx(positions)
+    result = fit(samples, FitOptions(model="dynamic"))
+    assert motion_logs.inertia_error(result.inertia_com_kgm2, log.tool.inertia) < 0.01
+    assert result.wrench_delay_s == pytest.approx(log.delay_s, abs=1e-4)

@@ -3,6 +3,7 @@
 The names in ``__all__`` are the public API. Everything else may change between releases.
 """
 
+from ft_payload_estimator.compensator import compensate_in_motion
 from ft_payload_estimator.errors import InputError, PayloadError
 from ft_payload_estimator.estimation import FitOptions
 from ft_payload_estimator.fitting import fit, fit_with_weight
@@ -19,6 +20,7 @@ __all__ = [
     "PayloadError",
     "Samples",
     "__version__",
+    "compensate_in_motion",
     "fit",
     "fit_with_weight",
     "load_calibration",

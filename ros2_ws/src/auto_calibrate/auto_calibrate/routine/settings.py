@@ -108,6 +108,9 @@ class Settings:
     tour: TourOptions = field(default_factory=TourOptions)
     fit: FitOptions = field(default_factory=FitOptions)
 
+    def __post_init__(self) -> None:
+        self.fit.require_static()
+
     @classmethod
     def from_mapping(cls, values: Mapping[str, Any], where: str = "") -> "Settings":
         """Build from a user's flat mapping, found at ``where``. Raises InputError."""

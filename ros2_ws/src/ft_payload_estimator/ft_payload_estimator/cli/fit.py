@@ -1,4 +1,4 @@
-"""Estimate mass, centre of mass and bias from samples.
+"""Estimate mass, centre of mass and bias from samples; with --model dynamic also inertia.
 
 The calibration is written only if it is accepted. A run's samples.csv is fitted with the options
 in the run.yaml beside it, unless flags say otherwise.
@@ -57,7 +57,11 @@ def run(args: argparse.Namespace) -> int:
     check_outputs({"-o": args.output, "--report": args.report}, read)
     recorded, provenance = _of_run(run_file) if of_run else (None, {})
     options = flags.from_flags(args, FitOptions, recorded)
-    recording = inputs.recording(args)
+    moving = options.model == "dynamic"
+    if moving and args.push_test:
+        advice = "Fit without it, then give the result to ft-payload push-test."
+        raise InputError("needs poses at rest", where="--push-test", advice=advice)
+    recording = inputs.recording(args, motion=moving)
     if recording.compensated:
         options = replace(options, sensor_compensates=True)
     samples = recording.raw(options)
@@ -78,7 +82,8 @@ def run(args: argparse.Namespace) -> int:
 
     if args.report:
         verdict = "accepted" if calibration.accepted else "rejected"
-        write_atomic(args.report, render_report(calibration, samples, verdict=verdict))
+        poses = None if moving else samples
+        write_atomic(args.report, render_report(calibration, poses, verdict=verdict))
     if calibration.accepted and args.output:
         save_calibration(calibration, args.output)
     print_calibration(calibration)

@@ -26,10 +26,12 @@ def sample_paths(args: argparse.Namespace) -> list[Path]:
     return [path.parent if path.name == "metadata.yaml" else path for path in paths]  # a whole bag
 
 
-def recording(args: argparse.Namespace) -> Recording:
-    """Read the samples, and tell the user what was assumed or left out."""
-    result = read_recording(args.samples, from_flags(args, ReadOptions))
-    for note in result.notes:
+def recording(args: argparse.Namespace, *, motion: bool = False) -> Recording:
+    """Read the samples, for ``motion`` with positions, and say what was assumed or left out."""
+    result = read_recording(args.samples, from_flags(args, ReadOptions), motion=motion)
+    if motion and result.position_fault:
+        raise result.position_fault
+    for note in result.notes + result.position_notes * motion:
         print(f"note: {note}", file=sys.stderr)
     return result
 

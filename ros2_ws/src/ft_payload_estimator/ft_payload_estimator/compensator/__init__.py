@@ -1,7 +1,8 @@
-"""Live compensation, one reading at a time. ``nodes/compensator.py`` connects it to ROS."""
+"""Live compensation, which ``nodes/compensator.py`` connects to ROS; and that of whole logs."""
 
 from ft_payload_estimator.compensator.backlog import Backlog
 from ft_payload_estimator.compensator.compensator import NO_WRENCH, STALE, TOO_OLD, Compensator
+from ft_payload_estimator.compensator.in_motion import compensate_in_motion
 from ft_payload_estimator.compensator.kernel import wrench_transform
 from ft_payload_estimator.compensator.options import (
     CALIBRATION_TOPIC,
@@ -23,6 +24,7 @@ __all__ = [
     "Compensator",
     "CompensatorOptions",
     "Updates",
+    "compensate_in_motion",
     "store_path",
     "wrench_transform",
 ]

@@ -8,7 +8,8 @@ from ft_payload_estimator.estimation.averaging import (
     pose_names,
     pose_numbers,
 )
-from ft_payload_estimator.estimation.bayesian_regression import Prior, Scales, TermGroup
+from ft_payload_estimator.estimation.bayesian_regression import Prior, Regression, Scales, TermGroup
+from ft_payload_estimator.estimation.inertia import InertiaClaim, inertia_claim
 from ft_payload_estimator.estimation.information import (
     FORCE_SCATTER_N,
     REQUIRED_RANK,
@@ -18,6 +19,7 @@ from ft_payload_estimator.estimation.information import (
     condition_number,
     d_criterion,
     expected_accuracy,
+    moment_information,
     rank,
     weakest_direction,
 )
@@ -27,9 +29,13 @@ from ft_payload_estimator.estimation.intervals import (
     intervals,
     least_tolerance,
 )
+from ft_payload_estimator.estimation.motion_errors import MotionErrors, motion_errors
+from ft_payload_estimator.estimation.motion_fit import fit_motion
+from ft_payload_estimator.estimation.motion_model import MotionModel
+from ft_payload_estimator.estimation.motion_windows import LONGEST_DELAY_S, WINDOW_S, MotionLog
 from ft_payload_estimator.estimation.options import FitOptions
 from ft_payload_estimator.estimation.readings import PoseReadings, preset_load
-from ft_payload_estimator.estimation.sensor_errors import CABLE, DRIFTS, FORCE, TORQUE
+from ft_payload_estimator.estimation.sensor_errors import CABLE, DRIFTS, FORCE, LASTING, TORQUE
 from ft_payload_estimator.estimation.sensor_model import SensorModel, fit_model, rigid_point
 from ft_payload_estimator.estimation.validation import (
     Validation,
@@ -44,13 +50,21 @@ __all__ = [
     "FORCE",
     "FORCE_SCATTER_N",
     "GAIN_SIGMA",
+    "LASTING",
+    "LONGEST_DELAY_S",
     "REQUIRED_RANK",
     "TORQUE",
     "TORQUE_SCATTER_NM",
     "UNKNOWN_COM_M",
+    "WINDOW_S",
     "FitOptions",
+    "InertiaClaim",
+    "MotionErrors",
+    "MotionLog",
+    "MotionModel",
     "PoseReadings",
     "Prior",
+    "Regression",
     "Scales",
     "SensorModel",
     "TermGroup",
@@ -62,10 +76,14 @@ __all__ = [
     "d_criterion",
     "expected_accuracy",
     "fit_model",
+    "fit_motion",
     "held_out",
+    "inertia_claim",
     "intervals",
     "judge",
     "least_tolerance",
+    "moment_information",
+    "motion_errors",
     "motion_findings",
     "named",
     "pose_means",

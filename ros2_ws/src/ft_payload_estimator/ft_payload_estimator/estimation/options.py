@@ -14,8 +14,9 @@ class FitOptions(Conventions):
     model: str = parameter(
         "auto",
         "rigid: ten parameters by least squares. auto: also gain, tilt, mounting and drift, as far "
-        "as the data supports them, with spoiled poses left out.",
-        choices=("auto", "rigid"),
+        "as the data supports them, with spoiled poses left out. dynamic: also inertia and delay, "
+        "from a log in motion (offline only).",
+        choices=("auto", "rigid", "dynamic"),
     )
     fix_conventions: bool = parameter(
         False,
@@ -72,6 +73,12 @@ class FitOptions(Conventions):
                 where="preset_is_zero",
                 advice="State only one of them.",
             )
+
+    def require_static(self) -> None:
+        """Raise InputError for a model that poses at rest cannot feed, before any is visited."""
+        if self.model == "dynamic":
+            advice = "Use auto here. For inertia, record a motion: ft-payload fit --model dynamic."
+            raise InputError("dynamic needs a log in motion", where="model", advice=advice)
 
     @property
     def preset_is_stated(self) -> bool:

@@ -35,6 +35,9 @@ def fit_with_weight(
         InputError: The two recordings do not give the gain.
     """
     options = options or FitOptions()
+    if options.model == "dynamic":
+        advice = "Measure wrench_gain with the static model, and state it in the fit in motion."
+        raise InputError("a known weight needs poses at rest", advice=advice)
     if not 0.0 < weight_kg < np.inf:
         raise InputError(f"the known weight must be above 0 kg, not {weight_kg}")
     alone = fit(samples, options)

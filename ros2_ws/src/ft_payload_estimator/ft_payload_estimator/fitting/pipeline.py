@@ -31,6 +31,7 @@ from ft_payload_estimator.estimation import (
     pose_numbers,
     rank,
 )
+from ft_payload_estimator.fitting.dynamic import fit_dynamic
 from ft_payload_estimator.fitting.to_calibration import rejected, to_calibration
 from ft_payload_estimator.model import Calibration, Samples
 
@@ -42,12 +43,16 @@ def fit(samples: Samples, options: FitOptions | None = None) -> Calibration:
     """Calibrate. A wrong set-up or too few poses gives blocking findings, not an exception.
 
     Validation rows are first judged by a fit that has not seen them. If they pass, the ``auto``
-    model then uses them too. Of more than 500 poses, 500 are used, evenly spaced.
+    model then uses them too. Of more than 500 poses, 500 are used, evenly spaced. The
+    ``dynamic`` model takes a continuous log with positions instead of poses.
 
     Raises:
         InputError: There is no still pose, or the options do not suit the samples.
     """
     options = options or FitOptions()
+    if options.model == "dynamic":
+        _check_readings(samples)
+        return fit_dynamic(samples, options)
     means = pose_means(samples)
     calibration = _fit(samples, means, options)
     findings = [*calibration.findings, *motion_findings(means)]
@@ -107,10 +112,14 @@ def _selected(poses: Samples) -> tuple[Samples, Bools]:
     """The poses to use, and which of them are not for validation."""
     if len(poses) > MOST_POSES:
         poses = poses[np.linspace(0, len(poses) - 1, MOST_POSES).round().astype(int)]
-    if (largest := np.abs(poses.wrench).max()) > _LARGEST_READING:
+    _check_readings(poses)
+    return poses, np.ones(len(poses), bool) if poses.validation is None else ~poses.validation
+
+
+def _check_readings(samples: Samples) -> None:
+    if (largest := np.abs(samples.wrench).max(initial=0.0)) > _LARGEST_READING:
         problem = f"a wrench of {largest:.3g} is no sensor's reading"
         raise InputError(problem, advice="Check which columns hold the force and the torque.")
-    return poses, np.ones(len(poses), bool) if poses.validation is None else ~poses.validation
 
 
 def _calibrate(

@@ -71,8 +71,10 @@ def to_calibration(
     rigid = fit_rigid(readings.gravity[used], (readings.wrench - foreign)[used])
     part = affine_part(model) if auto else rigid_part(model)
     ci95, width_kg = intervals(model, rigid, options)
-    calibration = _rigid(readings, used, rigid, part.residuals, conventions, options, width_kg)
-    has_com = _has_com(rigid.mass, rigid.moment, width_kg)
+    calibration = rigid_calibration(
+        readings, used, rigid, part.residuals, conventions, options, width_kg
+    )
+    has_com = has_centre(rigid.mass, rigid.moment, width_kg)
     stated = replace(calibration, corrections=None).affine()
     load = part.load - preset_load(options) - stated.load
     corrections = Corrections(part.shift, load, part.bias - stated.bias)
@@ -97,11 +99,13 @@ def rejected(
         rows = used if used.any() else ~used
         rigid = fit_rigid(readings.gravity[rows], readings.wrench[rows])
         residuals = readings.wrench - rigid.wrench(readings.gravity)
-        calibration = _rigid(readings, used, rigid, residuals, options.conventions, options, 0.0)
+        calibration = rigid_calibration(
+            readings, used, rigid, residuals, options.conventions, options, 0.0
+        )
     return replace(calibration, findings=tuple(findings))
 
 
-def _rigid(
+def rigid_calibration(
     readings: PoseReadings,
     used: Bools,
     rigid: Rigid,
@@ -114,7 +118,7 @@ def _rigid(
     preset = options.preset_mass_kg
     mass, moment = rigid.mass - preset, rigid.moment - preset * np.array(options.preset_com_m)
     com, bias, corrections = _com(mass, moment, width_kg), rigid.bias, None
-    if not _has_com(mass, moment, width_kg) and used.any():
+    if not has_centre(mass, moment, width_kg) and used.any():
         # A first moment without a mass has no centre, but still has its torque.
         load = rigid_load(0.0, moment)
         mean = load @ readings.gravity[used].mean(axis=0)
@@ -154,10 +158,11 @@ def _rigid(
     )
 
 
-def _has_com(mass: float, moment: Floats, width_kg: float) -> bool:
+def has_centre(mass: float, moment: Floats, width_kg: float) -> bool:
+    """Is a mass that is known to ±``width_kg`` large enough to divide its first moment by?"""
     near = abs(mass) > NEAR_ZERO_KG or np.linalg.norm(moment) < LONGEST_LEVER_M * abs(mass) / 3
     return bool(abs(mass) > 2.0 * width_kg + _LIGHTEST_KG and near)
 
 
 def _com(mass: float, moment: Floats, width_kg: float) -> Floats:
-    return moment / mass if _has_com(mass, moment, width_kg) else np.zeros(3)
+    return moment / mass if has_centre(mass, moment, width_kg) else np.zeros(3)

@@ -46,6 +46,7 @@ def estimate_by_hand(record: Record, options: EstimatorOptions, fitting: FitOpti
 
     The samples, saved pose by pose, and the report go beside it, named after the time.
     """
+    fitting.require_static()
     output = Path(options.output_file).expanduser()
     check_outputs({"output_file": output}, [])
     stem = output.with_name(f"{output.stem}_{time.strftime('%Y%m%d_%H%M%S')}")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +12,7 @@ from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError, within
 from ft_payload_estimator.model.affine import Affine
 from ft_payload_estimator.model.conventions import Conventions
+from ft_payload_estimator.model.dynamics import INERTIA_ENTRIES, inertial_load
 from ft_payload_estimator.model.findings import Finding
 from ft_payload_estimator.model.records import Corrections, Precompensated, Provenance, Values
 from ft_payload_estimator.model.rigid import clearly_negative, rigid_load
@@ -39,6 +40,10 @@ class Calibration(Values):
         bias_valid: False after a tare or a rollback, until the bias is measured again.
         extra: Keys of a loaded file that this version does not know.
         push_test: Plain values of the push test that confirmed sign and axes. Empty if none did.
+        partial_inertia_kgm2: Where a motion showed only some entries of the inertia tensor: each
+            by name, with its ``value`` and ``ci95``.
+        sensor_origin_m: From a fit in motion: the point about which the sensor gives its torques,
+            from the position that was logged, along the sensor's axes.
     """
 
     diagnostics: Mapping[str, Any] = field(default_factory=dict)
@@ -52,6 +57,10 @@ class Calibration(Values):
     bias_valid: bool = True
     extra: Mapping[str, Any] = field(default_factory=dict)
     push_test: Mapping[str, Any] = field(default_factory=dict)
+    partial_inertia_kgm2: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    sensor_origin_m: Floats | None = None
+
+    OPTIONAL: ClassVar = Values.OPTIONAL | {"sensor_origin_m": (3,)}
 
     @property
     def accepted(self) -> bool:
@@ -61,6 +70,12 @@ class Calibration(Values):
             and not clearly_negative(self.total_mass_kg, self.ci95.mass_kg if self.ci95 else 0.0)
             and not any(finding.blocking for finding in self.findings)
         )
+
+    @property
+    def is_dynamic(self) -> bool:
+        """Does it hold anything that only motion shows?"""
+        measured = (getattr(self, name) is not None for name in self.OPTIONAL)
+        return any(measured) or bool(self.partial_inertia_kgm2)
 
     @property
     def total_mass_kg(self) -> float:
@@ -85,6 +100,23 @@ class Calibration(Values):
             load=rigid_load(self.mass_kg, self.mass_kg * self.com_sensor_m) + more.load,
             bias=np.concatenate([self.force_bias_N, self.torque_bias_Nm]) + more.offset,
         )
+
+    def inertial_load(self) -> Floats:
+        """(6, 12) the wrench for each of the `motion_terms`, in N and N·m.
+
+        Entries of the inertia that were not measured count as zero. A compensated sensor is taken
+        to subtract its set payload's weight only, so the whole tool's inertia acts on it.
+        """
+        load, centre, inertia = self._affine.load, self.total_com_m, self.inertia_com_kgm2
+        if preset := self.precompensated:
+            moment = preset.mass_kg * preset.com_sensor_m
+            load = load + rigid_load(preset.mass_kg, moment) / self.conventions.wrench_gain
+        if inertia is None:
+            known = self.partial_inertia_kgm2
+            inertia = np.array([known[k]["value"] if k in known else 0.0 for k in INERTIA_ENTRIES])
+        if self.sensor_origin_m is not None:
+            centre = centre + self.sensor_origin_m
+        return inertial_load(load, centre, inertia)
 
     def compensate(self, wrench: ArrayLike, orientation: ArrayLike) -> Floats:
         """The external wrench along the sensor's axes, in N and N·m.

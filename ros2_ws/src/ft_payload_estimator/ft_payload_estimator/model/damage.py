@@ -8,16 +8,20 @@ import numpy as np
 
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.model.conventions import Conventions
+from ft_payload_estimator.model.dynamics import is_possible_inertia, tensor
 from ft_payload_estimator.model.records import Corrections, Precompensated, Values
 from ft_payload_estimator.version import FORMAT
 
 _FARTHEST_COM_M = 2.0
+_LONGEST_DELAY_S = 0.5
 # The keys of a written file in their order. All but the optional ones are always there.
+_OF_MOTION = (*Values.OPTIONAL, "partial_inertia_kgm2", "sensor_origin_m")
 KEYS = (
-    *("format", *Values.SHAPES, "diagnostics", "ci95", "conventions", "corrections", "findings"),
+    *("format", *Values.SHAPES, *_OF_MOTION),
+    *("diagnostics", "ci95", "conventions", "corrections", "findings"),
     *("held_out", "provenance", "precompensated", "push_test", "bias_valid"),
 )
-_OPTIONAL = ("ci95", "corrections", "precompensated", "push_test")
+_OPTIONAL = ("ci95", "corrections", "precompensated", "push_test", *_OF_MOTION)
 _SECTIONS = {
     "conventions": Conventions.declarations().keys(),
     "corrections": Corrections.SHAPES.keys(),
@@ -65,7 +69,8 @@ def _model(document: Mapping[Any, Any]) -> object:
 
 def check_own_keys(document: Mapping[Any, Any]) -> None:
     """Refuse a key that is not ours but was meant as one. Any other is the user's own."""
-    absent = [key for key in KEYS if key not in document]
+    # Files have long had keys of their users' own that look like those of motion.
+    absent = [key for key in KEYS if key not in document and key not in _OF_MOTION]
     for key, value in document.items():
         if key not in KEYS and (meant := _meant(str(key), value, absent)):
             raise InputError(
@@ -98,6 +103,24 @@ def check_loose_conventions(extra: Mapping[Any, Any], conventions: Conventions) 
     for key, value in conventions.as_mapping().items():
         if extra.get(key, value) != value:
             raise InputError("has no effect here", where=key, advice="Indent it under conventions.")
+
+
+def check_inertia(entries: Any, mass_kg: float) -> None:
+    """Refuse a tensor that no body has, or none of this mass that a wrist sensor can carry."""
+    if not is_possible_inertia(tensor(entries)):
+        problem = "is the inertia of no body: no moment may exceed the sum of the other two"
+        advice = "The order is ixx, iyy, izz, ixy, ixz, iyz."
+        raise InputError(problem, where="inertia_com_kgm2", advice=advice)
+    if sum(entries[:3]) / 2 > max(mass_kg, 0.1) * _FARTHEST_COM_M**2:
+        problem = f"is too large for a tool of {mass_kg:.3g} kg"
+        raise InputError(problem, where="inertia_com_kgm2", advice="Give it in kg·m².")
+
+
+def check_delay(delay_s: float) -> None:
+    """Refuse a delay that no driver has."""
+    if abs(delay_s) > _LONGEST_DELAY_S:
+        problem = f"is {delay_s:g} s, which no wrench's delay is"
+        raise InputError(problem, where="wrench_delay_s", advice="Give it in seconds.")
 
 
 def check_centre(key: str, com_m: Any, share: float) -> None:

@@ -9,12 +9,14 @@ from ft_payload_estimator.arrays import Floats, finite
 
 
 class Arrays:
-    """A record of read-only arrays, whose ``SHAPES`` are checked."""
+    """A record of read-only arrays, whose ``SHAPES`` are checked. ``OPTIONAL`` ones may be None."""
 
     SHAPES: ClassVar[dict[str, tuple[int, ...]]]
+    OPTIONAL: ClassVar[dict[str, tuple[int, ...]]] = {}
 
     def __post_init__(self) -> None:
-        for name, shape in self.SHAPES.items():
+        given = {k: shape for k, shape in self.OPTIONAL.items() if getattr(self, k) is not None}
+        for name, shape in (self.SHAPES | given).items():
             array = finite(name, getattr(self, name), *shape).copy()
             array.flags.writeable = False
             object.__setattr__(self, name, array if shape else float(array))
@@ -22,13 +24,22 @@ class Arrays:
 
 @dataclass(frozen=True, eq=False)
 class Values(Arrays):
-    """The rigid model's ten numbers, or the half-widths of their intervals."""
+    """The rigid model's ten numbers, or the half-widths of their intervals.
+
+    Attributes:
+        inertia_com_kgm2: If it was measured, the tensor's entries ixx, iyy, izz, ixy, ixz and iyz,
+            about the centre of mass and along the sensor's axes. It is always the whole tool's.
+        wrench_delay_s: If it was measured: a wrench stamped t acted at t − delay.
+    """
 
     mass_kg: float
     com_sensor_m: Floats
     force_bias_N: Floats
     torque_bias_Nm: Floats
+    inertia_com_kgm2: Floats | None = field(default=None, kw_only=True)
+    wrench_delay_s: float | None = field(default=None, kw_only=True)
 
+    OPTIONAL: ClassVar = {"inertia_com_kgm2": (6,), "wrench_delay_s": ()}
     SHAPES: ClassVar = {
         "mass_kg": (),
         "com_sensor_m": (3,),

@@ -11,6 +11,15 @@ from ft_payload_estimator.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
+class Track:
+    """Poses at their own stamps: (m,) seconds, (m, 3) metres and (m, 4) quaternions."""
+
+    t: Floats
+    position: Floats
+    orientation: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Samples:
     """Rows in time order, as the sensor and the robot reported them.
 
@@ -25,6 +34,9 @@ class Samples:
         name: (n,) the user's name for each row's pose, where that is not just its number.
         angles: (n, 3) radians, if the orientation was read from three angles. A fit that fails
             tries them in other conventions.
+        position: (n, 3) the sensor's origin in the base, in metres. Only motion uses it.
+        track: For poses that were logged apart from the wrenches. Motion is then taken from it,
+            because interpolated poses would lose some of their acceleration.
     """
 
     wrench: Floats
@@ -34,6 +46,8 @@ class Samples:
     validation: Bools | None = None
     name: NDArray[np.object_] | None = None
     angles: Floats | None = None
+    position: Floats | None = None
+    track: Track | None = None
 
     def __post_init__(self) -> None:
         wrench = finite("wrench", self.wrench, -1, 6)
@@ -48,8 +62,9 @@ class Samples:
         for name, kind in (("t", float), ("pose", int), ("validation", bool)):
             if (column := getattr(self, name)) is not None:
                 object.__setattr__(self, name, finite(name, column, rows).astype(kind, copy=False))
-        if self.angles is not None:
-            object.__setattr__(self, "angles", finite("angles", self.angles, rows, 3))
+        for name in ("angles", "position"):
+            if (column := getattr(self, name)) is not None:
+                object.__setattr__(self, name, finite(name, column, rows, 3))
         if self.name is not None:
             if np.shape(self.name) != (rows,):
                 raise InputError(f"name must have the shape ({rows},), not {np.shape(self.name)}")
@@ -59,11 +74,17 @@ class Samples:
         return len(self.wrench)
 
     def __getitem__(self, rows: slice | Ints | Bools) -> "Samples":
-        columns = (getattr(self, f.name) for f in fields(self))
-        return Samples(*(None if c is None else c[rows] for c in columns))  # type: ignore[arg-type]
+        columns = (getattr(self, name) for name in _COLUMNS)
+        return Samples(*(None if c is None else c[rows] for c in columns), self.track)  # type: ignore[arg-type, call-arg]
 
     @staticmethod
     def join(parts: Sequence["Samples"]) -> "Samples":
-        """Concatenate samples that have the same columns."""
-        columns = ([getattr(part, f.name) for part in parts] for f in fields(Samples))
-        return Samples(*(None if c[0] is None else np.concatenate(c) for c in columns))  # type: ignore[arg-type]
+        """Concatenate samples that have the same columns. Positions stay if every part has them."""
+        columns = {name: [getattr(part, name) for part in parts] for name in _COLUMNS}
+        if any(position is None for position in columns["position"]):
+            del columns["position"]
+        joined = {name: np.concatenate(c) for name, c in columns.items() if c[0] is not None}
+        return Samples(**joined, track=None)
+
+
+_COLUMNS = [f.name for f in fields(Samples) if f.name != "track"]

@@ -10,6 +10,7 @@ import numpy as np
 from ft_payload_estimator.errors import InputError, within
 from ft_payload_estimator.model import damage
 from ft_payload_estimator.model.conventions import Conventions
+from ft_payload_estimator.model.dynamics import INERTIA_ENTRIES
 from ft_payload_estimator.model.findings import Finding
 from ft_payload_estimator.model.records import Arrays, Corrections, Precompensated, Values
 from ft_payload_estimator.parameters import suggestion
@@ -35,6 +36,8 @@ def write_fields(values: Mapping[str, Any]) -> dict[str, Any]:
         "conventions": {k: conventions[k] for k in Conventions.__match_args__} | changed,
         "corrections": values["corrections"] or {},
         "push_test": values["push_test"] or None,
+        "partial_inertia_kgm2": values["partial_inertia_kgm2"] or None,
+        "ci95": values["ci95"] and {k: v for k, v in vars(values["ci95"]).items() if v is not None},
     }
     ours = {key: known[key] for key in damage.KEYS if known[key] is not None}
     return dict(_plain(ours | {k: v for k, v in values["extra"].items() if k not in ours}))
@@ -47,9 +50,12 @@ def read_fields(document: object) -> dict[str, Any]:
     damage.check_own_keys(rest)
     rest.pop("format", None)
     read = _arrays(rest, Values.SHAPES, "")
+    read |= _optional(rest, Values.OPTIONAL | {"sensor_origin_m": (3,)}, "")
+    read["partial_inertia_kgm2"] = _partial_inertia(rest.pop("partial_inertia_kgm2", None))
     for name, record in _RECORDS.items():
         if section := _mapping(rest.pop(name, None), name):
-            read[name] = record(**_arrays(section, record.SHAPES, f"{name}."))
+            optional = _optional(section, record.OPTIONAL, f"{name}.")
+            read[name] = record(**_arrays(section, record.SHAPES, f"{name}."), **optional)
             if section and name != "ci95":  # ignoring it would change the compensated wrench
                 key = str(next(iter(section)))
                 advice = suggestion(key, list(record.SHAPES))
@@ -69,6 +75,7 @@ def read_fields(document: object) -> dict[str, Any]:
     damage.check_loose_conventions(rest, read["conventions"])
     if not any(finding.blocking for finding in read["findings"]):
         _check_centres(read)
+        _check_motion(read)
     return {**read, "extra": rest}
 
 
@@ -80,6 +87,25 @@ def _check_centres(read: Mapping[str, Any]) -> None:
         hidden_kg += 4.0 * abs(preset.mass_kg)
     mass = abs(read["mass_kg"]) + 1e-12
     damage.check_centre("com_sensor_m", read["com_sensor_m"], mass / (mass + hidden_kg))
+
+
+def _check_motion(read: Mapping[str, Any]) -> None:
+    if "inertia_com_kgm2" in read:
+        preset = read["precompensated"].mass_kg if "precompensated" in read else 0.0
+        damage.check_inertia(read["inertia_com_kgm2"], read["mass_kg"] + preset)
+    damage.check_delay(read.get("wrench_delay_s", 0.0))
+    damage.check_centre("sensor_origin_m", read.get("sensor_origin_m", 0.0), 1.0)
+
+
+def _partial_inertia(value: object) -> dict[str, Any]:
+    entries = {}
+    for name, entry in _mapping(value, "partial_inertia_kgm2").items():
+        key = f"partial_inertia_kgm2.{name}"
+        if name not in INERTIA_ENTRIES:
+            advice = suggestion(str(name), list(INERTIA_ENTRIES))
+            raise InputError("unknown key", where=key, advice=advice)
+        entries[name] = _arrays(_mapping(entry, key), {"value": (), "ci95": ()}, f"{key}.")
+    return entries
 
 
 def _plain(value: Any) -> Any:
@@ -107,6 +133,12 @@ def _arrays(section: dict[Any, Any], shapes: Mapping[str, Any], prefix: str) -> 
             advice = f"These are required: {', '.join(shapes)}."
             raise InputError("the key is missing", where=prefix + key, advice=advice)
     return {key: _array(section.pop(key), shape, prefix + key) for key, shape in shapes.items()}
+
+
+def _optional(section: dict[Any, Any], shapes: Mapping[str, Any], prefix: str) -> dict[str, Any]:
+    """As `_arrays`, for keys that may be absent or empty."""
+    given = {key: section.pop(key, None) for key in shapes}
+    return {k: _array(v, shapes[k], prefix + k) for k, v in given.items() if v is not None}
 
 
 def _array(value: object, shape: tuple[int, ...], key: str) -> Any:

@@ -1,9 +1,9 @@
 """A calibration and its findings, for the terminal."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,6 +20,7 @@ from ft_payload_estimator.robot import flange_payload, flange_preset, preset_is_
 
 _POSES_SHOWN = 100
 _FORMS = {"kg": (1.0, 5), "mm": (1e3, 2), "N": (1.0, 3), "N·m": (1.0, 4)}  # scale, most decimals
+_FORMS |= {"g·m²": (1e3, 4), "ms": (1e3, 2)}
 
 
 class Value(NamedTuple):
@@ -65,7 +66,19 @@ def values(calibration: Calibration) -> list[Value]:
         *centres,
         Value.of("Force bias", "N", calibration.force_bias_N, ci95.get("force_bias_N")),
         Value.of("Torque bias", "N·m", calibration.torque_bias_Nm, ci95.get("torque_bias_Nm")),
+        *_of_motion(calibration, ci95),
     ]
+
+
+def _of_motion(calibration: Calibration, ci95: Mapping[str, Any]) -> Iterator[Value]:
+    if (inertia := calibration.inertia_com_kgm2) is not None:
+        widths = ci95.get("inertia_com_kgm2")
+        for label, at in (("Inertia xx, yy, zz", slice(3)), ("Inertia xy, xz, yz", slice(3, 6))):
+            yield Value.of(label, "g·m²", inertia[at], None if widths is None else widths[at])
+    for name, entry in calibration.partial_inertia_kgm2.items():
+        yield Value.of(f"Inertia {name[1:]}", "g·m²", entry["value"], entry["ci95"])
+    if calibration.wrench_delay_s is not None:
+        yield Value.of("Wrench delay", "ms", calibration.wrench_delay_s, ci95.get("wrench_delay_s"))
 
 
 def _from_flange(calibration: Calibration) -> list[Value]:
@@ -98,6 +111,8 @@ def quality(calibration: Calibration) -> dict[str, str]:
     parts = [f"{figures[key]} {key}" for key in ("poses", "model") if key in figures]
     if figures.get("poses") == 1:
         parts[0] = "1 pose"
+    if "seconds" in figures:
+        parts.insert(0, f"{figures['seconds']} s of motion")
     if "rank" in figures:
         parts.append(f"rank {figures['rank']} of {figures.get('required_rank', 10)}")
     if isinstance(condition := figures.get("condition_number"), int | float):

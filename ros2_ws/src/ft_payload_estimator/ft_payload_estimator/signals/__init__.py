@@ -6,6 +6,7 @@ from ft_payload_estimator.signals.contact import (
     RecentMean,
     magnitudes,
 )
+from ft_payload_estimator.signals.motion import Trajectory, fresh, track_of, with_noise_doubled
 from ft_payload_estimator.signals.settling import (
     MIN_SAMPLES,
     SHORTEST_WINDOW_S,
@@ -40,8 +41,10 @@ __all__ = [
     "RecentMean",
     "Settling",
     "SettlingTrace",
+    "Trajectory",
     "disturbance",
     "find_stretches",
+    "fresh",
     "has_trend",
     "is_level",
     "is_quiet",
@@ -50,4 +53,6 @@ __all__ = [
     "rotation_deg",
     "spread_and_change",
     "still_stretches",
+    "track_of",
+    "with_noise_doubled",
 ]

@@ -12,6 +12,7 @@ from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.io.samples.columns import ColumnRequest
 from ft_payload_estimator.io.samples.convert import LARGEST_VALUE
 from ft_payload_estimator.io.samples.joints import Arm, JointStates
+from ft_payload_estimator.io.samples.names import LENGTHS
 from ft_payload_estimator.io.samples.options import ReadOptions
 from ft_payload_estimator.io.samples.recording import Recording, Stream
 from ft_payload_estimator.io.samples.tf_tree import TfTree, check_quaternions, compose, seconds
@@ -30,6 +31,11 @@ _QUATERNIONS: dict[str, Callable[[Any], Any]] = {
     "geometry_msgs/msg/Quaternion": lambda m: m,
     "geometry_msgs/msg/TransformStamped": lambda m: m.transform.rotation,
     "sensor_msgs/msg/Imu": lambda m: m.orientation,
+}
+_POSITIONS: dict[str, Callable[[Any], Any]] = {
+    "geometry_msgs/msg/PoseStamped": lambda m: m.pose.position,
+    "geometry_msgs/msg/Pose": lambda m: m.position,
+    "geometry_msgs/msg/TransformStamped": lambda m: m.transform.translation,
 }
 
 
@@ -117,7 +123,7 @@ class _Contents:
     def __init__(self, where: str, request: ColumnRequest, options: ReadOptions) -> None:
         self._where, self._request, self._options = where, request, options
         self._wrench_topic = self._orientation_topic = self._frame = ""
-        self._wrenches, self._quaternions = array("d"), array("d")
+        self._wrenches, self._poses = array("d"), array("d")
         self._tree, self._joints = TfTree(where), JointStates(where)
 
     def pick(self, connections: Sequence[Any]) -> list[Any]:
@@ -150,12 +156,16 @@ class _Contents:
         elif connection.msgtype == _JOINT_STATE:
             self._joints.add(message, times)
         elif connection.msgtype == _ARRAY:
-            self._quaternions.extend(
-                (*times, *message.data[:4], *[np.nan] * (4 - len(message.data)))
-            )
+            self._poses.extend((*times, *[*message.data[:4], *[np.nan] * 7][:7]))
         else:
             q = _QUATERNIONS[connection.msgtype](message)
-            self._quaternions.extend((*times, q.x, q.y, q.z, q.w))
+            p = (
+                _POSITIONS[connection.msgtype](message)
+                if connection.msgtype in _POSITIONS
+                else None
+            )
+            self._poses.extend((*times, q.x, q.y, q.z, q.w))
+            self._poses.extend((np.nan,) * 3 if p is None else (p.x, p.y, p.z))
 
     def add_to(self, recording: Recording) -> None:
         """Hand over all that was gathered, on one clock."""
@@ -165,11 +175,13 @@ class _Contents:
         sensor = sensor or recording.frames.get("sensor_frame", "")
         links: list[tuple[Floats, bool]] = []
         if self._orientation_topic:
-            links = [(np.frombuffer(self._quaternions).reshape(-1, 6), False)]
-            check_quaternions(links[0][0][:, 2:], f"{self._where}, topic {self._orientation_topic}")
+            links = [(np.frombuffer(self._poses).reshape(-1, 9), False)]
+            check_quaternions(
+                links[0][0][:, 2:6], f"{self._where}, topic {self._orientation_topic}"
+            )
         elif self._request.orientation and self._options.urdf:
             arm = Arm(self._options.urdf, sensor, self._options.base_frame)
-            links = [(self._joints.orientations(arm), False)]
+            links = [(self._joints.poses(arm), False)]
             recording.frames |= arm.frames
         elif self._request.orientation:
             base, links = self._tree.chain(sensor, self._options.base_frame.lstrip("/"))
@@ -188,13 +200,16 @@ class _Contents:
             recording.wrench = Stream(wrenches[:, 2:], wrenches[:, clock])
         if moving:
             t = max(moving, key=len)[:, clock]
-            quaternions = compose(links, t, clock)
-            known = ~np.isnan(quaternions[:, 0])
+            poses = compose(links, t, clock)
+            known = ~np.isnan(poses[:, 0])
             if not known.any():
                 problem = f"the links of tf above {sensor!r} are never all known at one time"
                 advice = "Give --base-frame, the robot's own base."
                 raise InputError(problem, where=self._where, advice=advice)
-            recording.orientation = Stream(quaternions[known], t[known])
+            recording.orientation = Stream(poses[known, :4], t[known])
+            if np.isfinite(poses[known]).all():
+                unit = LENGTHS.get(self._options.position_unit, 1.0)  # some drivers break the rule
+                recording.position = poses[known, 4:] * (unit if self._orientation_topic else 1.0)
 
     def _check(self, wrenches: Floats) -> None:
         where = f"{self._where}, topic {self._wrench_topic}"

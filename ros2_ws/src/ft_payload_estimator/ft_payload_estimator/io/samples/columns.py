@@ -34,6 +34,7 @@ class ColumnRequest:
         option: The flag that gave ``columns``, for messages.
         wrench_source, orientation_source: Part of the headings to choose, among several.
         joints: The names of the joints, if those are to give the orientation.
+        position: Whether the position that goes with the orientation is wanted too.
     """
 
     wrench: bool = True
@@ -43,6 +44,7 @@ class ColumnRequest:
     wrench_source: str = ""
     orientation_source: str = ""
     joints: tuple[str, ...] = ()
+    position: bool = False
 
     def heading(self, text: str) -> Heading:
         """What a heading, or a name that the user gave, means."""
@@ -65,7 +67,7 @@ def choose(
     Raises:
         InputError: A column is missing or ambiguous, or has an unknown unit.
     """
-    headings = _from_one(_renamed(list(headings), request, where))
+    headings = _from_one(renamed(list(headings), request, where))
     if request.orientation and not request.joints and not has_orientation(headings):
         headings = _lettered(headings)
     chosen = _time(headings)
@@ -103,7 +105,7 @@ def _lettered(headings: list[Heading]) -> list[Heading]:
     return headings
 
 
-def _renamed(headings: list[Heading], request: ColumnRequest, where: str) -> list[Heading]:
+def renamed(headings: list[Heading], request: ColumnRequest, where: str) -> list[Heading]:
     """Apply NAME=HEADING. A name given that way is taken from no other column."""
     if "=" not in request.columns:
         return headings

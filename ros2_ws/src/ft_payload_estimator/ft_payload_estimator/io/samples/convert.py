@@ -2,16 +2,18 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
 
 from ft_payload_estimator.arrays import Bools, Floats
-from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.errors import InputError, within
 from ft_payload_estimator.io.samples import cells, names, net_ft
 from ft_payload_estimator.io.samples.joints import Arm
 from ft_payload_estimator.io.samples.options import ReadOptions
+from ft_payload_estimator.io.samples.positions import in_metres
 from ft_payload_estimator.io.samples.recording import Recording, Stream
 from ft_payload_estimator.io.samples.table import Table
 from ft_payload_estimator.model import quaternions_of
@@ -53,7 +55,7 @@ def add_table(table: Table, options: ReadOptions, arm: Arm | None, recording: Re
         rows = has_orientation if sparse else slice(None)
         part = _take(table, form, rows)
         if arm:
-            values = arm.quaternions(_joint_positions(part, form, arm, options))
+            values = _from_joints(part, form, arm, options, recording)
         elif form in names.CONVENTIONS:
             recording.angles = values = _radians(part, form, form, options)
             stated = names.CONVENTIONS[form] if options.angles == "auto" else options.angles
@@ -63,6 +65,31 @@ def add_table(table: Table, options: ReadOptions, arm: Arm | None, recording: Re
         else:
             values = _orientations(part, form)
         recording.orientation = Stream(values, None if t is None else t[rows])
+        recording.position_fault = recording.position_fault or table.position_fault
+        if "x" in table.columns:
+            with _for_motion(recording):
+                part = _take(table, names.POSITION, rows)
+                recording.position = _metres(part, names.POSITION, options, recording)
+
+
+@contextmanager
+def _for_motion(recording: Recording) -> Iterator[None]:
+    """Keep a fault of the positions for the one who needs them."""
+    try:
+        yield
+    except InputError as error:
+        recording.position_fault = error
+
+
+def _metres(
+    table: Table, form: Sequence[str], options: ReadOptions, recording: Recording
+) -> Floats:
+    values, notes = np.column_stack([table.columns[name] for name in form]), list[str]()
+    with within(table.where):
+        units = [table.units.get(name, "") for name in form]
+        values = in_metres(values, units, options.position_unit, notes)
+    recording.position_notes += [f"{table.where}: {note}" for note in notes]
+    return values
 
 
 def _from_counts(table: Table, options: ReadOptions) -> None:
@@ -199,15 +226,23 @@ def _radians(
     return _stacked(table, form)
 
 
-def _joint_positions(table: Table, form: Sequence[str], arm: Arm, options: ReadOptions) -> Floats:
-    """In rad. A sliding joint does not change the orientation, so it stays at zero."""
+def _from_joints(
+    table: Table, form: Sequence[str], arm: Arm, options: ReadOptions, recording: Recording
+) -> Floats:
+    """The quaternions. The positions, which alone depend on sliding joints, go to ``recording``."""
     kinds = dict(zip(form, (joint.kind for joint in arm.joints), strict=True))
-    turning = [name for name in form if kinds[name] != "prismatic"]
-    positions = np.zeros((len(table.lines), len(form)))
+    sliding = [name for name in form if kinds[name] == "prismatic"]
+    turning = [name for name in form if name not in sliding]
+    joints = np.zeros((len(table.lines), len(form)))
     if turning:  # a continuous joint may pass 2π in radians
         limited = [name for name in turning if kinds[name] == "revolute"] or turning
-        positions[:, np.isin(form, turning)] = _radians(table, turning, limited, options)
-    return positions
+        joints[:, np.isin(form, turning)] = _radians(table, turning, limited, options)
+    if sliding:
+        with _for_motion(recording):
+            joints[:, np.isin(form, sliding)] = _metres(table, sliding, options, recording)
+    poses = arm.poses(joints)
+    recording.position = None if recording.position_fault else poses[:, 4:]
+    return poses[:, :4]
 
 
 def _from_matrices(table: Table, matrices: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""The sensor's orientation from joint positions, through a URDF."""
+"""The sensor's pose from joint positions, through a URDF."""
 
 import math
 from array import array
@@ -40,14 +40,18 @@ class Arm:
         self.joints = [joint for joint in urdf.chain(self._sensor) if joint.name in moving]
         self.frames = Provenance(sensor_frame=self._sensor, base_frame=self._base)
 
-    def quaternions(self, positions: Floats) -> Floats:
-        """``base_R_sensor`` (n, 4) at (n, joints) positions in rad or m."""
+    def poses(self, positions: Floats) -> Floats:
+        """(n, 7) the quaternion of ``base_R_sensor`` and the sensor's origin.
+
+        ``positions`` (n, joints) are in rad or m.
+        """
         parts = []
         for rows in np.array_split(positions, 1 + len(positions) // _ROWS_AT_ONCE):
             named = {j.name: column for j, column in zip(self.joints, rows.T, strict=True)}
             base, sensor = (self._urdf.root_T_link(f, named) for f in (self._base, self._sensor))
             base_R_sensor = base[..., :3, :3].swapaxes(-1, -2) @ sensor[..., :3, :3]
-            parts.append(Rotation.from_matrix(base_R_sensor).as_quat())
+            origin = np.einsum("...ji,...j->...i", base[..., :3, :3], (sensor - base)[..., :3, 3])
+            parts.append(np.hstack([Rotation.from_matrix(base_R_sensor).as_quat(), origin]))
         return np.concatenate(parts)
 
 
@@ -64,8 +68,8 @@ class JointStates:
             if math.isfinite(position):
                 self._rows[name].extend((*times, position))
 
-    def orientations(self, arm: Arm) -> Floats:
-        """Rows (time received, stamp, quaternion), where every joint was logged near that time.
+    def poses(self, arm: Arm) -> Floats:
+        """Rows (time received, stamp, quaternion, origin), where every joint is known.
 
         Raises:
             InputError: A joint is missing, or the joints are never logged together.
@@ -81,4 +85,4 @@ class JointStates:
         if not known.any():
             problem = "the joint states never hold all of the arm's joints at one time"
             raise InputError(problem, where=self._where, advice="Record it again.")
-        return np.hstack([times[known], arm.quaternions(near[:, known, 2].T)])
+        return np.hstack([times[known], arm.poses(near[:, known, 2].T)])

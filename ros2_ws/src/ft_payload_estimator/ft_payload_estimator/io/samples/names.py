@@ -12,6 +12,7 @@ QUATERNION = ("qx", "qy", "qz", "qw")
 MATRIX = tuple(f"r{i}{j}" for i in "123" for j in "123")
 ANGLES = ("roll", "pitch", "yaw")
 ROTATION_VECTOR = ("rotvec_x", "rotvec_y", "rotvec_z")
+POSITION = ("x", "y", "z")
 GRAVITY = ("gx", "gy", "gz")
 FANUC = ("w", "p", "r")
 AXIS_ANGLES, LETTERS = ("rx", "ry", "rz"), ("a", "b", "c")
@@ -29,10 +30,10 @@ _POUND, _INCH = 4.4482216152605, 0.0254
 _FORCES = {"n": 1.0, "kn": 1e3, "mn": 1e-3, "dan": 10.0, "kgf": 9.80665, "gf": 9.80665e-3}
 _FORCES |= {"lbf": _POUND, "lb": _POUND, "lbs": _POUND, "ozf": _POUND / 16}
 _FORCES |= {"newton": 1.0, "newtons": 1.0, "klbf": 1e3 * _POUND}
-_LENGTHS = {"m": 1.0, "cm": 0.01, "mm": 1e-3, "in": _INCH, "ft": 12 * _INCH}
-_LENGTHS |= {"meter": 1.0, "meters": 1.0, "metre": 1.0, "metres": 1.0}
-_TORQUES = {f + arm: a * b for f, a in _FORCES.items() for arm, b in _LENGTHS.items()}
-_TORQUES |= {arm + f: _LENGTHS[arm] * _POUND for arm in ("in", "ft") for f in ("lb", "lbs", "lbf")}
+LENGTHS = {"m": 1.0, "cm": 0.01, "mm": 1e-3, "in": _INCH, "ft": 12 * _INCH}
+LENGTHS |= {"meter": 1.0, "meters": 1.0, "metre": 1.0, "metres": 1.0}
+_TORQUES = {f + arm: a * b for f, a in _FORCES.items() for arm, b in LENGTHS.items()}
+_TORQUES |= {arm + f: LENGTHS[arm] * _POUND for arm in ("in", "ft") for f in ("lb", "lbs", "lbf")}
 _ANGLES = dict.fromkeys(("deg", "degs", "degree", "degrees"), math.pi / 180)
 _ANGLES |= dict.fromkeys(("rad", "rads", "radian", "radians"), 1.0)
 TIMES = dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1.0)
@@ -43,7 +44,7 @@ UNITS: dict[str, dict[str, float]] = {
     **dict.fromkeys(WRENCH[:3], _FORCES | dict.fromkeys(COUNTS, 1.0)),
     **dict.fromkeys(WRENCH[3:], _TORQUES | dict.fromkeys(COUNTS, 1.0)),
     **{name: _ANGLES for form in CONVENTIONS for name in form},
-    **dict.fromkeys(JOINTS, _ANGLES | _LENGTHS),
+    **dict.fromkeys(JOINTS, _ANGLES | LENGTHS),
     "t": TIMES,
 }
 

@@ -39,6 +39,12 @@ class ReadOptions(Parameters):
         "R = Rx Ry Rz. auto: what the headings say, or else the one that fits the forces.",
         choices=("auto", *ANGLE_CHOICES),
     )
+    position_unit: str = parameter(
+        "auto",
+        "Of x, y, z and of sliding joints, if their headings have none. Only motion uses them. "
+        "auto: metres up to 8, and millimetres from 150.",
+        choices=("auto", "m", "cm", "mm", "in"),
+    )
     counts_per_N: float = parameter(0.0, "The scale of forces that are raw counts.", low=0.0)
     counts_per_Nm: float = parameter(0.0, "The scale of torques that are raw counts.", low=0.0)
     sheet: str = parameter("", "A workbook's sheet. Default: the only one with the columns.")

@@ -18,16 +18,20 @@ from ft_payload_estimator.io.samples.recording import Recording, Stream
 from ft_payload_estimator.io.samples.table import read_table
 from ft_payload_estimator.io.samples.workbook import is_workbook
 from ft_payload_estimator.io.text import PathLike
-from ft_payload_estimator.model import Conventions, Samples, quaternions_of
+from ft_payload_estimator.model import Conventions, Samples, Track, quaternions_of
 
 _Times = tuple[Floats, Floats]  # of the wrenches, and of the orientations
 
 
-def read_samples(path: PathLike, **options: Any) -> Samples:
+def read_samples(path: PathLike, *, motion: bool | None = None, **options: Any) -> Samples:
     """Read samples from a text table, an Excel workbook or a ROS bag.
 
     The keywords are the reading options of ``ft-payload fit``, such as ``columns`` and
     ``orientation_file``. Wrenches at times for which no orientation was logged are left out.
+
+    Args:
+        motion: By default the sensor's positions are read if they are there and usable. With True
+            a fault in them is an error, and with False they are skipped.
 
     Raises:
         InputError: The file is unreadable, faulty or ambiguous, or an option is wrong.
@@ -37,10 +41,13 @@ def read_samples(path: PathLike, **options: Any) -> Samples:
             options[name] = ",".join(value)
         elif name in ("orientation_file", "urdf"):
             options[name] = str(value or "")
-    return read_recording(path, ReadOptions.from_mapping(options)).raw(Conventions())
+    recording = read_recording(path, ReadOptions.from_mapping(options), motion=motion is not False)
+    if motion and recording.position_fault:
+        raise recording.position_fault
+    return recording.raw(Conventions())
 
 
-def read_recording(path: PathLike, options: ReadOptions) -> Recording:
+def read_recording(path: PathLike, options: ReadOptions, *, motion: bool = False) -> Recording:
     """As `read_samples`, with what a command needs to tell the user."""
     second, recording = options.orientation_file, Recording(str(path))
     request = ColumnRequest(
@@ -48,6 +55,7 @@ def read_recording(path: PathLike, options: ReadOptions) -> Recording:
         columns=options.columns,
         wrench_source=options.wrench_topic,
         orientation_source=options.orientation_topic or options.sensor_frame,
+        position=motion,
     )
     _read(str(path), request, options, recording)
     if second:
@@ -56,6 +64,8 @@ def read_recording(path: PathLike, options: ReadOptions) -> Recording:
         sheet = "" if is_workbook(str(path)) else options.sheet
         _read(second, request, replace(options, sheet=sheet), recording)
     where, how = (f"{path} and {second}", options.pair_by) if second else (str(path), "time")
+    if not motion:
+        recording.position = None
     _pair(recording, how, where)
     for key in ("sensor_frame", "base_frame"):
         if name := getattr(options, key):
@@ -92,6 +102,9 @@ def _pair(recording: Recording, how: str, where: str) -> None:
         orientation = quaternions_of(orientation, convention)
         recording.notes.append(note)
     if times is not None:
+        if recording.position is not None:
+            recording.track = Track(times[1], recording.position, orientation)
+            recording.position = None
         orientation = orientation_at(*times, orientation)
         if left_out := len(orientation) - len(_matched(~np.isnan(orientation[:, 0]), times, where)):
             recording.notes.append(

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from ft_payload_estimator.arrays import Bools, Floats, Ints
 from ft_payload_estimator.errors import InputError
-from ft_payload_estimator.model import TORQUE_UNITS, Conventions, Provenance, Samples
+from ft_payload_estimator.model import TORQUE_UNITS, Conventions, Provenance, Samples, Track
 
 
 class Stream(NamedTuple):
@@ -31,6 +31,10 @@ class Recording:
             wrench, or NaN.
         angles: (m, 3) radians, if the orientation was given so.
         angles_are_open: Their convention is still to be decided; ``orientation`` holds them.
+        position: (m, 3) metres for the rows of ``orientation``, if wanted and there.
+        track: In its place, the poses at their own stamps, if they were paired by time.
+        position_fault: What is wrong with the positions. It matters only to motion.
+        position_notes: As ``notes``, for motion.
         torque_scale: The factor that brought the torques from their stated unit to N·m.
         notes: What the user should know, such as an assumed unit or rows left out.
         frames: ``sensor_frame`` and ``base_frame``, if known.
@@ -47,6 +51,10 @@ class Recording:
     angles_are_open: bool = False
     along_base: bool = False
     compensated: bool = False
+    position: Floats | None = None
+    track: Track | None = None
+    position_fault: InputError | None = None
+    position_notes: list[str] = field(default_factory=list)
     torque_scale: float = 1.0
     notes: list[str] = field(default_factory=list)
     frames: Provenance = field(default_factory=Provenance)
@@ -64,7 +72,8 @@ class Recording:
         rows = slice(None) if self.kept.all() else self.kept
         wrench, t = self.wrench
         columns: list[Any] = [wrench, self.orientation.values, t, self.pose, self.validation]
-        columns = [c if c is None else c[rows] for c in (*columns, self.name, self.angles)]
+        columns += [self.name, self.angles, self.position]
+        columns = [*(c if c is None else c[rows] for c in columns), self.track]
         samples, stated = Samples(*columns), TORQUE_UNITS.get(conventions.torque_unit, 1.0)
         if self.along_base and not conventions.wrench_in_base_frame:
             sensor_R_base = Rotation.from_quat(samples.orientation).inv()

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from ft_payload_estimator.arrays import Bools, Floats, Ints
-from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.errors import InputError, within
 from ft_payload_estimator.io.samples import cells
-from ft_payload_estimator.io.samples.columns import ColumnRequest, choose
+from ft_payload_estimator.io.samples.columns import ColumnRequest, choose, renamed
 from ft_payload_estimator.io.samples.echo import echo_as_csv, is_echo
 from ft_payload_estimator.io.samples.json_lines import is_json_lines, json_lines_as_csv
 from ft_payload_estimator.io.samples.layout import Layout, find_layout, is_number, is_row, split
@@ -25,6 +25,8 @@ from ft_payload_estimator.io.samples.lines import (
     without_brackets,
 )
 from ft_payload_estimator.io.samples.matrices import matrices_as_csv, matrix_shape
+from ft_payload_estimator.io.samples.names import POSITION
+from ft_payload_estimator.io.samples.positions import position_columns
 from ft_payload_estimator.io.samples.workbook import is_workbook, sheets_as_csv
 
 MEND = "Mend or delete the row."
@@ -44,6 +46,7 @@ class Table:
         notes: What the user should know about how it was read.
         title: The text above the rows.
         labels: The texts of the column ``pose``, which holds their numbers from 1.
+        position_fault: Why the columns x, y and z are missing, although there are such columns.
     """
 
     where: str
@@ -54,6 +57,7 @@ class Table:
     notes: list[str]
     title: str
     labels: list[str]
+    position_fault: InputError | None = None
 
     def refuse(self, rows: Bools, problem: str, advice: str = MEND) -> None:
         """Raise InputError for the first of ``rows`` that is True, if any is."""
@@ -106,7 +110,14 @@ def _parse(
     head = next(blocks, [])
     layout = find_layout(head, request, path)
     at_header = f"{path}, line {layout.header_line}" if layout.header_line and first_line else path
-    chosen = choose(layout.headings, request, at_header)
+    chosen, position_fault = choose(layout.headings, request, at_header), None
+    if request.position and request.orientation and not request.joints:
+        try:
+            with within(at_header):
+                headings = renamed(list(layout.headings), request, at_header)
+                chosen |= position_columns(headings, chosen)
+        except InputError as error:  # it matters only to motion
+            position_fault = error
     parser = _Parser(layout, {n: i for n, (i, _) in chosen.items()}, head[layout.first :], path)
     columns, lines = {name: np.empty(total) for name in chosen}, np.empty(total, int)
     count, first = 0, layout.first + first_line
@@ -131,6 +142,7 @@ def _parse(
         notes,
         "\n".join(head[: layout.first]),
         list(parser.labels),
+        position_fault,
     )
     if parser.has_clock and table.columns["t"].max() <= cells.DAY_S:  # a log may pass midnight
         table.columns["t"] = np.unwrap(table.columns["t"], period=cells.DAY_S)
@@ -229,6 +241,8 @@ class _Parser:
         if column.dtype.kind in "fiu" and not np.isinf(numbers := column.to_numpy(float)).any():
             return np.asarray(numbers)
         read = self._texts.get(name, partial(cells.number, comma=self._comma))
+        if name in POSITION:
+            read = partial(_or_nan, read)
         codes, texts = column.astype(object).fillna("").factorize()
         values = []
         try:
@@ -255,3 +269,10 @@ class _Parser:
 
     def _error(self, problem: str, line: int, advice: str) -> InputError:
         return InputError(problem, where=f"{self._where}, line {line}", advice=advice)
+
+
+def _or_nan(read: Callable[[str], float], text: str) -> float:
+    try:
+        return read(text)
+    except ValueError:
+        return np.nan

@@ -1,4 +1,4 @@
-"""Orientations along a recorded tf tree."""
+"""Poses along a recorded tf tree."""
 
 from array import array
 from collections import defaultdict
@@ -18,7 +18,7 @@ def seconds(header: Any) -> float:
 
 
 class TfTree:
-    """The rotations of a bag's /tf and /tf_static."""
+    """The transforms of a bag's /tf and /tf_static."""
 
     def __init__(self, where: str) -> None:
         self._where = where
@@ -31,14 +31,15 @@ class TfTree:
         for link in message.transforms:
             child, q = link.child_frame_id.lstrip("/"), link.transform.rotation
             self._parents[child].add(link.header.frame_id.lstrip("/"))
-            self._rows[child].extend((received, seconds(link.header), q.x, q.y, q.z, q.w))
+            p, stamp = link.transform.translation, seconds(link.header)
+            self._rows[child].extend((received, stamp, q.x, q.y, q.z, q.w, p.x, p.y, p.z))
             if static:
                 self._static.add(child)
 
     def chain(self, sensor: str, base: str) -> tuple[str, list[tuple[Floats, bool]]]:
         """The base frame, and the links from it to the sensor.
 
-        A link is its rows (time received, stamp, quaternion), and whether it is static.
+        A link is its rows (time received, stamp, quaternion, origin), and whether it is static.
 
         Raises:
             InputError: A frame is unknown, or nothing that moves connects the two.
@@ -74,8 +75,10 @@ class TfTree:
         return frames
 
     def _link(self, frame: str, sign: float) -> Floats:
-        rows = np.frombuffer(self._rows[frame]).reshape(-1, 6) * [1, 1, sign, sign, sign, 1]
-        check_quaternions(rows[:, 2:], f"{self._where}, tf frame {frame}")
+        rows = np.frombuffer(self._rows[frame]).reshape(-1, 9) * [1, 1, *[sign] * 3, 1, *[sign] * 3]
+        check_quaternions(rows[:, 2:6], f"{self._where}, tf frame {frame}")
+        if sign < 0:
+            rows[:, 6:] = Rotation.from_quat(rows[:, 2:6]).apply(rows[:, 6:])
         return rows
 
 
@@ -94,13 +97,20 @@ def check_quaternions(quaternions: Floats, where: str) -> None:
 
 
 def compose(links: list[tuple[Floats, bool]], times: Floats, clock: int) -> Floats:
-    """The quaternions of a chain at ``times`` by its rows' column ``clock``; NaN where unknown."""
+    """A chain's quaternions and origins (n, 7) at ``times`` by its rows' column ``clock``.
+
+    They are NaN where unknown.
+    """
     total, known = Rotation.identity(), np.ones(len(times), bool)
+    origin = np.zeros((len(times), 3))
     for rows, static in links:
-        quaternions = rows[-1, 2:]
+        quaternions, offset = rows[-1, 2:6], rows[-1, 6:]
         if not static:
-            quaternions = orientation_at(times, rows[:, clock], rows[:, 2:])
+            quaternions = orientation_at(times, rows[:, clock], rows[:, 2:6])
             known &= ~np.isnan(quaternions[:, 0])
             quaternions[~known] = (0.0, 0.0, 0.0, 1.0)
+            ordered = rows[np.argsort(rows[:, clock], kind="stable")]
+            offset = np.array([np.interp(times, ordered[:, clock], c) for c in ordered.T[6:]]).T
+        origin += total.apply(offset.copy())
         total = total * Rotation.from_quat(quaternions)
-    return np.where(known[:, None], total.as_quat(), np.nan)
+    return np.where(known[:, None], np.hstack([total.as_quat(), origin]), np.nan)
