@@ -29,7 +29,8 @@ int main()
 {
   for (;;) {
     ft::Calibration c;
-    if (next() != 0.0) {
+    const int kind = static_cast<int>(next());  // 1: rigid; 2: in motion; 4: a tensor; 8: a load
+    if (kind & 1) {
       const double mass = next();
       const Eigen::Vector3d com = read(c.gravity_base);
       const ft::Wrench bias = read(c.bias);
@@ -48,7 +49,16 @@ int main()
     ft::Wrench wrench = read(c.bias);
     const Eigen::Quaterniond q(read(Eigen::Vector4d::Zero().eval()));
     static_assert(noexcept(ft::compensate(c, wrench, q, wrench)), "it must not throw");
-    std::printf("%d", static_cast<int>(ft::compensate(c, wrench, q, wrench)));
+    ft::Motion m;
+    if (kind & 2) m = {read(m.acceleration), read(m.acceleration), read(m.acceleration)};
+    if (kind & 4) {
+      const Eigen::Vector3d com = read(c.gravity_base);
+      c.set_body(com, read(c.frame_R_sensor));
+    }
+    if (kind & 8) c.inertial_load = read(c.inertial_load);
+    const ft::Status status =
+      kind & 2 ? ft::compensate(c, wrench, q, m, wrench) : ft::compensate(c, wrench, q, wrench);
+    std::printf("%d", static_cast<int>(status));
     for (int i = 0; i < 6; ++i) std::printf(" %.17g", wrench[i]);
     std::printf("\n");
   }

@@ -12,7 +12,9 @@ from ft_payload_estimator.robot import require_accepted
 
 __all__ = ["FORMATS", "Export", "ExportOptions", "export"]
 
-_ON_FLANGE = ("flange_to_sensor", "preset_com_flange_m", "adapter_mass_kg", "adapter_com_m")
+_ADAPTER = ("adapter_mass_kg", "adapter_com_m", "adapter_inertia_kgm2")
+_END_EFFECTOR = ("end_effector_mass_kg", "end_effector_com_m", "end_effector_inertia_kgm2")
+_ON_FLANGE = ("flange_to_sensor", "preset_com_flange_m", *_ADAPTER)
 
 # Each format's writer, and the options that it takes besides the names of frames.
 FORMATS: dict[str, tuple[Callable[[Calibration, ExportOptions], Export], tuple[str, ...]]] = {
@@ -23,7 +25,7 @@ FORMATS: dict[str, tuple[Callable[[Calibration, ExportOptions], Export], tuple[s
     "wrench-reference": (ros2_control.wrench_reference, ("node", "active_params")),
     "urdf": (robots.urdf, ()),
     "ur": (robots.ur, _ON_FLANGE),
-    "franka": (robots.franka, (*_ON_FLANGE, "end_effector_mass_kg", "end_effector_com_m")),
+    "franka": (robots.franka, (*_ON_FLANGE, *_END_EFFECTOR)),
 }
 
 

@@ -63,3 +63,14 @@ class ExportOptions(Parameters):
     end_effector_com_m: tuple[float, ...] = parameter(
         (), "franka: its centre of mass from the flange.", length=3, low=-2.0, high=2.0
     )
+    adapter_inertia_kgm2: tuple[float, ...] = parameter(
+        (),
+        "With a measured inertia: the adapter's ixx iyy izz ixy ixz iyz, about its centre and "
+        "along the flange's axes. Default: it counts as a point mass.",
+        length=6,
+        low=-10.0,
+        high=10.0,
+    )
+    end_effector_inertia_kgm2: tuple[float, ...] = parameter(
+        (), "franka: the same for the configured end effector.", length=6, low=-10.0, high=10.0
+    )

@@ -4,14 +4,13 @@ These never see the sensor's readings. They get the whole tool, and of the conve
 mounting rotation concerns them.
 """
 
-import math
-
 import numpy as np
 
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.export.document import Export, as_xml, as_yaml, quoted, xyz
 from ft_payload_estimator.export.frames import named_frame
+from ft_payload_estimator.export.inertia import by_name, inertia_of, stated_inertia, why_unmeasured
 from ft_payload_estimator.export.options import ExportOptions
 from ft_payload_estimator.model import Calibration
 from ft_payload_estimator.robot import (
@@ -24,7 +23,6 @@ from ft_payload_estimator.robot import (
     whole_tool,
 )
 
-STAND_IN_DENSITY = 1000.0  # kg/m³: a gripper is metal, and mostly air
 HEAVIEST_KG = 100.0  # far beyond what any UR or Franka lifts
 SAME_POINT_M = 0.001
 _SENSORS_OWN = "Not carried: the bias and the corrections, which belong to the sensor."
@@ -34,14 +32,14 @@ def urdf(calibration: Calibration, options: ExportOptions) -> Export:
     """The ``<inertial>`` of a link that coincides with the sensor frame."""
     frame, frame_T_sensor, check = named_frame(calibration, options.sensor_frame)
     tool = whole_tool(calibration).seen_from(frame_T_sensor)
-    moment, stand_in = _sphere(tool)
+    inertia, source = inertia_of(tool, calibration)
+    entries = " ".join(f'{name}="{value!r}"' for name, value in sorted(by_name(inertia).items()))
     origin = " ".join(repr(float(value)) for value in tool.com_m)
     element = (
         "<inertial>\n"
         f'  <origin xyz="{origin}" rpy="0 0 0"/>\n'
         f'  <mass value="{tool.mass_kg!r}"/>\n'
-        f'  <inertia ixx="{moment!r}" ixy="0.0" ixz="0.0" iyy="{moment!r}" iyz="0.0" '
-        f'izz="{moment!r}"/>\n'
+        f"  <inertia {entries}/>\n"
         "</inertial>\n"
     )
     use = (
@@ -52,14 +50,22 @@ def urdf(calibration: Calibration, options: ExportOptions) -> Export:
         check = "That frame is the pendant's TCP and no link. For the flange, export for tool0."
     ci95 = calibration.ci95
     known = _uncertainty(ci95.mass_kg, ci95.com_sensor_m) if ci95 else ""
-    return as_xml(element, [use, check, stand_in, _SENSORS_OWN, known])
+    return as_xml(element, [use, check, _other_origin(calibration), source, _SENSORS_OWN, known])
 
 
 def ur(calibration: Calibration, options: ExportOptions) -> Export:
     """The request of ``ur_msgs/srv/SetPayload``."""
     load, notes = _on_flange(calibration, options, "tool0 (ur_description's flange is rotated)")
     use = "A ur_msgs/srv/SetPayload request for /io_and_status_controller/set_payload."
-    notes.append("Not carried: an inertia tensor, which static poses cannot give.")
+    values = {"mass": load.mass_kg, "center_of_gravity": xyz(load.com_m)}
+    if load.inertia_kgm2 is not None:
+        inertia, source = inertia_of(load, calibration)
+        values |= by_name(inertia)
+        notes.append(f"{source} Drivers before 3.8.0 take none: delete ixx to iyz for them.")
+    elif calibration.is_dynamic:
+        notes.append(f"{why_unmeasured(calibration)}, so none is carried.")
+    else:
+        notes.append("Not carried: an inertia tensor, which static poses cannot give.")
     notes.append("Setting a payload tares a UR's own sensor, which ends a calibration of it.")
     if calibration.precompensated:
         centre = ",".join(f"{value:z.5f}" for value in load.com_m)
@@ -67,34 +73,42 @@ def ur(calibration: Calibration, options: ExportOptions) -> Export:
             f"Once it is set, calibrate again with preset_mass_kg:={load.mass_kg:.4f} and "
             f"preset_com_flange_m:=[{centre}]. preset_com_m is another thing: it is from the TCP."
         )
-    return as_yaml({"mass": load.mass_kg, "center_of_gravity": xyz(load.com_m)}, [use, *notes])
+    return as_yaml(values, [use, *notes])
 
 
 def franka(calibration: Calibration, options: ExportOptions) -> Export:
     """The request of ``franka_msgs/srv/SetLoad``: what the configured end effector lacks."""
     load, notes = _on_flange(calibration, options, "link8")
-    if not options.end_effector_mass_kg:
+    mass_kg = options.end_effector_mass_kg
+    own = stated_inertia(options.end_effector_inertia_kgm2, mass_kg, "end-effector", calibration)
+    if not mass_kg:
         notes.append(
             "This assumes that no end effector is configured. The robot adds the two, so pass a "
             "configured one with --end-effector-mass-kg and --end-effector-com-m."
         )
     elif not options.end_effector_com_m:
         raise InputError("--end-effector-mass-kg needs --end-effector-com-m")
-    elif options.end_effector_mass_kg > load.mass_kg:
+    elif mass_kg > load.mass_kg:
         raise InputError(
             f"the configured end effector is heavier than all that is there, {load.mass_kg:.4f} kg",
             advice="Check --adapter-mass-kg, or configure a lighter end effector.",
         )
     else:
-        load += Body(-options.end_effector_mass_kg, np.array(options.end_effector_com_m))
-    moment, stand_in = _sphere(load)
+        centre = np.array(options.end_effector_com_m)
+        load += Body(-mass_kg, centre, inertia_kgm2=None if own is None else -own)
+        if own is None and load.inertia_kgm2 is not None:
+            notes.append(
+                "The end effector was taken away as a point mass, so the robot counts its own "
+                "inertia twice. Pass that as --end-effector-inertia-kgm2."
+            )
+    inertia, source = inertia_of(load, calibration)
     values = {
         "mass": load.mass_kg,
         "center_of_mass": load.com_m,
-        "load_inertia": (moment * np.eye(3)).ravel(order="F"),
+        "load_inertia": inertia.ravel(order="F"),
     }
     use = "A franka_msgs/srv/SetLoad request for /service_server/set_load."
-    return as_yaml(values, [use, *notes, stand_in])
+    return as_yaml(values, [use, *notes, source])
 
 
 def _on_flange(
@@ -110,13 +124,17 @@ def _on_flange(
         f"Measured from {'the flange given' if options.flange_to_sensor else origin}. The robot "
         f"means {flange}; if that is another frame, pass --flange-to-sensor.",
         _set_payload(calibration, options, sensor_m),
+        _other_origin(calibration),
         _SENSORS_OWN,
         _uncertainty(payload.mass_ci95_kg, payload.com_ci95_m) if calibration.ci95 else "",
     ]
     load: Body = payload
-    if options.adapter_mass_kg:
-        centre = np.array(options.adapter_com_m or sensor_m / 2)
-        load += Body(options.adapter_mass_kg, centre)
+    mass_kg = options.adapter_mass_kg
+    own = stated_inertia(options.adapter_inertia_kgm2, mass_kg, "adapter", calibration)
+    if mass_kg:
+        load += Body(mass_kg, np.array(options.adapter_com_m or sensor_m / 2), inertia_kgm2=own)
+        if own is None and load.inertia_kgm2 is not None:
+            notes.append("The adapter counts as a point mass. --adapter-inertia-kgm2 mends that.")
     elif calibration.precompensated is None:
         notes.append(
             "NOT INCLUDED: the sensor's body and adapter, which it cannot weigh. Each 0.1 kg of "
@@ -144,11 +162,12 @@ def _set_payload(calibration: Calibration, options: ExportOptions, sensor_m: Flo
     )
 
 
-def _sphere(body: Body) -> tuple[float, str]:
-    radius = (3 * body.mass_kg / (4 * math.pi * STAND_IN_DENSITY)) ** (1 / 3)
-    return float(0.4 * body.mass_kg * radius**2), (
-        f"Static poses give no inertia tensor. A solid sphere of radius {1000 * radius:.0f} mm "
-        "stands in for it, which is too little for a long tool. Static loads are not affected."
+def _other_origin(calibration: Calibration) -> str:
+    if all(finding.code != "position_offset" for finding in calibration.findings):
+        return ""
+    return (
+        "CHECK the sensor frame's origin. The centre of mass is from the point about which the "
+        "sensor gives its torques, and the calibration's log had the position of another point."
     )
 
 

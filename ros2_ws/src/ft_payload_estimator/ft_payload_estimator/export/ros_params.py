@@ -30,6 +30,9 @@ def ros_params(calibration: Calibration, options: ExportOptions) -> Export:
             "torque_bias": calibration.torque_bias_Nm,
             "gravity_base": calibration.conventions.gravity_base,
         }
+        if calibration.inertia_com_kgm2 is not None:
+            payload["inertia_com"] = calibration.inertia_com_kgm2
+            notes.append("payload.inertia_com is ixx iyy izz ixy ixz iyz about the centre of mass.")
         if calibration.precompensated:
             payload["total_mass"] = calibration.total_mass_kg
             payload["total_com_sensor"] = calibration.total_com_m
@@ -51,5 +54,10 @@ def ros_params(calibration: Calibration, options: ExportOptions) -> Export:
     if any(calibration.conventions.wrench_base_rpy_deg):
         payload["affine"]["base_R_wrench"] = affine.base_R_wrench.ravel()
         notes.append("The node MUST read payload.affine.base_R_wrench, which is rarely present.")
+    if calibration.is_dynamic:
+        payload["affine"]["inertial_load"] = calibration.inertial_load().ravel() + 0.0
+    if calibration.wrench_delay_s is not None:
+        payload["wrench_delay_s"] = calibration.wrench_delay_s
+        notes.append("Pair each wrench with the motion of payload.wrench_delay_s before its stamp.")
     notes.append(losses.only_difference(calibration))
     return as_parameters(options.node or "/**", {"payload": payload}, notes)

@@ -44,6 +44,7 @@ class HoldingModel:
         urdf_joints: Every joint of the URDF, by name.
         effort_limits: Infinite where the URDF gives none.
         arm_has_mass: False if the URDF gives no moving link a mass.
+        model: Pinocchio's. The tool has its measured inertia, and the arm's links are point masses.
     """
 
     def __init__(
@@ -59,7 +60,7 @@ class HoldingModel:
         link, tool = _attachment(calibration, tool, frame, robot.links)
         self.joints, self.replaced_links = tuple(robot.arm_joints(link)), tuple(robot.subtree(link))
         self.urdf_joints = {joint.name: joint for joint in robot.joints.values()}
-        self._model = model = _build(robot, self.replaced_links)
+        self.model = model = _build(robot, self.replaced_links)
         self.arm_has_mass = any(inertia.mass > 0 for inertia in list(model.inertias)[1:])
         self._attach(link, tool)
         self._data = model.createData()
@@ -87,18 +88,19 @@ class HoldingModel:
             if not math.isfinite(value := positions.get(name, 0.0)):
                 raise InputError(f"the position of {name} is {value}")
             q[index : index + size] = value if size == 1 else (math.cos(value), math.sin(value))
-        torques = pin.rnea(self._model, self._data, q, self._zero, self._zero)
+        torques = pin.rnea(self.model, self._data, q, self._zero, self._zero)
         return np.array(torques).reshape(-1)[self._rows]
 
     def _attach(self, link: str, tool: Body) -> None:
-        frame = self._model.frames[self._model.getFrameId(link, pin.FrameType.BODY)]
+        frame = self.model.frames[self.model.getFrameId(link, pin.FrameType.BODY)]
         joint = frame.parentJoint if hasattr(frame, "parentJoint") else frame.parent  # Pinocchio 2
-        inertia = pin.Inertia(tool.mass_kg, tool.com_m, np.zeros((3, 3)))
-        self._model.appendBodyToJoint(joint, inertia, frame.placement)
+        own = np.zeros((3, 3)) if tool.inertia_kgm2 is None else tool.inertia_kgm2
+        inertia = pin.Inertia(tool.mass_kg, tool.com_m, (own + own.T) / 2)
+        self.model.appendBodyToJoint(joint, inertia, frame.placement)
 
     def _set_gravity(self, calibration: Calibration) -> None:
         """The calibration has gravity in its base frame, which need not be the URDF's root."""
-        model, gravity = self._model, np.array(calibration.conventions.gravity_base)
+        model, gravity = self.model, np.array(calibration.conventions.gravity_base)
         base = recorded_frame(calibration, "base_frame")
         if base and model.existFrame(base, pin.FrameType.BODY):
             pin.framesForwardKinematics(model, self._data, self._neutral)

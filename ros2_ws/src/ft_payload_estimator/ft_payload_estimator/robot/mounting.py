@@ -1,6 +1,6 @@
 """The calibrated tool as a body, and the frames between it and the robot."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from ft_payload_estimator.arrays import Floats, finite
 from ft_payload_estimator.errors import InputError
-from ft_payload_estimator.model import Calibration
+from ft_payload_estimator.model import Calibration, parallel_axis, tensor
 
 NO_MASS_KG = 1e-6
 UR_TCP = "tool0_controller"  # the frame of a UR's built-in sensor
@@ -16,20 +16,37 @@ UR_TCP = "tool0_controller"  # the frame of a UR's built-in sensor
 
 @dataclass(frozen=True, eq=False)
 class Body:
-    """A mass and its centre. Adding a negative mass takes a part away."""
+    """A mass and its centre. Adding a negative mass takes a part away.
+
+    Attributes:
+        inertia_kgm2: (3, 3) about the centre, if it is known. A sum has one if its first body
+            has; a second without one then counts as a point mass.
+    """
 
     mass_kg: float
     com_m: Floats
+    inertia_kgm2: Floats | None = field(default=None, kw_only=True)
 
     def __add__(self, other: "Body") -> "Body":
         mass = self.mass_kg + other.mass_kg
         if abs(mass) < NO_MASS_KG:
             return Body(0.0, np.zeros(3))
-        return Body(mass, (self.mass_kg * self.com_m + other.mass_kg * other.com_m) / mass)
+        com, inertia = (self.mass_kg * self.com_m + other.mass_kg * other.com_m) / mass, None
+        if self.inertia_kgm2 is not None:
+            inertia = self._inertia_about(com) + other._inertia_about(com)
+        return Body(mass, com, inertia_kgm2=inertia)
+
+    def _inertia_about(self, point_m: Floats) -> Floats:
+        own = 0.0 if self.inertia_kgm2 is None else self.inertia_kgm2
+        return own + parallel_axis(self.mass_kg, self.com_m - point_m)
 
     def seen_from(self, parent_T_frame: Floats) -> "Body":
-        """The same body in another frame's coordinates."""
-        return Body(self.mass_kg, parent_T_frame[:3, :3] @ self.com_m + parent_T_frame[:3, 3])
+        """The same body in another frame's coordinates: r′ = R r + p, and I′ = R I Rᵀ."""
+        rotation, own = parent_T_frame[:3, :3], self.inertia_kgm2
+        inertia = None if own is None else rotation @ own @ rotation.T
+        return Body(
+            self.mass_kg, rotation @ self.com_m + parent_T_frame[:3, 3], inertia_kgm2=inertia
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,8 +105,13 @@ def whole_tool(calibration: Calibration) -> Body:
             advice="Calibrate again, or fit the run's samples.csv again, with the set payload as "
             "preset_mass_kg and its centre, or with preset_is_zero if none is set.",
         )
-    mass = calibration.total_mass_kg
-    return Body(max(mass, 0.0), calibration.conventions.frame_R_sensor @ calibration.total_com_m)
+    entries, frame_T_sensor = calibration.inertia_com_kgm2, np.eye(4)
+    frame_T_sensor[:3, :3] = calibration.conventions.frame_R_sensor
+    mass, inertia = (
+        max(calibration.total_mass_kg, 0.0),
+        None if entries is None else tensor(entries),
+    )
+    return Body(mass, calibration.total_com_m, inertia_kgm2=inertia).seen_from(frame_T_sensor)
 
 
 def flange_payload(calibration: Calibration) -> Payload:
@@ -103,12 +125,12 @@ def flange_payload(calibration: Calibration) -> Payload:
     flange_T_sensor = require_flange_T_sensor(calibration)
     tool = whole_tool(calibration).seen_from(flange_T_sensor)
     if (ci95 := calibration.ci95) is None:
-        return Payload(tool.mass_kg, tool.com_m, 0.0, np.zeros(3))
+        return Payload(tool.mass_kg, tool.com_m, 0.0, np.zeros(3), inertia_kgm2=tool.inertia_kgm2)
     rotation = flange_T_sensor[:3, :3] @ calibration.conventions.frame_R_sensor
     spread = calibration.provenance.get("flange_T_sensor_spread_m", 0.0)
     width = np.sqrt(rotation**2 @ ci95.com_sensor_m**2)
     width += np.abs(finite("provenance.flange_T_sensor_spread_m", spread))
-    return Payload(tool.mass_kg, tool.com_m, ci95.mass_kg, width)
+    return Payload(tool.mass_kg, tool.com_m, ci95.mass_kg, width, inertia_kgm2=tool.inertia_kgm2)
 
 
 def flange_preset(calibration: Calibration) -> Body:
