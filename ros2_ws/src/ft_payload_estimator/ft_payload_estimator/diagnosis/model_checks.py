@@ -33,6 +33,8 @@ def model_findings(
         small = Rotation.from_rotvec(model.point.mounting).as_matrix()
         advice = mounting_advice(rpy_deg(conventions.frame_R_sensor @ small))
         message = f"The sensor's axes are turned {angle:.1f}° from its frame. {fate}"
+        if angle < 2 * _NOTABLE_DEG["mounting"]:
+            advice += " Strong cross-talk between the axes reads alike."
         findings.append(Finding("mounting_rotation", message, advice))
     if angle := _notable_deg(model, "tilt"):
         advice = f"Level the base, or {stating('gravity_base', tuple(model.gravity_base))}."
@@ -45,7 +47,8 @@ def model_findings(
             f"The force axes' gains differ by {2 * least:.1%}, which gain_tolerance does not "
             f"allow. {fate} The intervals assume ±{least:.1%}."
         )
-        findings.append(Finding("gain_error", message, "State the sensor's real gain_tolerance."))
+        advice = "State the sensor's real gain_tolerance. Cross-talk from the torques reads alike."
+        findings.append(Finding("gain_error", message, advice))
     return findings
 
 
