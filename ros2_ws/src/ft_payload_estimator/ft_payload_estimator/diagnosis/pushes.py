@@ -47,7 +47,7 @@ def push_axis(direction: str, frames: Affine, orientation: Floats) -> Floats:
     words = push_words(direction)
     if direction in ("down", "up"):
         down = unit(frames.gravity(orientation))
-        return down if direction == "down" else -down
+        return np.asarray(down if direction == "down" else -down)
     if direction.startswith("sensor"):
         return _AXES[direction[-2:]]
     if len(orientation) == 3:
