@@ -9,7 +9,7 @@ from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.model import Affine, Samples, unit
 
 PUSHES = ("down", "+x")
-_AXES = {
+_AXES: dict[str, Floats] = {
     f"{sign}{axis}": float(f"{sign}1") * np.eye(3)[index]
     for index, axis in enumerate("xyz")
     for sign in "+-"
@@ -47,7 +47,7 @@ def push_axis(direction: str, frames: Affine, orientation: Floats) -> Floats:
     words = push_words(direction)
     if direction in ("down", "up"):
         down = unit(frames.gravity(orientation))
-        return np.asarray(down if direction == "down" else -down)
+        return down if direction == "down" else -down
     if direction.startswith("sensor"):
         return _AXES[direction[-2:]]
     if len(orientation) == 3:
