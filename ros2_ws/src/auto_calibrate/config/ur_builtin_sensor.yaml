@@ -9,8 +9,8 @@
     # The robot subtracts the payload that is set on it, so the fit sees only the difference.
     # State that payload as the pendant shows it, in kg and metres from the flange, and the total
     # is reported and exported. Leave both out if the driver reports it (after 3.8.0).
-    preset_mass_kg: 1.0
-    preset_com_flange_m: [0.0, 0.0, 0.05]
+    # preset_mass_kg: 1.0
+    # preset_com_flange_m: [0.0, 0.0, 0.05]
 
     # Called once, at the reference pose. It ends every bias that was measured before.
     tare_service: io_and_status_controller/zero_ftsensor
