@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>cpp_compensator</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>An example: payload compensation in a C++ node.</description>
   <maintainer email="maintainers@example.org">The auto_calibrate contributors</maintainer>
   <license>MIT</license>

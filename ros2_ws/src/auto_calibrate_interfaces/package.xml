@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>auto_calibrate_interfaces</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>The Calibrate action of auto_calibrate's recalibration service.</description>
   <maintainer email="maintainers@example.org">The auto_calibrate contributors</maintainer>
   <license>MIT</license>

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>ft_payload_estimator</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Estimates and removes a tool's weight and a force/torque sensor's bias. Never moves anything.</description>
   <maintainer email="maintainers@example.org">The auto_calibrate contributors</maintainer>
   <license>MIT</license>

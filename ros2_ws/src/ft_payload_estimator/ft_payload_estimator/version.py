@@ -2,7 +2,7 @@
 
 from ft_payload_estimator.errors import InputError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 FORMAT = 1
 
 
