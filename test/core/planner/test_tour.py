@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from auto_calibrate.planner import TourOptions, plan_tour
+from auto_calibrate.planner import Chain, TourOptions, plan_tour
 from auto_calibrate.poses import Pose, PoseSet, load_pose_set
-from auto_calibrate.sim import build_cell
+from auto_calibrate.sim import build_cell, urdf_path
 from auto_calibrate.sim.arm.paths import travel_time
 from auto_calibrate.sim.scenario import ArmSpec, Obstacle, Scenario
 from ft_payload_estimator import InputError
 from ft_payload_estimator.model import angle_deg, tilt_deg
+from ft_payload_estimator.robot import pose_matrix
 from support.arms import seven_joint_arm
 from support.optimal_design import gravity_of
 
@@ -230,3 +231,13 @@ def test_a_path_beyond_a_bound_is_named(arm):
         away = arm.start + turn * np.eye(6)[joint]
         assert words in tour.allows(np.array([arm.start, away, arm.start]))
         assert tour.allows(np.array([arm.start, (arm.start + away) / 2])) == ""
+
+
+def test_a_wrench_that_is_reported_at_a_far_tcp_gives_the_same_tour(arm):
+    far = Arm()
+    flange_T_tcp = pose_matrix([0.1, 0.0, 0.5, 0.0, 0.0, 0.0])
+    far.chain = Chain(urdf_path().read_text(), arm.chain.joint_names, "ft_sensor", flange_T_tcp)
+    far.chain.body_m = -flange_T_tcp[:3, 3]
+    poses = PoseSet("three", THREE)
+    tours = [joints_of(each.plan(poses, max_sensor_shift_m=0.1)) for each in (arm, far)]
+    np.testing.assert_allclose(*tours, atol=1e-6)

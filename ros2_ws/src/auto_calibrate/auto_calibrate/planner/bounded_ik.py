@@ -27,6 +27,7 @@ class BoundedIK:
     def __init__(
         self, options: TourOptions, chain: Chain, start: Floats, gravity_base: Floats
     ) -> None:
+        chain = chain.to_body()  # the bound is on the sensor, wherever its wrench is reported
         self.options, self.chain = options, chain
         self.start = finite("the arm's joint values", start, len(chain.joint_names))
         gravity = finite("gravity_base", gravity_base, 3)

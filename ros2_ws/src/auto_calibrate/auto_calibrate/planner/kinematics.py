@@ -1,5 +1,6 @@
 """Where the sensor is for given joint values."""
 
+import copy
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -18,6 +19,8 @@ class Chain:
         joint_names: The order of every joint vector.
         lower, upper: Position limits, infinite for a continuous joint.
         revolute: False for a joint that slides.
+        body_m: Where the sensor itself is in its frame. That is not the origin on a robot that
+            reports its wrench at the tool centre point.
     """
 
     def __init__(
@@ -41,6 +44,7 @@ class Chain:
             if not model.existJointName(name) or model.joints[model.getJointId(name)].nv != 1:
                 raise InputError(f"the URDF has no revolute or prismatic joint {name!r}")
         self.joint_names, self._named_states = tuple(joint_names), named_states
+        self.body_m = np.zeros(3)
         joints = [model.joints[model.getJointId(name)] for name in joint_names]
         columns = [joint.idx_v for joint in joints]
         limits = [
@@ -84,6 +88,13 @@ class Chain:
             for name, values in states
             if set(self.joint_names) <= set(values)
         ]
+
+    def to_body(self) -> "Chain":
+        """This chain, ending at `body_m` with the same axes."""
+        chain = copy.copy(self)
+        chain._at_zero, chain.body_m = self._at_zero.copy(), np.zeros(3)
+        chain._at_zero[:3, 3] += self._at_zero[:3, :3] @ self.body_m
+        return chain
 
     def base_T_sensor(self, joints: Floats) -> Floats:
         """The sensor's pose in the base frame: (..., 4, 4) for joints (..., dof).

@@ -26,6 +26,7 @@ from auto_calibrate.ros.robot_model import RobotModel
 from auto_calibrate.routine import ArmStatus, CellError, Latest, Motion, PlanningError, Trajectory
 from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.robot import UR_TCP
 
 _ANSWER_S = 60.0
 _START_TOLERANCE = "trajectory_execution.allowed_start_tolerance"
@@ -210,6 +211,8 @@ class MoveItArm:
             named_states=self._robot.named_states,
         )
         self.chain.lower, self.chain.upper = lower, upper  # MoveIt's may be tighter than the URDF's
+        if mounting.frame.endswith(UR_TCP):
+            self.chain.body_m = np.linalg.inv(mounting.flange_T_sensor)[:3, 3]
 
     def _set_tool(self, text: str) -> None:
         shape, group = parse_tool_shape(text), self._mounting.group
