@@ -241,3 +241,14 @@ def test_a_wrench_that_is_reported_at_a_far_tcp_gives_the_same_tour(arm):
     poses = PoseSet("three", THREE)
     tours = [joints_of(each.plan(poses, max_sensor_shift_m=0.1)) for each in (arm, far)]
     np.testing.assert_allclose(*tours, atol=1e-6)
+
+
+def test_an_upright_arm_is_calibrated_upright_unless_down_is_asked_for():
+    upright = Arm()
+    upright.chain, upright.start = seven_joint_arm()[0], np.zeros(7)
+    upright.is_free = lambda joints: np.ones(len(joints), dtype=bool)
+    tilts = tilt_deg(upright.down(joints_of(upright.plan())), up=True)
+    assert tilts[0] < 0.02
+    assert 50 < tilts.max() <= 60.02
+    with pytest.raises(InputError, match="set reference to up"):
+        upright.plan(reference="down")

@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
     pose_set = None if args.pose_set is None else load_pose_set(args.pose_set)
     reference = settings.tour.reference if pose_set is None else pose_set.reference
     arm = args.urdf and load_description(args.urdf, args.sensor_frame, args.srdf)
-    simulation = build_cell(scenario, args.seed, arm, reference)
+    simulation = build_cell(scenario, args.seed, arm, "up" if reference == "up" else "down")
     store = None if args.store is None else Store(args.store, rehearsal=True)
     # A full disk would swallow the progress too, where that is sent to a file.
     quiet = any(fault.kind == "disk_full" for fault in scenario.faults)

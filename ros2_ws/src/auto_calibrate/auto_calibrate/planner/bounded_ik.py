@@ -33,7 +33,7 @@ class BoundedIK:
         gravity = finite("gravity_base", gravity_base, 3)
         if not gravity.any():
             raise InputError("gravity is zero", where="gravity_base", advice="Give it in m/s².")
-        self.sign = 1.0 if options.reference == "down" else -1.0
+        self.sign = -1.0 if options.reference == "up" else 1.0
         vertical = self.sign * gravity / np.linalg.norm(gravity)
         pose = chain.base_T_sensor(self.start)
         self._origin = pose[:3, 3]

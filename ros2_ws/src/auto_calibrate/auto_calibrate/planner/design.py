@@ -233,4 +233,4 @@ def design_pose_set(options: TourOptions, name: str = "planned") -> PoseSet:
     fit, held_out = (
         tuple(Pose(*angles[i].tolist()) for i in part) for part in (chosen, validation)
     )
-    return PoseSet(name, fit, held_out, options.reference)
+    return PoseSet(name, fit, held_out, "up" if options.reference == "up" else "down")

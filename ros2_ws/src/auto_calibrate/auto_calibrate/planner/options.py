@@ -21,9 +21,11 @@ class TourOptions(Parameters):
         (-180.0, 180.0), "Least and greatest pitch of a pose.", low=-180.0, high=180.0, length=2
     )
     reference: str = parameter(
-        "down",
-        "Where the sensor's z axis points at the reference pose. A pose set can also ask for up.",
-        choices=("down", "up"),
+        "auto",
+        "Where the sensor's z axis points at the reference pose. auto is down, but up for "
+        "generated poses if the axis starts within 45° of up and down cannot be had. A pose set "
+        "can also ask for up.",
+        choices=("auto", "down", "up"),
     )
     poses: int = parameter(
         9, "Poses to generate for the fit, counting the reference.", low=4, high=60

@@ -48,7 +48,7 @@ def forecast(
     """
     count = len(reference_R_sensor)
     gravity_base = STANDARD_GRAVITY * np.array(
-        [0.0, 0.0, 1.0 if options.reference == "down" else -1.0]
+        [0.0, 0.0, -1.0 if options.reference == "up" else 1.0]
     )
     force = options.expected_mass_kg * gravity_base @ reference_R_sensor
     load = np.hstack([force, np.cross([0.0, 0.0, options.expected_lever_m], force)])

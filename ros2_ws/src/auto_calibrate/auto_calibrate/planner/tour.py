@@ -14,7 +14,7 @@ from auto_calibrate.planner.pose_selector import PoseSelector
 from auto_calibrate.planner.selection import select
 from auto_calibrate.planner.state_graph import FORBIDDEN_S, IsFree, StateGraph
 from auto_calibrate.poses import Pose, PoseSet
-from ft_payload_estimator import Calibration, Finding, FitOptions, Samples
+from ft_payload_estimator import Calibration, Finding, FitOptions, InputError, Samples
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.estimation import condition_number
 from ft_payload_estimator.model import tilt_deg
@@ -23,6 +23,7 @@ FEWEST_TO_STOP = 6  # fitted poses before their scatter is trusted enough to sto
 _STOP_MARGIN = 0.85  # the intervals can still widen with the poses that must follow
 _NEIGHBOURS_DEG = 12.0
 _SHRINKINGS = 4
+_NEAR_UP_DEG = 45.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,9 +163,38 @@ def plan_tour(
     Raises:
         InputError: A pose of the set cannot be had, or the poses cannot give the accuracy.
     """
-    if pose_set is not None and pose_set.reference == "up":
-        options = replace(options, reference="up")
-    ik, tilt_limit_deg = BoundedIK(options, chain, start, gravity_base), options.max_tilt_deg
+
+    def about(reference: str) -> Tour:
+        ik = BoundedIK(replace(options, reference=reference), chain, start, gravity_base)
+        return _plan(ik, pose_set, is_free, travel_time, quick, fit_options or FitOptions())
+
+    if options.reference == "up" or (pose_set is not None and pose_set.reference == "up"):
+        return about("up")
+    try:
+        return about("down")
+    except InputError:
+        if options.reference != "auto" or pose_set is not None:
+            raise
+        if not _points_up(chain, start, gravity_base):
+            raise
+    return about("up")
+
+
+def _points_up(chain: Chain, start: Floats, gravity_base: Floats) -> bool:
+    """Does the sensor's z axis start near up, as that of an arm which stands upright?"""
+    ik = BoundedIK(TourOptions(reference="up"), chain, start, gravity_base)
+    return bool(tilt_deg(ik.rotations(ik.start)[2]) < _NEAR_UP_DEG)
+
+
+def _plan(
+    ik: BoundedIK,
+    pose_set: PoseSet | None,
+    is_free: IsFree,
+    travel_time: TravelTime,
+    quick: bool,
+    fit_options: FitOptions,
+) -> Tour:
+    options, tilt_limit_deg = ik.options, ik.options.max_tilt_deg
     for _ in range(_SHRINKINGS):
         graph = StateGraph(ik, is_free)
         chosen = select(graph, pose_set, tilt_limit_deg, quick=quick)
@@ -188,7 +218,7 @@ def plan_tour(
             waypoint = replace(waypoint, label=label, generated=False)
         waypoints.append(waypoint)
     adapts = pose_set is None and not quick and tolerances.wanted(options)
-    return Tour(graph, ordering, chosen.selector, waypoints, fit_options or FitOptions(), adapts)
+    return Tour(graph, ordering, chosen.selector, waypoints, fit_options, adapts)
 
 
 def _generated(graph: StateGraph, state: int, role: Literal["fit", "validation"]) -> Waypoint:
