@@ -12,7 +12,7 @@ from controller_manager_msgs.srv import ListControllers, SwitchController
 from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import WrenchStamped
 from rclpy.action import ActionClient
-from std_msgs.msg import Bool, String
+from std_msgs.msg import Bool, Empty, String
 from std_srvs.srv import Trigger
 from trajectory_msgs.msg import JointTrajectoryPoint
 
@@ -272,6 +272,7 @@ def test_it_takes_the_arm_from_a_force_controller_and_gives_it_back(stack, contr
     )
     assert stack.call(SwitchController, "controller_manager/switch_controller", swap).ok
     service = controller.start("force_controller:=force", "trajectory_controller:=arm_controller")
+    zeroed = stack.node.create_publisher(Empty, "sensor_zeroed", 1)
 
     assert controller.ask().findings == ["no_supervised_run"]
     assert "Switched" not in service.output
@@ -284,6 +285,15 @@ def test_it_takes_the_arm_from_a_force_controller_and_gives_it_back(stack, contr
     stack.push(60.0)
     assert (controller.end(handle)[1].findings, active()) == (["contact"], {"force"})
     stack.push(0.0)
+    assert stack.call(Trigger, "recalibration/acknowledge").success
+
+    handle = controller.send(mode="check", supervised=True)
+    stack.wait_until_moving()
+    zeroed.publish(Empty())
+    assert "controller_not_restored" in controller.end(handle)[1].findings
+    assert active() == {"arm_controller"}
+    result = controller.ask(mode="bias", supervised=True)
+    assert (result.outcome, active()) == ("accepted", {"force"}), result.message
     assert stack.call(Trigger, "recalibration/acknowledge").success
 
     controller.send(mode="check", supervised=True)

@@ -17,7 +17,7 @@ class SwitchOptions(Parameters):
     force_controller: str = parameter(
         "",
         "Controllers, separated by commas, that are deactivated for a run and activated again "
-        "after it, however it ends. Empty: the service switches none.",
+        "after it, unless the calibration cannot be trusted. Empty: the service switches none.",
     )
     trajectory_controller: str = parameter("", "The controller that takes over from them.")
     controller_manager: str = parameter("controller_manager", "The node that has loaded them.")

@@ -8,6 +8,7 @@ from controller_manager_msgs.srv import ListControllers, SwitchController
 from auto_calibrate.acceptance import Refusal
 from auto_calibrate.ros.graph import Graph, resolve
 from auto_calibrate.ros.options.recalibration import SwitchOptions
+from ft_payload_estimator import Finding
 
 _PATIENCE_S = 10.0
 
@@ -38,8 +39,19 @@ class ControllerSwitch:
             self._undo = stopped, started
             self._switch(activate=started, deactivate=stopped)
 
-    def give_back(self) -> None:
-        """Undo what `take` did, if anything. Raises Refusal."""
+    def give_back(self, distrust: Finding | None) -> None:
+        """Undo what `take` did, if anything.
+
+        Raises:
+            Refusal: The manager refuses. Or there is ``distrust``: a force controller would take
+                the calibration's error for a push, so the arm stays held until a later call.
+        """
+        if self._undo and distrust:
+            raise Refusal(
+                "controller_switch",
+                f"The arm stays with {self._trajectory}. {distrust.message}",
+                "The next run that leaves a trusted calibration switches back.",
+            )
         undo, self._undo = self._undo, None
         if undo:
             self._switch(*undo)

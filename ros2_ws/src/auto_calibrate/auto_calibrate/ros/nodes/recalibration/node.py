@@ -2,7 +2,9 @@
 
 import sys
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +27,7 @@ from auto_calibrate.service import (
     PermitOptions,
     Recalibrator,
     ServiceOptions,
+    Status,
     StopOnSignal,
     Tool,
     Toolbox,
@@ -42,6 +45,7 @@ class SharedMoveItCell:
     """The service's `SharedCell`. It has its ``cell`` once the robot has been found."""
 
     cell: MoveItCell
+    status: Callable[[], Status]
 
     def __init__(self, switch: ControllerSwitch | None) -> None:
         self._switch = switch
@@ -54,8 +58,8 @@ class SharedMoveItCell:
         return TcpSpread(self.cell)
 
     def release(self) -> None:
-        if self._switch:
-            self._switch.give_back()
+        if self._switch:  # what the monitor has seen dates from before the run
+            self._switch.give_back(replace(self.status(), doubt=None, cell_down="").distrust())
 
     def other_goal(self) -> str:
         return self.cell.arm.busy()
@@ -75,6 +79,7 @@ def serve() -> int:
         ControllerSwitch(node, switching) if switching.force_controller else None
     )
     service = Recalibrator(shared, store, toolbox, options, subscribe_permit(node, permit_options))
+    shared.status = service.status
     Interface(node, service, ending)
     with ExitStack() as stack:
         with spinning(node):
