@@ -39,7 +39,7 @@ def require_range(
     """Raise RunError if a tool that weighs what the first ``reading`` shows would overload."""
     directions = np.vstack([move.directions for move in moves])
     along_N = float(reading[:3] @ directions[0])
-    weight_N, bias_N = abs(along_N), np.linalg.norm(reading[:3] - along_N * directions[0])
+    weight_N, bias_N = abs(along_N), float(np.linalg.norm(reading[:3] - along_N * directions[0]))
     inertia = max((move.accelerations @ [1.0, ASSUMED_LEVER_M]).max() for move in moves)
     share = 1.0
     if tares:  # the sensor then reads the change of gravity, which can be twice the weight

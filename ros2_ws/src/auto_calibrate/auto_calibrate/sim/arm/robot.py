@@ -25,6 +25,8 @@ class Robot:
         model: Has only the chain's joints, in the chain's order.
     """
 
+    _clearance_m: float  # the margin that the collision requests have now
+
     def __init__(self, description: ArmDescription, obstacles: Sequence[Obstacle] = ()) -> None:
         self.description = description
         urdf = _with_obstacles(description, obstacles)
@@ -113,7 +115,7 @@ class Robot:
         for pair in pairs:
             self._shapes.addCollisionPair(pin.CollisionPair(*pair))
         self._contacts = pin.GeometryData(self._shapes)
-        self._clearance_m: float = 0.0
+        self._clearance_m = 0.0
         self._world_pairs: list[int] = [k for k, pair in enumerate(pairs) if self._world & {*pair}]
 
     def _candidate_pairs(self) -> list[tuple[int, int]]:
