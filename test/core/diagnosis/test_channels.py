@@ -8,6 +8,7 @@ import pytest
 from auto_calibrate.sim.scenario import Payload
 from ft_payload_estimator import fit
 from ft_payload_estimator.model import CHANNELS
+from support.flawed_runs import flawed_run
 from support.mistakes import codes, errors, simple
 from support.pose_runs import random_setup, record, scattered
 
@@ -36,6 +37,23 @@ def test_a_channel_with_only_noise_is_dead_although_the_poses_load_it_little(see
     run = record(random, scattered(random, 8, 40.0), Payload(0.5, (0.0, 0.01, 0.11)))
     run.samples.wrench[:, 2] = random.normal(3.0, 0.02, 8)
     assert errors(fit(run.samples)) == ["dead_channel"]
+
+
+@pytest.mark.parametrize("seed", [78, 126, 140, 188])
+def test_cross_talk_between_force_and_torque_is_no_weak_channel_and_no_gain_error(seed):
+    run = flawed_run(seed, "cross_talk")
+    calibration = fit(run.samples, run.options)
+    assert calibration.accepted
+    assert set(codes(calibration)) <= {"drift"}
+    assert abs(calibration.mass_kg - run.tool.mass_kg) < calibration.ci95.mass_kg
+
+
+def test_a_weak_torque_channel_is_named_under_a_short_tool():
+    random = np.random.default_rng(0)
+    run = record(random, scattered(random, 20), Payload(2.0, (0.0, 0.0, 0.02)))
+    assert errors(fit(run.changed(wrench=run.samples.wrench * [1, 1, 1, 0.7, 1, 1]))) == [
+        "dead_channel"
+    ]
 
 
 def test_a_frozen_sensor_is_no_massless_tool():

@@ -102,7 +102,7 @@ def _gains(model: SensorModel) -> Iterator[tuple[list[int], Floats, Floats]]:
     component of the first moment stands in two torque rows: L[τᵢ, gⱼ] = −L[τⱼ, gᵢ].
     """
     yield [0, 1, 2], 1.0 + model.force_gains, np.zeros(3)
-    yield [3, 4, 5], 1.0 + model.torque_gains, np.zeros(3)
+    yield [3, 4, 5], 1.0 + model.torque_gains, _cross_talk_margins(model)
     gravity, residuals = model.readings.gravity[model.used], model.residuals[model.used]
     if (freedom := len(gravity) - 4) < 2:
         return
@@ -117,6 +117,17 @@ def _gains(model: SensorModel) -> Iterator[tuple[list[int], Floats, Floats]]:
     for i, j in ((0, 1), (1, 2), (2, 0)):
         moments = np.array([-load[3 + i, j], load[3 + j, i]])
         yield [3 + i, 3 + j], moments * np.sign(moments.sum()), margins[1, [j, i]] + 2 * coupled
+
+
+def _cross_talk_margins(model: SensorModel) -> Floats:
+    """(3,) how much of each torque channel's gain may be cross-talk: 2 RMS(L[τⱼ, gⱼ]) / |h × eᵢ|.
+
+    Gravity along an axis makes no torque about it, so L[τⱼ, gⱼ] is cross-talk alone. As much may
+    hide in the other entries, and counts most in a channel that the first moment h loads little.
+    """
+    cross_talk = np.sqrt(np.mean(model.load[3:].diagonal() ** 2))
+    loads = np.linalg.norm(np.cross(model.point.rigid.moment, np.eye(3)), axis=1)
+    return np.asarray(2.0 * cross_talk / np.maximum(loads, _SAME))
 
 
 def _resolution(poses: Samples) -> Floats:

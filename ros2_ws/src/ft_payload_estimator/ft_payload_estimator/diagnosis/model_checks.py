@@ -42,7 +42,9 @@ def model_findings(
         findings.append(Finding("base_tilt", message, advice))
     at, least = model.posterior.columns["force_gain"], least_tolerance(model)
     sigma = np.sqrt(model.posterior.covariance[at, at].diagonal().mean())
-    if 0 < 1.5 * options.gain_tolerance < least - sigma:
+    # Torque that leaks into the forces shows between their axes, and as much in their gains.
+    tolerance, leak = options.gain_tolerance, 2.0 * scales["force_cross_talk"] ** 0.5
+    if tolerance and least - sigma > tolerance + max(0.5 * tolerance, leak):
         message = (
             f"The force axes' gains differ by {2 * least:.1%}, which gain_tolerance does not "
             f"allow. {fate} The intervals assume ±{least:.1%}."
