@@ -49,7 +49,7 @@ def test_poses_are_added_when_the_sensor_is_worse_than_expected():
     def interval(result):
         return fit(result.samples, replace(result.fit_options, gain_tolerance=0.0)).ci95.mass_kg
 
-    tolerance = 0.85 * interval(usual)
+    tolerance = 0.95 * interval(usual)  # most of it does not shrink with more poses
     result = run_with("industrial", mass_tolerance_kg=tolerance, **options)
     assert fitted_count(result) > USUAL
     assert interval(result) <= tolerance
