@@ -1,5 +1,7 @@
 """A result that no tool can have, or that is only a difference, is named."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -7,7 +9,7 @@ from auto_calibrate.sim.scenario import Payload
 from auto_calibrate.sim.sensor import resting_load
 from ft_payload_estimator import FitOptions, InputError, Samples, fit
 from support.mistakes import codes, simple
-from support.pose_runs import DOWN, scattered
+from support.pose_runs import DOWN, scattered, typical_run
 
 FIX = FitOptions(fix_conventions=True)
 
@@ -41,6 +43,23 @@ def test_a_stated_preset_gives_the_total_even_if_it_is_zero():
         assert codes(calibration) == []
         assert calibration.precompensated is not None
         assert calibration.total_mass_kg == pytest.approx(1.2, rel=0.001)
+
+
+@pytest.mark.parametrize(("mass_kg", "seed"), [(1.2, 10), (1.2, 12), (1.4, 10), (0.8, 10)])
+def test_a_sound_sensor_with_a_stated_preset_is_not_blamed_for_its_sign(mass_kg, seed):
+    run, centre = typical_run(seed, "builtin", Payload(mass_kg, (0.005, -0.01, 0.06))), (0, 0, 0.05)
+    preset = resting_load(Payload(1.0, centre), run.turns.apply(DOWN, inverse=True))
+    options = FitOptions(sensor_compensates=True, preset_mass_kg=1.0, preset_com_m=centre)
+    calibration = fit(run.changed(wrench=run.samples.wrench - preset), options)
+    assert calibration.accepted
+    assert calibration.total_mass_kg == pytest.approx(mass_kg, rel=0.03)
+
+
+def test_a_sign_that_leaves_less_than_nothing_of_a_stated_preset_is_named():
+    samples = compensated_for(0.3)
+    options = FitOptions(sensor_compensates=True, preset_mass_kg=0.3, preset_com_m=(0, 0, 0.05))
+    calibration = fit(replace(samples, wrench=-samples.wrench), options)
+    assert (calibration.accepted, codes(calibration)[0]) == (False, "reaction_sign")
 
 
 def test_a_preset_cannot_be_both_zero_and_not():

@@ -41,6 +41,7 @@ _LEAST_LEVER_M = 0.01  # a tool that is balanced about the origin has only noise
 _UNCHANGED = 0.03
 _MOST_WEIGHED = 6
 _HOPELESS = 40.0
+_CLEARLY_BETTER = 0.5  # of the rigid misfit
 _RIVAL = 6.0  # a set-up whose log posterior is this close to the best is named too
 _NO_MASS_KG = 0.001
 
@@ -87,7 +88,8 @@ def ranked_setups(poses: Samples, stated: Conventions, options: FitOptions) -> l
         return _with_half_turn(poses, as_stated, stated, options)
 
     rough = partial(rough_score, harmless=harmless, count=len(poses))
-    others = sorted((h for h in proposed if h.is_possible), key=rough, reverse=True)[:_MOST_WEIGHED]
+    possible = (h for h in proposed if h.is_possible and not _only_reverses(h, as_stated, options))
+    others = sorted(possible, key=rough, reverse=True)[:_MOST_WEIGHED]
     bar = max(rough(h) for h in [*others, *[as_stated] * (as_stated.mass > 0 or not others)])
     others = [h for h in others if rough(h) > bar - _HOPELESS]
     if not others:
@@ -101,6 +103,18 @@ def ranked_setups(poses: Samples, stated: Conventions, options: FitOptions) -> l
         return _with_half_turn(poses, as_stated, stated, options)
     close = [h for score, h in scores if score > scores[0][0] - _RIVAL]
     return [replace(stated, **hypothesis.changes) for hypothesis in close]
+
+
+def _only_reverses(other: Hypothesis, as_stated: Hypothesis, options: FitOptions) -> bool:
+    """Does ``other`` put the mass on the other side of the preset, and fit hardly better for it?
+
+    A compensated sensor reads the same for preset + d as for preset − d with the opposite sign or
+    gravity. The lighter tool would win only because less of it is at stake on a poor sensor.
+    """
+    preset = options.preset_mass_kg
+    reverses = (other.mass - preset) * (as_stated.mass - preset) < 0
+    better = (other.misfit < _CLEARLY_BETTER * as_stated.misfit).any()
+    return bool(as_stated.mass > NEAR_ZERO_KG and reverses and not better)
 
 
 def _with_half_turn(
