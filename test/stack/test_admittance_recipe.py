@@ -76,7 +76,7 @@ class Robot(Probe):
             # From another folder, as on a robot, so that a relative path in the recipe fails.
             arguments = ["--ros-args", "--params-file", self.folder / "robot.yaml"]
             self.start(["env", "--chdir=/", "ros2", "run", *program.split(), *arguments])
-        self.shell(f'{SPAWNER} joint_state_broadcaster sensor -p "$PWD/robot.yaml"')
+        self.spawn("joint_state_broadcaster sensor", "robot")
         self.until(lambda: self._states and self._sensor.get_subscription_count())
         self.during(0.5, self.weigh)
 
@@ -96,6 +96,9 @@ class Robot(Probe):
     def joints(self):
         state = self._states[-1]
         return np.array([state.position[state.name.index(name)] for name in JOINT_NAMES])
+
+    def spawn(self, controllers, *files):
+        self.shell(f"{SPAWNER} {controllers}" + "".join(f' -p "$PWD/{f}.yaml"' for f in files))
 
     def weigh(self):
         if self._states:
@@ -171,9 +174,7 @@ def test_without_the_exports_it_drifts(robot):
     nothing = {"frame": {"id": SENSOR_FRAME}, "CoG": {"pos": [0.0, 0.0, 0.0], "force": 0.0}}
     gravity = {"admittance_controller": {"ros__parameters": {"gravity_compensation": nothing}}}
     (robot.folder / "gravity.yaml").write_text(yaml.safe_dump(gravity))
-    robot.shell(
-        f"{SPAWNER} admittance_controller -p controllers.yaml -p unchained.yaml -p gravity.yaml"
-    )
+    robot.spawn("admittance_controller", "controllers", "unchained", "gravity")
     shift, _ = robot.offset()
     print(f"without the exports: {1000 * np.linalg.norm(shift):.1f} mm")
     assert shift[2] < -0.05
@@ -182,7 +183,6 @@ def test_without_the_exports_it_drifts(robot):
 def test_the_gravity_filter_leaves_only_a_push(robot):
     robot.push = np.array([0.0, 0.0, -5.0])
     filtered = robot.listen(WrenchStamped, "force_torque_sensor_broadcaster/wrench_filtered")
-    files = "-p controllers.yaml -p bias.yaml -p filter.yaml"
-    robot.shell(f"{SPAWNER} force_torque_sensor_broadcaster {files}")
+    robot.spawn("force_torque_sensor_broadcaster", "controllers", "bias", "filter")
     robot.until(lambda: len(filtered) > 20, robot.weigh)
     assert values(filtered[-1]) == pytest.approx([0.0, 0.0, 5.0, 0.0, 0.0, 0.0], abs=0.02)

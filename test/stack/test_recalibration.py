@@ -141,7 +141,7 @@ def test_a_supervised_run_then_replays_under_a_permit_and_a_cancel(stack, contro
     assert controller.ask(mode="full").outcome == "accepted"
 
     handle = controller.send(mode="full")
-    stack.wait_until_moving()
+    stack.wait_until_moving(0.15)  # beyond lead_in_rad
     controller.value(handle.cancel_goal_async)
     status, result = controller.end(handle)
     assert (status, result.findings) == (GoalStatus.STATUS_CANCELED, ["cancelled"])
