@@ -44,7 +44,7 @@ class Chain:
             if not model.existJointName(name) or model.joints[model.getJointId(name)].nv != 1:
                 raise InputError(f"the URDF has no revolute or prismatic joint {name!r}")
         self.joint_names, self._named_states = tuple(joint_names), named_states
-        self.body_m = np.zeros(3)
+        self.body_m: Floats = np.zeros(3)
         joints = [model.joints[model.getJointId(name)] for name in joint_names]
         columns = [joint.idx_v for joint in joints]
         limits = [
