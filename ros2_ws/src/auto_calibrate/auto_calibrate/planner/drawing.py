@@ -38,5 +38,5 @@ def draw(pose_set: PoseSet, max_tilt_deg: float, path: Path) -> None:
     axes.tick_params(axis="y", colors="0.5", labelsize=8)
     axes.tick_params(axis="x", pad=8)
     axes.set_title(f"{pose_set.name}: roll, pitch in degrees", parse_math=False)
-    figure.legend(loc="outside lower center", ncols=3, frameon=False)
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.07), ncols=3, frameon=False)
     figure.savefig(path, dpi=110)
