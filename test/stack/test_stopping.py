@@ -37,6 +37,14 @@ def stack(robot):
     return robot
 
 
+@pytest.fixture
+def own_stack(tmp_path):
+    """After a kill -9, the next process in that DDS domain has at times missed latched topics."""
+    with Stack(tmp_path) as stack:
+        stack.demo_robot("preset:=ideal")
+        yield stack
+
+
 class FirstMove:
     """A run whose arm is on its way to the first pose."""
 
@@ -90,20 +98,20 @@ def test_a_contact_stops_it_and_the_next_launch_is_refused(stack):
 
 
 @pytest.mark.parametrize("with_the_launcher", [False, True], ids=["alone", "process_group"])
-def test_kill_9_of_our_node(stack, with_the_launcher):
-    move = FirstMove(stack)
+def test_kill_9_of_our_node(own_stack, with_the_launcher):
+    move = FirstMove(own_stack)
     if with_the_launcher:
         os.killpg(move.run.process.pid, signal.SIGKILL)
     else:
         move.run.descendant("auto_calibrate/calibrate").kill()
     move.assert_stopped_short()
     assert move.run.wait() != 0
-    stack.wait(lambda: not move.run.descendants())
+    own_stack.wait(lambda: not move.run.descendants())
     assert Store(move.run.store).latch() is not None
 
 
-def test_kill_9_of_moveit(stack):
-    move = FirstMove(stack)
+def test_kill_9_of_moveit(own_stack):
+    move = FirstMove(own_stack)
     move.run.descendant("moveit.child").kill()
     move.assert_stopped_short()
     move.assert_ended("controller_fault", latched=True)
