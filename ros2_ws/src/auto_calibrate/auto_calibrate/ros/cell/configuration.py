@@ -128,7 +128,7 @@ def _parameters_of(graph: Graph, node: str) -> dict[str, Any]:
 
 def _published(graph: Graph, topic: str) -> str:
     if (message := graph.latched(String, topic)) is None:
-        others = [name for name in graph.topics("std_msgs/msg/String") if URDF in name]
+        others = [t for t in graph.topics("std_msgs/msg/String") if URDF in t and t != topic]
         advice = "Start the robot's driver and robot_state_publisher, and check namespace."
         problem = "nothing is published here" + (f", only on {', '.join(others)}" if others else "")
         raise InputError(problem, where=topic, advice=advice)
