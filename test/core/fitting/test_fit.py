@@ -10,15 +10,12 @@ from auto_calibrate.sim.scenario import Payload
 from auto_calibrate.sim.sensor import resting_load
 from ft_payload_estimator import Calibration, FitOptions, InputError, Samples, fit
 from support import estimator_scores as scores
+from support.mistakes import codes
 from support.pose_runs import DOWN, REALISTIC, record, scattered, tour, typical_run
 
 TOOL = Payload(1.2, (0.01, -0.02, 0.06))
 BIAS = np.array([3.0, -2.0, 5.0, 0.1, -0.05, 0.02])
 RIGID = FitOptions(model="rigid")
-
-
-def codes(calibration):
-    return [finding.code for finding in calibration.findings]
 
 
 def simple(seed=0, count=12, tool=TOOL, preset="industrial", **more):
