@@ -70,6 +70,24 @@ class Latest:
     age_s: float
 
 
+@dataclass(frozen=True, eq=False)
+class JointSamples:
+    """Joint states as they were reported, oldest first.
+
+    Attributes:
+        stamp: (n,) the messages' own times, which rise, on the clock of `Readings.stamp`.
+        positions: (n, dof).
+        velocities: (n, dof), NaN where the driver gives none.
+    """
+
+    stamp: Floats
+    positions: Floats
+    velocities: Floats
+
+    def __len__(self) -> int:
+        return len(self.stamp)
+
+
 class Orientation(Protocol):
     """The sensor's orientation ``base_R_sensor``, as ``xyzw`` quaternions. Never blocks."""
 
@@ -107,8 +125,18 @@ class Arm(Protocol):
     @property
     def chain(self) -> Chain: ...
 
+    @property
+    def limits(self) -> tuple[Floats, Floats]:
+        """(dof,) the greatest speeds and accelerations, with the user's scaling applied."""
+
     def joints(self) -> Latest | None:
         """The measured joint positions, or None before the first. Never blocks."""
+
+    def joint_samples(self, since_stamp: float = -np.inf) -> JointSamples:
+        """Those of the last 10 s or more that are stamped after ``since_stamp``. Never blocks.
+
+        When the stamps jump back, the samples from before the jump are forgotten.
+        """
 
     def speed_scaling(self) -> float:
         """The factor by which the robot slows moves: 0 if paused, 1 if unknown. Never blocks."""

@@ -29,11 +29,15 @@ def joint_distance(chain: Chain, a: Floats, b: Floats) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Trajectory:
-    """A path from rest to rest: ``times`` (n,) rise from 0; the others are (n, dof)."""
+    """A path from rest to rest: ``times`` (n,) rise from 0; the others are (n, dof).
+
+    One that has ``accelerations`` is smooth and curved, as a sweep is.
+    """
 
     times: Floats
     positions: Floats
     velocities: Floats
+    accelerations: Floats | None = None
 
     def __post_init__(self) -> None:
         times = finite("times", self.times, -1)
@@ -43,6 +47,9 @@ class Trajectory:
         velocities = finite("velocities", self.velocities, *positions.shape)
         for name, value in (("times", times), ("positions", positions), ("velocities", velocities)):
             object.__setattr__(self, name, value)
+        if self.accelerations is not None:
+            accelerations = finite("accelerations", self.accelerations, *positions.shape)
+            object.__setattr__(self, "accelerations", accelerations)
 
     @classmethod
     def staying(cls, joints: Floats) -> "Trajectory":
@@ -62,8 +69,13 @@ class Trajectory:
         return float(self.times[-1])
 
     def at(self, times: Floats) -> Floats:
-        """(n, dof) positions, interpolated linearly and held beyond both ends."""
-        return self._interpolated(self.positions, times)
+        """(n, dof) positions, held beyond both ends. Only a smooth path curves between knots."""
+        if self.accelerations is None:
+            return self._interpolated(self.positions, times)
+        from scipy.interpolate import CubicHermiteSpline  # slow to import, and poses do without
+
+        spline = CubicHermiteSpline(self.times, self.positions, self.velocities)
+        return np.asarray(spline(np.clip(times, 0.0, self.duration_s)))
 
     def path(self, step_rad: float) -> Floats:
         """States along the path, both ends included, with no joint more than a step apart."""
@@ -73,7 +85,23 @@ class Trajectory:
 
     def backwards(self) -> "Trajectory":
         times = self.times[-1] - self.times[::-1]
-        return Trajectory(times, self.positions[::-1], -self.velocities[::-1])
+        accelerations = None if self.accelerations is None else self.accelerations[::-1]
+        return Trajectory(times, self.positions[::-1], -self.velocities[::-1], accelerations)
+
+    def slowed(self, stretch: float) -> "Trajectory":
+        """The same path in ``stretch`` times the time."""
+        accelerations = None if self.accelerations is None else self.accelerations / stretch**2
+        return Trajectory(
+            self.times * stretch, self.positions, self.velocities / stretch, accelerations
+        )
+
+    def within(self, velocity: Floats, acceleration: Floats) -> "Trajectory":
+        """The same path, slowed if it is faster than these (dof,) limits."""
+        accelerations = self.accelerations
+        if accelerations is None:
+            accelerations = np.diff(self.velocities, axis=0) / np.diff(self.times)[:, None]
+        speed = np.abs(self.velocities / velocity).max()
+        return self.slowed(max(1.0, speed, np.sqrt(np.abs(accelerations / acceleration).max())))
 
     def between(self, first_s: float, last_s: float, duration_s: float) -> "Trajectory":
         """The path from one of its times to another, from rest to rest: s = 3τ² − 2τ³."""
@@ -87,10 +115,17 @@ class Trajectory:
         """This move, bent to begin at measured ``joints``, and slowed to be no faster for that.
 
         The offset fades in proportion to the distance covered, so a straight path stays straight.
-        A continuous joint goes on in the revolution in which it is measured.
+        On a smooth path it fades smoothly, as 1 − 10τ³ + 15τ⁴ − 6τ⁵. A continuous joint goes on in
+        the revolution in which it is measured.
         """
         positions = self.positions + revolutions(chain, joints - self.positions[0])
         offset, length = joints - positions[0], self._lengths()
+        if self.accelerations is not None:
+            fade = np.polynomial.Polynomial([1, 0, 0, -10, 15, -6], [0, self.duration_s], [0, 1])
+            rows = positions, self.velocities, self.accelerations
+            bent = (row + np.outer(fade.deriv(k)(self.times), offset) for k, row in enumerate(rows))
+            peaks = (np.full(len(offset), np.abs(row).max()) for row in rows[1:])
+            return Trajectory(self.times, *bent).within(*peaks)
         speeds = np.abs(self.velocities).max(axis=1)
         stretch = 1.0 + np.abs(offset).max() / length[-1]
         return Trajectory(
