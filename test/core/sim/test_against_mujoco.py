@@ -7,11 +7,10 @@ import pytest
 
 from auto_calibrate.sim import build_cell, demo
 from auto_calibrate.sim.scenario import ArmSpec, Payload, Scenario, SensorSpec
-from auto_calibrate.sim.sensor.dynamics import TOOL_RADIUS_M
 
 mujoco = pytest.importorskip("mujoco")
 
-PAYLOAD = Payload(2.5, (0.03, -0.04, 0.11))
+PAYLOAD = Payload(2.5, (0.03, -0.04, 0.11), (0.02, 0.03, 0.015, 0.003, -0.002, 0.004))
 MOVE = np.array([0.9, -0.3, 0.4, 0.8, -0.9, 1.0])
 
 
@@ -21,8 +20,9 @@ def mujoco_arm(gravity):
     inertial = robot.find("link[@name='tool']/inertial")
     inertial.find("origin").set("xyz", " ".join(map(str, PAYLOAD.com_sensor_m)))
     inertial.find("mass").set("value", str(PAYLOAD.mass_kg))
-    moment = str(0.4 * PAYLOAD.mass_kg * TOOL_RADIUS_M**2)
-    inertial.find("inertia").attrib.update(ixx=moment, iyy=moment, izz=moment)
+    names = ("ixx", "iyy", "izz", "ixy", "ixz", "iyz")
+    entries = zip(names, map(str, PAYLOAD.inertia_com_kgm2), strict=True)
+    inertial.find("inertia").attrib.update(entries)
     ElementTree.SubElement(ElementTree.SubElement(robot, "mujoco"), "compiler", fusestatic="false")
     spec = mujoco.MjSpec.from_string(ElementTree.tostring(robot, encoding="unicode"))
     spec.body("tool").add_site(name="mount")

@@ -157,3 +157,27 @@ def test_a_long_idle_keeps_a_bounded_queue():
 def test_an_impossible_start_is_named(joints, message):
     with pytest.raises(InputError, match=message):
         build_cell(Scenario(arm=ArmSpec(start_joints=joints)))
+
+
+def test_the_scenario_sets_the_speeds():
+    arm = build_cell(Scenario(arm=ArmSpec(max_velocity_rad_s=1.5, max_acceleration_rad_s2=5))).arm
+    trajectory = arm.plan(HOME, GOAL)
+    assert trajectory.duration_s == pytest.approx(0.7 / 1.5 + 1.5 / 5)
+    assert abs(trajectory.velocities).max() == pytest.approx(1.5)
+    assert arm.travel_time(HOME, GOAL) == pytest.approx(trajectory.duration_s)
+
+
+@pytest.mark.parametrize("delay_s", [0.03, -0.03])
+def test_a_wrench_acted_its_delay_before_its_stamp(delay_s):
+    def read(delay_s):
+        sensor = SensorSpec("ideal", noise_N=1e-9, delay_s=delay_s)
+        cell = build_cell(Scenario(sensor=sensor)).cell
+        cell.clock.sleep(0.101)  # the acceleration steps between two readings
+        cell.arm.start(cell.arm.plan(HOME, GOAL))
+        cell.clock.sleep(2.5)
+        return cell.wrench.drain()
+
+    prompt, delayed = read(0.0), read(delay_s)
+    acted = np.interp(delayed.stamp - delay_s, prompt.stamp, prompt.wrench[:, 0])
+    assert delayed.wrench[:, 0] == pytest.approx(acted, abs=1e-4)
+    assert abs(np.interp(delayed.stamp, prompt.stamp, prompt.wrench[:, 0]) - acted).max() > 0.1

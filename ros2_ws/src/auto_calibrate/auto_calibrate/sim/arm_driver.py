@@ -47,14 +47,15 @@ class SimulatedArm:
         return self._world.robot.is_free(joints, clearance_m)
 
     def travel_time(self, start: Floats, goal: Floats) -> Floats:
-        return paths.travel_time(start, goal)
+        return paths.travel_time(start, goal, self._spec)
 
     def plan(self, start: Floats, goal: Floats, clearance_m: float = 0.0) -> Trajectory:
         if self._failing_plans:
             self._failing_plans -= 1
             raise PlanningError("the planner ran out of time")
         start, goal = np.array([start, goal], dtype=float)
-        return paths.timed(paths.find_path(start, goal, self.is_free, clearance_m, self._random))
+        corners = paths.find_path(start, goal, self.is_free, clearance_m, self._random)
+        return paths.timed(corners, self._spec)
 
     def start(self, trajectory: Trajectory) -> None:
         """Begin to move. As MoveIt does, refuse a trajectory that begins somewhere else."""

@@ -88,4 +88,5 @@ class SimulatedWrench:
             wrench[:] = self._last
         if self._world.since("sensor_non_finite") is not None:
             wrench[:, 2], wrench[:, 3] = np.nan, np.inf
-        return Readings(t, t + self._orientation.stamp_offset_s, wrench)
+        early_s = max(-self._world.delay_s, 0.0)
+        return Readings(t, t - early_s + self._orientation.stamp_offset_s, wrench)

@@ -28,6 +28,15 @@ class Truth:
         return np.array(self._world.payload.com_sensor_m)
 
     @property
+    def inertia_com_kgm2(self) -> Floats:
+        """ixx, iyy, izz, ixy, ixz, iyz."""
+        return np.asarray(self._world.payload.inertia[[0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]])
+
+    @property
+    def wrench_delay_s(self) -> float:
+        return self._world.delay_s
+
+    @property
     def force_bias_N(self) -> Floats:
         """The force read without a load."""
         return self._world.sensor.bias(self._world.clock.now())[:3]

@@ -46,11 +46,13 @@ class World:
         self.before_change: Callable[[], None] = lambda: None
         self.rest_s = 0.0
         self._slider = scenario.arm.speed_scaling
+        self._braking_rad_s2 = max(BRAKING_RAD_S2, scenario.arm.max_acceleration_rad_s2)
+        self.delay_s = scenario.sensor.delay_s
         # The trajectory, how far along its own times the arm is, and how fast those pass.
         self._path: Trajectory | None = None
         self._progress = Track(np.zeros(2))
         self._held: dict[tuple[Track, float], Floats] = {}
-        self._dynamics = Dynamics(robot, self.payload, self.gravity_base)
+        self._dynamics = self._carrying(self.payload)
         still = np.zeros((1, len(start)))
         load, quaternion = self._dynamics.along(start[None], still, still)
         self.joints, self.quaternion = Track(start), Track(quaternion[0])
@@ -132,7 +134,7 @@ class World:
         if now >= self.rest_s:
             return
         self.before_change()
-        duration = max(np.abs(self._velocity.value(now)).max() / BRAKING_RAD_S2, 1e-3)
+        duration = max(np.abs(self._velocity.value(now)).max() / self._braking_rad_s2, 1e-3)
         share = np.linspace(0.0, 1.0, 6)
         on_path = now + duration * (share - share**2 / 2)
         velocities = self._velocity.at(on_path) * (1 - share)[:, None]
@@ -143,7 +145,7 @@ class World:
         """Change the tool at once, even in flight."""
         self.before_change()
         self.payload = payload
-        self._dynamics = Dynamics(self.robot, payload, self.gravity_base)
+        self._dynamics = self._carrying(payload)
         now, rest_s = self.clock.now(), self.rest_s
         t = now + KNOT_S * np.arange(max(rest_s - now, 0.0) // KNOT_S + 2)
         self._move(t, self.joints.at(t), self._velocity.at(t))
@@ -172,7 +174,12 @@ class World:
     def read(self, t: Floats) -> Floats:
         """(n, 6) what the sensor reads at sample times since the last change."""
         speed = np.abs(self._velocity.at(t)).max(axis=1)
-        return self.sensor.read(t, self.load(t), speed, self._compensation(t))
+        acted = t - max(self.delay_s, 0.0)  # a negative delay is in the stamps
+        return self.sensor.read(t, self.load(acted), speed, self._compensation(acted))
+
+    def _carrying(self, payload: Payload) -> Dynamics:
+        link = self.robot.description.sensor_frame
+        return Dynamics(self.robot.model, link, payload, self.gravity_base)
 
     def _compensation(self, t: Floats) -> Floats:
         if not self.preset_payload.mass_kg:

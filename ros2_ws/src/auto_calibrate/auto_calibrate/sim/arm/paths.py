@@ -7,15 +7,15 @@ from itertools import pairwise
 import numpy as np
 
 from auto_calibrate.routine import PlanningError, Trajectory
+from auto_calibrate.sim.scenario import ArmSpec
 from ft_payload_estimator.arrays import Bools, Floats
 
-SPEED_RAD_S = 0.5
-ACCELERATION_RAD_S2 = 1.0
 KNOT_S = 0.02
 _SCALING_RAMP_S = 0.2  # from full speed to a pause
 _CHECK_STEP_RAD = 0.02
 _BRANCH_RAD = 0.4
 _BRANCHES = 400
+_USUAL_ARM = ArmSpec()
 
 # With a clearance, a line that comes within this much more of the world is checked in fine steps.
 _NEAR_M, _FINE_STEP_RAD = 0.015, 0.005
@@ -24,23 +24,24 @@ IsFree = Callable[[Floats, float], Bools]
 IsClear = Callable[[Floats, Floats], bool]
 
 
-def travel_time(start: Floats, goal: Floats) -> Floats:
+def travel_time(start: Floats, goal: Floats, arm: ArmSpec = _USUAL_ARM) -> Floats:
     """Seconds from rest to rest on a straight line: d/v + v/a, with v = min(v_max, √(a d)).
 
     The longest move d of any joint, in rad, sets the pace.
     """
     distance = np.abs(np.subtract(goal, start)).max(axis=-1)
-    peak = np.minimum(SPEED_RAD_S, np.sqrt(distance * ACCELERATION_RAD_S2))
-    return np.asarray(distance / np.maximum(peak, 1e-12) + peak / ACCELERATION_RAD_S2)
+    acceleration = arm.max_acceleration_rad_s2
+    peak = np.minimum(arm.max_velocity_rad_s, np.sqrt(distance * acceleration))
+    return np.asarray(distance / np.maximum(peak, 1e-12) + peak / acceleration)
 
 
-def timed(corners: list[Floats]) -> Trajectory:
+def timed(corners: list[Floats], arm: ArmSpec) -> Trajectory:
     """Straight moves with trapezoidal speed, which come to rest at each corner."""
     times, positions, velocities = [np.zeros(1)], [corners[0][None]], [0 * corners[0][None]]
     for start, goal in pairwise(corners):
-        duration = max(float(travel_time(start, goal)), KNOT_S)
+        duration = max(float(travel_time(start, goal, arm)), KNOT_S)
         t = np.linspace(0.0, duration, int(np.ceil(duration / KNOT_S)) + 1)[1:]
-        ramp = min(SPEED_RAD_S / ACCELERATION_RAD_S2, duration / 2)
+        ramp = min(arm.max_velocity_rad_s / arm.max_acceleration_rad_s2, duration / 2)
         area = ramp * (duration - ramp)
         rising, falling = np.minimum(t, ramp), np.maximum(t - (duration - ramp), 0.0)
         share = (rising**2 / 2 + ramp * (t - rising) - falling**2 / 2) / area

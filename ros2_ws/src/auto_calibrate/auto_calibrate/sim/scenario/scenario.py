@@ -9,9 +9,11 @@ from auto_calibrate.sim.scenario.flaws import Flaws
 from auto_calibrate.sim.scenario.presets import PRESETS, Preset
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError
+from ft_payload_estimator.model import is_possible_inertia
 from ft_payload_estimator.parameters import Parameters, parameter
 
 GRAVITY = 9.80665
+TOOL_RADIUS_M = 0.05
 # Which way is down in the base frame.
 MOUNTS = {"floor": (0.0, 0.0, -1.0), "wall": (1.0, 0.0, 0.0), "ceiling": (0.0, 0.0, 1.0)}
 
@@ -24,6 +26,27 @@ class Payload(Parameters):
     com_sensor_m: tuple[float, ...] = parameter(
         (0.01, -0.02, 0.06), "Its centre of mass in the sensor frame.", length=3, low=-5, high=5
     )
+    inertia_com_kgm2: tuple[float, ...] = parameter(
+        (),
+        "ixx, iyy, izz, ixy, ixz, iyz about that centre. By default it is a solid sphere's.",
+        length=6,
+        low=-1e3,
+        high=1e3,
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.inertia_com_kgm2 and not is_possible_inertia(self.inertia):
+            advice = "No principal moment can be negative, or exceed the sum of the other two."
+            raise InputError("no body has this inertia", where="inertia_com_kgm2", advice=advice)
+
+    @property
+    def inertia(self) -> Floats:
+        """(3, 3) kg·m² about the centre of mass, along the sensor's axes."""
+        if not self.inertia_com_kgm2:
+            return np.asarray(0.4 * self.mass_kg * TOOL_RADIUS_M**2 * np.eye(3))
+        xx, yy, zz, xy, xz, yz = self.inertia_com_kgm2
+        return np.array([[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]])
 
     def after(self, fault: Fault) -> "Payload":
         """The tool that a fault leaves. Raises InputError if more drops than there is."""
@@ -38,7 +61,8 @@ class Payload(Parameters):
         moment = self.mass_kg * np.array(self.com_sensor_m) - fault.mass_kg * np.array(
             fault.point_m
         )
-        return Payload(left, tuple((moment / left).tolist()))
+        inertia = tuple(entry * left / self.mass_kg for entry in self.inertia_com_kgm2)
+        return Payload(left, tuple((moment / left).tolist()), inertia)
 
 
 @dataclass(frozen=True)
@@ -72,6 +96,9 @@ class SensorSpec(Parameters):
         length=3,
         low=-5,
         high=5,
+    )
+    delay_s: float = parameter(
+        0.0, "A wrench acted this long before its stamp; it may be negative.", low=-0.5, high=0.5
     )
 
     def __post_init__(self) -> None:
@@ -118,6 +145,12 @@ class ArmSpec(Parameters):
     )
     speed_scaling: float = parameter(
         1.0, "The pendant's speed slider, which slows every move.", low=0.001, high=1.0
+    )
+    max_velocity_rad_s: float = parameter(
+        0.5, "The speed at which each joint may move.", low=0.01, high=10.0
+    )
+    max_acceleration_rad_s2: float = parameter(
+        1.0, "The acceleration with which each joint may move.", low=0.01, high=100.0
     )
 
     @property

@@ -3,22 +3,19 @@
 Nothing here is shared with the estimator, so a wrong sign in one cannot cancel in the other.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 import pinocchio as pin
 from scipy.spatial.transform import Rotation
 
-from auto_calibrate.sim.arm import Robot
 from auto_calibrate.sim.scenario import Fault, Payload
 from ft_payload_estimator.arrays import Floats
-
-# The tool has the rotational inertia of a solid sphere of this radius.
-TOOL_RADIUS_M = 0.05
 
 
 def spatial_inertia(payload: Payload) -> "pin.Inertia":
     """The tool as a rigid body in the sensor frame."""
-    rotational = 0.4 * payload.mass_kg * TOOL_RADIUS_M**2 * np.eye(3)
-    return pin.Inertia(payload.mass_kg, np.array(payload.com_sensor_m), rotational)
+    return pin.Inertia(payload.mass_kg, np.array(payload.com_sensor_m), payload.inertia)
 
 
 def gravity_in_sensor(orientation: Floats, gravity_base: Floats) -> Floats:
@@ -45,15 +42,30 @@ def push(fault: Fault, quaternions: Floats) -> Floats:
     return np.hstack([force, np.cross(fault.point_m, force) + fault.torque_Nm])
 
 
+def model_of(urdf: str, joint_names: Sequence[str]) -> "pin.Model":
+    """The arm of a URDF's text, with every other joint locked."""
+    whole = pin.buildModelFromXML(urdf)
+    others = [i for i, name in enumerate(whole.names) if i and name not in joint_names]
+    return pin.buildReducedModel(whole, others, pin.neutral(whole))
+
+
 class Dynamics:
     """An arm without mass that carries the tool, so that its last joint bears the tool alone."""
 
-    def __init__(self, robot: Robot, payload: Payload, gravity_base: Floats) -> None:
-        self._robot = robot
-        self._model = model = robot.model.copy()
+    def __init__(
+        self,
+        arm: "pin.Model",
+        link: str,
+        payload: Payload,
+        gravity_base: Floats,
+        link_T_sensor: Floats | None = None,
+    ) -> None:
+        """``arm`` has only the joints that move ``link``, to which the sensor is fixed."""
+        self._model = model = arm.copy()
         model.gravity = pin.Motion(np.asarray(gravity_base, dtype=float), np.zeros(3))
-        frame = model.getFrameId(robot.description.sensor_frame, pin.FrameType.BODY)
-        self._joint_T_sensor = model.frames[frame].placement.copy()
+        frame = model.frames[model.getFrameId(link, pin.FrameType.BODY)]
+        offset = pin.SE3(np.eye(4) if link_T_sensor is None else link_T_sensor)
+        self._joint_T_sensor = frame.placement * offset
         self._joint = model.njoints - 1
         for joint in range(model.njoints):
             model.inertias[joint] = pin.Inertia.Zero()
@@ -68,11 +80,11 @@ class Dynamics:
         Neighbouring quaternions have the same sign, so they can be interpolated.
         """
         model, data, offset = self._model, self._data, self._joint_T_sensor
-        forces, poses = data.f, data.oMi
+        forces, poses, zero = data.f, data.oMi, pin.neutral(model)
         states = (np.ascontiguousarray(x) for x in (positions, velocities, accelerations))
         loads, quaternions = np.empty((len(positions), 6)), np.empty((len(positions), 4))
         for row, (joints, velocity, acceleration) in enumerate(zip(*states, strict=True)):
-            configuration = self._robot.configuration(joints)
+            configuration = pin.integrate(model, zero, joints)
             pin.rnea(model, data, configuration, velocity, acceleration)
             loads[row] = offset.actInv(forces[self._joint]).vector
             pin.forwardKinematics(model, data, configuration)
