@@ -1,5 +1,6 @@
 """Each export is read back and put through its consumer's own formula, on the raw samples."""
 
+import re
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -243,7 +244,7 @@ def test_every_number_is_a_float(export, to):
     calibration = rigid(2, [0, 0, 1e-7], [1, 0, 0, 0, 0, 1e-9], provenance=RUN)
     values = leaves(yaml.safe_load(export(calibration, to)))
     assert {type(value) for value in values} <= {float, str, bool}
-    assert not [value for value in values if isinstance(value, str) and value[0] in "-0123456789"]
+    assert not [value for value in values if isinstance(value, str) and re.match(r"[-\d]", value)]
 
 
 def test_unusable_calibrations_and_options(export):
@@ -251,7 +252,8 @@ def test_unusable_calibrations_and_options(export):
     tared = rigid(bias_valid=False, provenance=RUN)
     for to in FORMATS:
         assert "poor_poses" in export(rejected, to, refused=True)
-        export(tared, to, refused=to in ("ros-params", "broadcaster", "wrench-reference"))
+        with_bias = to in ("ros-params", "compensator", "broadcaster", "wrench-reference")
+        export(tared, to, refused=with_bias)
     assert "--sensor-frame" in export(rigid(), "admittance", refused=True)
     assert "negative mass" in export(rigid(-0.3), "urdf", refused=True)
     assert "no use" in export(rigid(), "urdf", "--adapter-mass-kg", 1, refused=True)

@@ -4,13 +4,14 @@ from collections.abc import Callable
 
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.export import robots, ros2_control, ros_params
+from ft_payload_estimator.export.compensator import compensator, compensator_parameters
 from ft_payload_estimator.export.document import Export
 from ft_payload_estimator.export.frames import as_stated
 from ft_payload_estimator.export.options import ExportOptions
 from ft_payload_estimator.model import Calibration
 from ft_payload_estimator.robot import require_accepted
 
-__all__ = ["FORMATS", "Export", "ExportOptions", "export"]
+__all__ = ["FORMATS", "Export", "ExportOptions", "compensator_parameters", "export"]
 
 _ADAPTER = ("adapter_mass_kg", "adapter_com_m", "adapter_inertia_kgm2")
 _END_EFFECTOR = ("end_effector_mass_kg", "end_effector_com_m", "end_effector_inertia_kgm2")
@@ -19,6 +20,7 @@ _ON_FLANGE = ("flange_to_sensor", "preset_com_flange_m", *_ADAPTER)
 # Each format's writer, and the options that it takes besides the names of frames.
 FORMATS: dict[str, tuple[Callable[[Calibration, ExportOptions], Export], tuple[str, ...]]] = {
     "ros-params": (ros_params.ros_params, ("node", "affine_only")),
+    "compensator": (compensator, ("node", "active_params")),
     "broadcaster": (ros2_control.broadcaster, ("node", "active_params")),
     "gravity-filter": (ros2_control.gravity_filter, ("node", "behind_broadcaster")),
     "admittance": (ros2_control.admittance, ("node", "behind_broadcaster", "world_frame")),

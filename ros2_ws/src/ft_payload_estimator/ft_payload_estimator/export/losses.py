@@ -14,6 +14,10 @@ SIGNS_AND_UNITS = ("reaction_sign", "mirrored_axis", "torque_unit", "wrench_gain
 FRAMES = ("wrench_in_base_frame", "mounting_rpy_deg")
 ORIENTATION = ("quaternion_order", "inverted_orientation")
 ORIENTATIONS_TRIED = 2000
+NO_ACTIVE_OFFSETS = (
+    "This assumes that the broadcaster had no offsets or multipliers during the calibration. "
+    "If it had, name its parameter file with --active-params."
+)
 
 
 def refuse_conventions(calibration: Calibration, names: Iterable[str], advice: str) -> None:

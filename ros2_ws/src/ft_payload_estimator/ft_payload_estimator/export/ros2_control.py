@@ -97,15 +97,12 @@ def admittance(calibration: Calibration, options: ExportOptions) -> Export:
 def _offsets(calibration: Calibration, options: ExportOptions) -> tuple[Floats, Floats, list[str]]:
     losses.require_bias(calibration)
     losses.refuse_conventions(calibration, ["wrench_in_base_frame"], _MEND_FRAMES)
-    offset, multiplier = _active(options.active_params, options.node or BROADCASTER)
+    offset, multiplier = active_offsets(options.active_params, options.node or BROADCASTER)
     multiplier = multiplier * calibration.conventions.wrench_scale
     bias = [*calibration.force_bias_N, *calibration.torque_bias_Nm]
     notes = [losses.without_weight(calibration)]
     if not options.active_params:
-        notes.append(
-            "This assumes that the broadcaster had no offsets or multipliers during the "
-            "calibration. If it had, name its parameter file with --active-params."
-        )
+        notes.append(losses.NO_ACTIVE_OFFSETS)
     return offset - bias / multiplier, multiplier, notes
 
 
@@ -150,7 +147,7 @@ def _wrench(values: Floats) -> dict[str, dict[str, float]]:
     return {"force": xyz(values[:3]), "torque": xyz(values[3:])}
 
 
-def _active(path: str, node: str) -> tuple[Floats, Floats]:
+def active_offsets(path: str, node: str) -> tuple[Floats, Floats]:
     """(6,) offsets and (6,) multipliers of ``node`` in a ROS parameter file, if one is named.
 
     Raises:
