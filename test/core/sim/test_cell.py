@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from auto_calibrate.routine import PlanningError
+from auto_calibrate.routine import PlanningError, Trajectory
 from auto_calibrate.sim import build_cell, demo
 from auto_calibrate.sim.scenario import ArmSpec, Fault, Obstacle, Payload, Scenario, SensorSpec
 from ft_payload_estimator import Calibration, InputError
@@ -181,3 +181,32 @@ def test_a_wrench_acted_its_delay_before_its_stamp(delay_s):
     acted = np.interp(delayed.stamp - delay_s, prompt.stamp, prompt.wrench[:, 0])
     assert delayed.wrench[:, 0] == pytest.approx(acted, abs=1e-4)
     assert abs(np.interp(delayed.stamp, prompt.stamp, prompt.wrench[:, 0]) - acted).max() > 0.1
+
+
+def test_joint_samples_keep_their_own_uneven_stamps_and_the_gap_of_an_outage():
+    cell = build_cell(Scenario(faults=(Fault("stale_joints", 1.0, duration_s=0.3),))).cell
+    trajectory = cell.arm.plan(HOME, GOAL)
+    cell.arm.start(trajectory)
+    cell.clock.sleep(2.0)
+    samples, readings = cell.arm.joint_samples(), cell.wrench.drain()
+    t = samples.stamp - (readings.stamp[0] - readings.t[0])
+    assert samples.positions == pytest.approx(trajectory.at(t), abs=2e-5)
+    assert abs(samples.velocities).max() == pytest.approx(0.5)
+    steps = np.sort(np.diff(t))
+    assert steps[-1] == pytest.approx(0.3, abs=0.01)
+    assert 0.003 <= steps[0] < steps[-2] - 0.001 <= 0.004
+    assert cell.arm.joint_samples(samples.stamp[-4]).stamp.tolist() == samples.stamp[-3:].tolist()
+
+
+def test_a_smooth_path_gives_its_inertial_torque():
+    inertia, t = (0.02, 0.02, 0.03, 0.0, 0.0, 0.0), np.linspace(0.0, 1.0, 51)
+    sensor = SensorSpec("ideal", (0, 0, 0), (0, 0, 0), noise_N=1e-9)
+    cell = build_cell(Scenario(Payload(1.0, (0, 0, 0), inertia), sensor)).cell
+    rate, last = 4 * np.pi, np.eye(6)[5]
+    rows = 1 - np.cos(rate * t), rate * np.sin(rate * t), rate**2 * np.cos(rate * t)
+    positions, velocities, accelerations = (np.outer(0.03 * row, last) for row in rows)
+    cell.arm.start(Trajectory(t, HOME + positions, velocities, accelerations))
+    cell.clock.sleep(0.98)
+    readings = cell.wrench.drain()[10:]
+    by_hand = -0.03 * 0.03 * rate**2 * np.cos(rate * readings.t)
+    assert readings.wrench[:, 5] == pytest.approx(by_hand, abs=0.004 * by_hand.max())

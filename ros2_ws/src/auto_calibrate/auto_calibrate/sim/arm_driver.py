@@ -5,13 +5,24 @@ from dataclasses import replace
 import numpy as np
 
 from auto_calibrate.planner import Chain
-from auto_calibrate.routine import ArmStatus, Latest, Motion, PlanningError, Trajectory
+from auto_calibrate.routine import (
+    ArmStatus,
+    JointSamples,
+    Latest,
+    Motion,
+    PlanningError,
+    Trajectory,
+)
 from auto_calibrate.sim.arm import paths
 from auto_calibrate.sim.scenario import ArmSpec
-from auto_calibrate.sim.world import World
+from auto_calibrate.sim.track import MEMORY_S
+from auto_calibrate.sim.world import LATENCY_S, World
 from ft_payload_estimator.arrays import Bools, Floats
 
 START_TOLERANCE_RAD = 0.01
+# Joint states come at this rate, each up to this share of a period late, in the encoders' steps.
+JOINT_RATE_HZ, JITTER, ENCODER_STEP_RAD = 250.0, 0.25, 1e-5
+_OUTAGES = ("stale_joints", "controller_death")
 
 
 class SimulatedArm:
@@ -35,10 +46,30 @@ class SimulatedArm:
     def chain(self) -> Chain:
         return self._world.robot.chain
 
+    @property
+    def limits(self) -> tuple[Floats, Floats]:
+        each = np.ones(len(self._wrapped))
+        return self._spec.max_velocity_rad_s * each, self._spec.max_acceleration_rad_s2 * each
+
     def joints(self) -> Latest:
         world = self._world
-        latest = world.published(world.joints, "stale_joints", "controller_death")
+        latest = world.published(world.joints, *_OUTAGES)
         return Latest(latest.value - self._revolutions(latest.value), latest.age_s)
+
+    def joint_samples(self, since_stamp: float = -np.inf) -> JointSamples:
+        world = self._world
+        newest = world.clock.now() - LATENCY_S
+        oldest = max(newest - MEMORY_S, world.jumped_s, since_stamp - world.stamp_offset_s, 0.0)
+        numbers = np.arange(int(oldest * JOINT_RATE_HZ), max(int(newest * JOINT_RATE_HZ) + 1, 0))
+        t = (numbers + JITTER * np.sin(numbers**2.0) ** 2) / JOINT_RATE_HZ
+        kept = (t >= oldest) & (t <= newest) & (t + world.stamp_offset_s > since_stamp)
+        for fault in (*world.faults, *world.ended):
+            if fault.kind in _OUTAGES:
+                kept &= (t < fault.at_s - LATENCY_S) | (t >= fault.end_s - LATENCY_S)
+        t = t[kept]
+        positions = np.rint(world.joints.at(t) / ENCODER_STEP_RAD) * ENCODER_STEP_RAD
+        positions -= self._revolutions(positions)
+        return JointSamples(t + world.stamp_offset_s, positions, world.velocity.at(t))
 
     def speed_scaling(self) -> float:
         return self._world.speed_scaling
@@ -119,8 +150,8 @@ def _falling_short(trajectory: Trajectory, short_rad: float) -> Trajectory:
     positions, velocities = trajectory.positions, trajectory.velocities
     length = np.abs(np.diff(positions, axis=0, prepend=positions[:1])).max(axis=1).cumsum()
     lag = np.clip(positions[-1] - positions[0], -short_rad, short_rad) / length[-1]
-    return Trajectory(
-        trajectory.times,
-        positions - np.outer(length, lag),
-        velocities - np.outer(np.abs(velocities).max(axis=1), lag),
+    return replace(
+        trajectory,
+        positions=positions - np.outer(length, lag),
+        velocities=velocities - np.outer(np.abs(velocities).max(axis=1), lag),
     )

@@ -59,12 +59,11 @@ class Simulation:
         self.arm = SimulatedArm(world, scenario.arm, seed)
         self.truth = Truth(world, reference_axis)
         self.hooks = ScenarioHooks(world)
-        self._orientation = SimulatedOrientation(world)
         self._file_size_limits: tuple[int, int] | None = None
         self.cell = Cell(
             arm=self.arm,
-            wrench=SimulatedWrench(world, self._orientation),
-            orientation=self._orientation,
+            wrench=SimulatedWrench(world),
+            orientation=SimulatedOrientation(world),
             clock=world.clock,
             gravity_base=world.gravity_base.copy(),
             tare=world.tare if scenario.sensor.tare else None,
@@ -98,7 +97,7 @@ class Simulation:
             case "dropped_part" | "tool_swap":
                 world.carry(world.payload.after(fault))
             case "clock_jump":
-                self._orientation.jump(fault.jump_s)
+                world.jump(fault.jump_s)
             case "controller_abort":
                 self.arm.abort()
             case "controller_stall" | "controller_death":

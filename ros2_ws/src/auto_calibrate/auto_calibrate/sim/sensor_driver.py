@@ -7,29 +7,16 @@ from auto_calibrate.sim.track import MEMORY_S
 from auto_calibrate.sim.world import LATENCY_S, World
 from ft_payload_estimator.arrays import Floats
 
-# Stamps are far from the clock's own time, as on a robot, so that mixing them up shows.
-EPOCH_S = 1.7e9
 _BLOCK_S = 1.0
 _NOTHING = Readings(np.zeros(0), np.zeros(0), np.zeros((0, 6)))
 _TF_OUTAGES = ("stale_tf", "controller_death")
 
 
 class SimulatedOrientation:
-    """Implements the routine's `Orientation`.
-
-    Attributes:
-        stamp_offset_s: A stamp less the clock's time.
-    """
+    """Implements the routine's `Orientation`."""
 
     def __init__(self, world: World) -> None:
         self._world = world
-        self.stamp_offset_s = EPOCH_S
-        self._jumped_s = -np.inf
-
-    def jump(self, seconds: float) -> None:
-        """A fault: the wall clock is set, and tf forgets what it knew."""
-        self.stamp_offset_s += seconds
-        self._jumped_s = self._world.clock.now()
 
     def latest(self) -> Latest:
         latest = self._world.published(self._world.quaternion, *_TF_OUTAGES)
@@ -38,19 +25,18 @@ class SimulatedOrientation:
     def at(self, stamps: Floats) -> Floats:
         now, since = self._world.clock.now(), self._world.since(*_TF_OUTAGES)
         newest = (now if since is None else since) - LATENCY_S
-        t = stamps - self.stamp_offset_s
+        t = stamps - self._world.stamp_offset_s
         quaternions = self._world.quaternion.at(t)
         quaternions /= np.sqrt(np.einsum("ij,ij->i", quaternions, quaternions))[:, None]
-        quaternions[(t > newest) | (t < max(now - MEMORY_S, self._jumped_s))] = np.nan
+        quaternions[(t > newest) | (t < max(now - MEMORY_S, self._world.jumped_s))] = np.nan
         return quaternions
 
 
 class SimulatedWrench:
     """Implements the routine's `WrenchStream`. Its queue holds the last MEMORY_S seconds."""
 
-    def __init__(self, world: World, orientation: SimulatedOrientation) -> None:
+    def __init__(self, world: World) -> None:
         self._world = world
-        self._orientation = orientation
         self._rate_hz = world.sensor.rate_hz
         self._queue: list[Readings] = []
         self._ahead = _NOTHING
@@ -89,4 +75,4 @@ class SimulatedWrench:
         if self._world.since("sensor_non_finite") is not None:
             wrench[:, 2], wrench[:, 3] = np.nan, np.inf
         early_s = max(-self._world.delay_s, 0.0)
-        return Readings(t, t - early_s + self._orientation.stamp_offset_s, wrench)
+        return Readings(t, t - early_s + self._world.stamp_offset_s, wrench)

@@ -17,21 +17,25 @@ from auto_calibrate.sim.sensor import (
     push,
     resting_load,
 )
-from auto_calibrate.sim.track import Track
+from auto_calibrate.sim.track import MEMORY_S, Track
 from ft_payload_estimator.arrays import Floats
 
 BRAKING_RAD_S2 = 5.0
 # Joint states and orientations arrive this much later than the wrench.
 LATENCY_S = 0.002
+# Stamps are far from the clock's own time, as on a robot, so that mixing them up shows.
+EPOCH_S = 1.7e9
 
 
 class World:
     """Between two changes everything is a function of time, so readings can be made in blocks.
 
     Attributes:
-        joints, quaternion: Where the arm was lately, and will be unless something changes.
+        joints, velocity, quaternion: How the arm moved lately, and will unless something changes.
         rest_s: When the arm came or will come to rest.
-        faults: Those in force now.
+        faults, ended: Those in force now, and those that were lately.
+        stamp_offset_s: A stamp less the clock's time.
+        jumped_s: When that last changed.
         before_change: Called while the past can still be read as it was.
     """
 
@@ -43,8 +47,10 @@ class World:
         self.payload = scenario.payload
         self.preset_payload = scenario.sensor.preset_payload
         self.faults: list[Fault] = []
+        self.ended: list[Fault] = []
         self.before_change: Callable[[], None] = lambda: None
         self.rest_s = 0.0
+        self.stamp_offset_s, self.jumped_s = EPOCH_S, -np.inf
         self._slider = scenario.arm.speed_scaling
         self._braking_rad_s2 = max(BRAKING_RAD_S2, scenario.arm.max_acceleration_rad_s2)
         self.delay_s = scenario.sensor.delay_s
@@ -58,7 +64,7 @@ class World:
         self.joints, self.quaternion = Track(start), Track(quaternion[0])
         self.load_errors = LoadErrors(scenario.flaws, seed, self.gravity_base, quaternion[0])
         error, memory = self.load_errors.along(self.payload, quaternion, NO_MEMORY)
-        self._velocity, self._load = Track(still[0]), Track(load[0] + error[0])
+        self.velocity, self._load = Track(still[0]), Track(load[0] + error[0])
         self._memory = Track(memory[0])
 
     def since(self, *kinds: str) -> float | None:
@@ -85,8 +91,14 @@ class World:
         """Lift a fault."""
         self.before_change()
         self.faults.remove(fault)
+        self.ended = [*(f for f in self.ended if f.end_s > fault.end_s - MEMORY_S), fault]
         times = {other.at_s for other in self.faults}
         self._held = {key: value for key, value in self._held.items() if key[1] in times}
+
+    def jump(self, seconds: float) -> None:
+        """Set the wall clock, after which tf and the joint states forget what they knew."""
+        self.stamp_offset_s += seconds
+        self.jumped_s = self.clock.now()
 
     @property
     def speed_scaling(self) -> float:
@@ -119,26 +131,30 @@ class World:
         if not before and not scaling:
             return
         self.before_change()
-        elapsed, along, rates = paths.rescaled(done_s, path.duration_s, before, scaling)
-        velocities = np.column_stack([np.interp(along, path.times, v) for v in path.velocities.T])
+        elapsed, along, rates = paths.rescaled(done_s, path, before, scaling)
+        velocities = paths.velocities_at(path, along)
         self._move(now + elapsed, path.at(along), velocities * rates[:, None])
         self._progress.replace_future(now + elapsed, np.column_stack([along, rates]))
         if np.ptp(path.positions, axis=0).max() > 1e-6:
-            if starting or not before:
+            if path.accelerations is not None:
+                self.sensor.depart(now, self.rest_s - now)
+            elif starting or not before:
                 self.sensor.depart(now)
             self.sensor.arrive(self.rest_s)
 
     def brake(self) -> None:
         """Come to rest as fast as the motors can, without leaving the path."""
-        now, self._path = self.clock.now(), None
+        now, path, self._path = self.clock.now(), self._path, None
         if now >= self.rest_s:
             return
         self.before_change()
-        duration = max(np.abs(self._velocity.value(now)).max() / self._braking_rad_s2, 1e-3)
+        duration = max(np.abs(self.velocity.value(now)).max() / self._braking_rad_s2, 1e-3)
         share = np.linspace(0.0, 1.0, 6)
         on_path = now + duration * (share - share**2 / 2)
-        velocities = self._velocity.at(on_path) * (1 - share)[:, None]
+        velocities = self.velocity.at(on_path) * (1 - share)[:, None]
         self._move(now + duration * share, self.joints.at(on_path), velocities)
+        if path is not None and path.accelerations is not None:
+            self.sensor.halt(self.rest_s)
         self.sensor.arrive(self.rest_s)
 
     def carry(self, payload: Payload) -> None:
@@ -148,7 +164,7 @@ class World:
         self._dynamics = self._carrying(payload)
         now, rest_s = self.clock.now(), self.rest_s
         t = now + KNOT_S * np.arange(max(rest_s - now, 0.0) // KNOT_S + 2)
-        self._move(t, self.joints.at(t), self._velocity.at(t))
+        self._move(t, self.joints.at(t), self.velocity.at(t))
         self.rest_s = rest_s
 
     def set_payload(self, payload: Payload) -> None:
@@ -173,7 +189,7 @@ class World:
 
     def read(self, t: Floats) -> Floats:
         """(n, 6) what the sensor reads at sample times since the last change."""
-        speed = np.abs(self._velocity.at(t)).max(axis=1)
+        speed = np.abs(self.velocity.at(t)).max(axis=1)
         acted = t - max(self.delay_s, 0.0)  # a negative delay is in the stamps
         return self.sensor.read(t, self.load(acted), speed, self._compensation(acted))
 
@@ -195,7 +211,7 @@ class World:
             quaternions = -quaternions
         self.joints.replace_future(t, positions)
         self.quaternion.replace_future(t, quaternions)
-        self._velocity.replace_future(t, velocities)
+        self.velocity.replace_future(t, velocities)
         errors, memories = self.load_errors.along(
             self.payload, quaternions, self._memory.value(t[0])
         )

@@ -1,6 +1,7 @@
 """The one loop in which a run waits: sleep a tick, drain the samples, ask the guard."""
 
 from collections import deque
+from collections.abc import Callable
 
 import numpy as np
 
@@ -25,6 +26,7 @@ class GuardedLoop:
         joints: The newest joint positions; empty before the first.
         still_since: When the joints last moved.
         times_s: Seconds by phase.
+        listeners: Each is given every tick's readings, before they are checked.
     """
 
     def __init__(
@@ -35,6 +37,7 @@ class GuardedLoop:
         self._checks = StreamChecks(options, self.now)
         self.times_s = dict.fromkeys(PHASES, 0.0)
         self.joints: Floats = np.empty(0)
+        self.listeners: list[Callable[[Readings], None]] = []
         self._joint_rest = JointRest()
         self._rest: deque[Readings] = deque(maxlen=KEPT_TICKS)
         cell.wrench.drain()  # readings from before the run
@@ -46,6 +49,8 @@ class GuardedLoop:
         readings = cell.wrench.drain()
         joints, orientation = cell.arm.joints(), cell.orientation.latest()
         self.account(phase)
+        for listener in self.listeners:
+            listener(readings)
         self._checks.check(self.now, readings, orientation, joints)
         if len(readings) and orientation is not None:
             self.contact_model.check(readings.t, readings.wrench, orientation.value)

@@ -11,6 +11,7 @@ from auto_calibrate.sim.scenario import ArmSpec
 from ft_payload_estimator.arrays import Bools, Floats
 
 KNOT_S = 0.02
+_CURVED_KNOT_S = 0.008  # straight lines between these lose 0.3% of an acceleration at 2 Hz
 _SCALING_RAMP_S = 0.2  # from full speed to a pause
 _CHECK_STEP_RAD = 0.02
 _BRANCH_RAD = 0.4
@@ -53,7 +54,7 @@ def timed(corners: list[Floats], arm: ArmSpec) -> Trajectory:
 
 
 def rescaled(
-    done_s: float, duration_s: float, before: float, after: float
+    done_s: float, path: Trajectory, before: float, after: float
 ) -> tuple[Floats, Floats, Floats]:
     """Knots for the rest of a trajectory, when its speed scaling changes ``done_s`` into it.
 
@@ -61,6 +62,7 @@ def rescaled(
         For each knot the seconds from now, the trajectory's own time, and the scaling. If
         ``after`` is 0 they end where the arm halts.
     """
+    duration_s, knot_s = path.duration_s, KNOT_S if path.accelerations is None else _CURVED_KNOT_S
     share = np.linspace(0.0, 1.0, 6 if before != after else 1)
     elapsed = _SCALING_RAMP_S * abs(after - before) * share
     rates = before + (after - before) * share
@@ -68,12 +70,21 @@ def rescaled(
     if not after or along[-1] == duration_s:
         return elapsed, along, rates
     left_s = duration_s - along[-1]
-    steps = np.linspace(0.0, left_s, int(np.ceil(left_s / KNOT_S)) + 1)[1:]
+    steps = np.linspace(0.0, left_s, int(np.ceil(left_s / knot_s)) + 1)[1:]
     return (
         np.r_[elapsed, elapsed[-1] + steps / after],
         np.r_[along, along[-1] + steps],
         np.r_[rates, np.full(len(steps), after)],
     )
+
+
+def velocities_at(path: Trajectory, times: Floats) -> Floats:
+    """(n, dof) velocities, which curve between the knots of a path that has accelerations."""
+    if path.accelerations is None:
+        return np.column_stack([np.interp(times, path.times, v) for v in path.velocities.T])
+    from scipy.interpolate import CubicHermiteSpline  # slow to import, and poses do without
+
+    return np.asarray(CubicHermiteSpline(path.times, path.velocities, path.accelerations)(times))
 
 
 def find_path(

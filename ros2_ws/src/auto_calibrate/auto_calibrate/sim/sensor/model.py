@@ -5,10 +5,12 @@ import numpy as np
 from auto_calibrate.sim.scenario import Flaws, SensorSpec, presets
 from auto_calibrate.sim.sensor.drift import Wander
 from auto_calibrate.sim.sensor.noise import Noise
+from auto_calibrate.sim.track import Track
 from ft_payload_estimator.arrays import Floats
 
 FULL_SPEED_RAD_S = 0.5
 _SCATTER_CHANGE_S = 0.3
+_POSE_EVERY_S = 2.0
 _SHAKE_TONES = 8
 _FLAWLESS = Flaws()
 
@@ -56,14 +58,22 @@ class Sensor:
             self._shake /= np.hypot(1, self._tones * presets.SMOOTHING_S)[:, None]
 
         self._departure_s = 0.0
-        self._old_scatter = self._new_scatter = self._draw_scatter()
+        self._scatter_track = Track(self._draw_scatter())
         self._arrivals: list[tuple[float, Floats]] = []
 
-    def depart(self, t: float) -> None:
-        """The arm begins to move, which changes the offset between poses."""
-        self._old_scatter = self._scatter(np.array([t]))[0]
-        self._new_scatter = self._draw_scatter()
+    def depart(self, t: float, sweep_s: float = 0.0) -> None:
+        """The arm begins to move, which changes the offset between poses.
+
+        For ``sweep_s`` the offset goes on changing, as often as it does in a run through poses.
+        """
+        times = t + np.r_[0.0, _SCATTER_CHANGE_S + np.arange(0.0, sweep_s + 1e-9, _POSE_EVERY_S)]
+        offsets = [self._scatter_track.value(t), *(self._draw_scatter() for _ in times[1:])]
+        self._scatter_track.replace_future(times, np.array(offsets))
         self._departure_s = t
+
+    def halt(self, t: float) -> None:
+        """A sweep is cut short at ``t``, and the offset stays as it is then."""
+        self._scatter_track.replace_future(np.array([t]), self._scatter_track.value(t)[None])
 
     def arrive(self, t: float) -> None:
         """The arm comes to rest at ``t``. This replaces an arrival that was announced for later."""
@@ -80,7 +90,7 @@ class Sensor:
 
     def tare(self, t: float, load: Floats, compensation: Floats | float = 0.0) -> None:
         """Make the reading zero under the present load (6,)."""
-        change = -self.steady(t, load, compensation) - self._scatter(np.array([t]))[0]
+        change = -self.steady(t, load, compensation) - self._scatter_track.value(t)
         self.shift_bias(change)
         self._tared = self._tared + change
 
@@ -99,7 +109,7 @@ class Sensor:
             compensation: (n, 6) what the robot subtracts for the payload that is set on it.
         """
         wrench = load @ self.gain.T - compensation + self._bias + np.outer(t, self._drift)
-        wrench += self._scatter(t) + self._noise.at(np.rint(t * self.rate_hz).astype(int))
+        wrench += self._scatter_track.at(t) + self._noise.at(np.rint(t * self.rate_hz).astype(int))
         wrench += self._wander.at(t)
         if self._preset.vibrates and speed.any():
             shake = np.sin(np.outer(t, self._tones) + self._phases) @ self._shake
@@ -128,11 +138,6 @@ class Sensor:
             )
         envelope = presets.RING_N * np.exp(-elapsed / presets.RING_DECAY_S)
         return np.asarray(envelope * np.sin(2 * np.pi * presets.RING_HZ * elapsed))
-
-    def _scatter(self, t: Floats) -> Floats:
-        share = np.clip((t - self._departure_s) / _SCATTER_CHANGE_S, 0.0, 1.0)
-        change = self._new_scatter - self._old_scatter
-        return np.asarray(self._old_scatter + np.outer(share, change))
 
     def _draw_scatter(self) -> Floats:
         return np.asarray(self._random.standard_normal(6) * np.repeat(self._preset.scatter, 3))
