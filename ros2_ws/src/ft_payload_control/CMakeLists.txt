@@ -3,7 +3,8 @@ project(ft_payload_control CXX)
 
 # Unoptimised Eigen is too slow for a control loop.
 if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release)
+  add_compile_options(-O2)
+  add_compile_definitions(NDEBUG)
 endif()
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

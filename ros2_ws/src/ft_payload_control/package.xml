@@ -23,7 +23,7 @@
   <depend>sensor_msgs</depend>
   <depend>std_msgs</depend>
   <depend>std_srvs</depend>
-  <depend>urdf</depend>
+  <depend>urdfdom</depend>
 
   <test_depend>clang-format</test_depend>
   <test_depend>clang-tidy</test_depend>

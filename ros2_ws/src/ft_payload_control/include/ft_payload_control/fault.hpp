@@ -12,11 +12,13 @@ enum class Fault : std::uint8_t
 {
   none,
   bad_state,
+  bad_calibration,
   bias_invalid,
   sensor_zeroed,
   sensor_silent,
   sensor_not_finite,
   heartbeat_lost,
+  interlock,
   force_limit,
   torque_limit,
   speed_limit,
@@ -31,6 +33,8 @@ constexpr const char * name(Fault fault) noexcept
       break;
     case Fault::bad_state:
       return "bad_state";
+    case Fault::bad_calibration:
+      return "bad_calibration";
     case Fault::bias_invalid:
       return "bias_invalid";
     case Fault::sensor_zeroed:
@@ -41,6 +45,8 @@ constexpr const char * name(Fault fault) noexcept
       return "sensor_not_finite";
     case Fault::heartbeat_lost:
       return "heartbeat_lost";
+    case Fault::interlock:
+      return "interlock";
     case Fault::force_limit:
       return "force_limit";
     case Fault::torque_limit:

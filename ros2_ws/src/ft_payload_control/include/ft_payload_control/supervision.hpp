@@ -3,6 +3,7 @@
 #ifndef FT_PAYLOAD_CONTROL__SUPERVISION_HPP_
 #define FT_PAYLOAD_CONTROL__SUPERVISION_HPP_
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <memory>
@@ -50,10 +51,11 @@ public:
     report(Fault::none);
   }
 
-  /// Call once in each cycle.
+  /// Call once in each cycle. One long cycle loses nothing: the executor may have stalled too.
   bool heartbeat_lost(double period_s) noexcept
   {
-    unheard_s_ = shared_->heard.exchange(false) ? 0.0 : unheard_s_ + period_s;
+    unheard_s_ =
+      shared_->heard.exchange(false) ? 0.0 : unheard_s_ + std::min(period_s, timeout_s_ / 4);
     return timeout_s_ > 0.0 && unheard_s_ > timeout_s_;
   }
 
