@@ -16,14 +16,13 @@ from rcl_interfaces.msg import Log
 from rclpy.qos import qos_profile_sensor_data
 from rclpy.utilities import remove_ros_args
 from scipy.spatial.transform import Rotation
-from std_msgs.msg import Float64MultiArray, String
+from std_msgs.msg import Float64MultiArray
 
-from auto_calibrate.planner import Chain
 from auto_calibrate.ros.cell import JointStates
 from auto_calibrate.ros.graph import open_graph, spinning, wait_for
 from auto_calibrate.ros.nodes.simulated_sensor import SimulatedSensor
 from auto_calibrate.sim.scenario import load_scenario
-from ft_payload_estimator.robot import Urdf, pose_matrix
+from ft_payload_estimator.robot import pose_matrix
 
 BASE_T_BASE_LINK = pose_matrix([0, 0, 0, 0, 0, np.pi])  # a UR reports in `base`
 
@@ -65,14 +64,13 @@ def main(link, scenario, tcp_m=None):
     )
     with spinning(node), open_graph(node, 180.0) as graph:
         states = JointStates(graph, "joint_states", time.monotonic)
-        urdf = graph.latched(String, "robot_description").data
-        names = Urdf(urdf, "robot_description").arm_joints(link)
-        chain = Chain(urdf, names, link, pose_matrix([0, 0, float(tcp_m or 0), 0, 0, 0]))
-        sensor = SimulatedSensor(load_scenario(Path(scenario)), 0, chain)
+        link_T_sensor = pose_matrix([0, 0, float(tcp_m or 0), 0, 0, 0])
+        sensor = SimulatedSensor(load_scenario(Path(scenario)), 0, graph, link, link_T_sensor)
+        chain = sensor.chain
         if tcp_m:
             obey_the_driver(node, graph.streams, sensor, float(tcp_m))
         while rclpy.ok():
-            joints = states.require(names).value
+            joints = states.require(chain.joint_names).value
             for reading in sensor.due(joints)[1][-1:]:
                 wrench.publish(Float64MultiArray(data=reading.tolist()))
             if tcp_m:

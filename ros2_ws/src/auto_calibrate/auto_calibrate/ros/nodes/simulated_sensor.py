@@ -1,7 +1,7 @@
 """A simulated force/torque sensor on any arm that publishes its description and joint states.
 
 It publishes ``~/wrench``, serves ``~/tare``, and adds the latest ``geometry_msgs/Wrench`` from
-``~/push`` as a contact. The load is the tool's weight: a mock arm has no accelerations to speak of.
+``~/push`` as a contact. The load is the tool's weight and inertia.
 """
 
 import sys
@@ -22,9 +22,10 @@ from std_srvs.srv import Trigger
 from auto_calibrate.planner import Chain
 from auto_calibrate.ros.cell import JointStates
 from auto_calibrate.ros.graph import Graph, spinning
+from auto_calibrate.ros.nodes.simulated_motion import ControllerMotion
 from auto_calibrate.ros.options import SimulatedSensorOptions
 from auto_calibrate.sim.scenario import ArmSpec, Flaws, Scenario, load_scenario
-from auto_calibrate.sim.sensor import Sensor, resting_load
+from auto_calibrate.sim.sensor import Dynamics, Sensor, gravity_in_sensor, model_of, resting_load
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.nodes import declare, run_node
@@ -36,35 +37,59 @@ _LONGEST_BURST = 100
 
 
 class SimulatedSensor:
-    """The embedded cell's sensor model, on wall time.
+    """The embedded cell's sensor model, on wall time, at ``link`` of the arm in ``graph``.
 
     Attributes:
+        chain: The joints that move the sensor.
         preset: The payload that the robot subtracts, in the sensor frame.
     """
 
-    def __init__(self, scenario: Scenario, seed: int, chain: Chain) -> None:
-        self._scenario, self._chain = scenario, chain
+    def __init__(
+        self,
+        scenario: Scenario,
+        seed: int,
+        graph: Graph,
+        link: str,
+        link_T_sensor: Floats | None = None,
+    ) -> None:
+        if (description := graph.latched(String, "robot_description")) is None:
+            raise InputError("nothing publishes robot_description")
+        urdf = description.data
+        names = Urdf(urdf, "robot_description").arm_joints(link)
+        self.chain = Chain(urdf, names, link, link_T_sensor)
         self.preset = scenario.sensor.preset_payload
+        self._gravity_base, self._delay_s = scenario.arm.gravity_base, scenario.sensor.delay_s
+        self._dynamics = Dynamics(
+            model_of(urdf, names), link, scenario.payload, self._gravity_base, link_T_sensor
+        )
+        self._motion = ControllerMotion(graph, names)
         self._sensor = Sensor(scenario.sensor, seed)
         self._lock = threading.Lock()
         self._born, self._sent = time.monotonic(), 0
         self._joints: Floats | None = None
         self._moved_s, self._speed = 0.0, 0.0
-        self._load, self._push = np.zeros((2, 6))
-        self._gravity = np.zeros(3)
+        self._push: Floats = np.zeros(6)
+        self._loads, self._gravity = np.zeros((1, 6)), np.zeros((1, 3))
+        self._resting: Floats | None = None  # the joints, if those two are for an arm at rest
 
     def due(self, joints: Floats) -> tuple[Floats, Floats]:
-        """Every reading that is due: their ages (n,) in seconds, and their wrenches (n, 6)."""
-        now, rate = time.monotonic() - self._born, self._sensor.rate_hz
-        first, self._sent = self._sent, int(now * rate)
+        """Every reading that is due: how long ago (n,) to stamp them, and their wrenches (n, 6).
+
+        Without a trajectory controller the load is the tool's weight at ``joints``.
+        """
+        known, rate = self._motion.known_until(time.monotonic()), self._sensor.rate_hz
+        first, self._sent = self._sent, max(int((known - self._born) * rate), self._sent)
         t = np.arange(max(first, self._sent - _LONGEST_BURST), self._sent) / rate
         if not len(t):
             return t, np.zeros((0, 6))
+        acted = self._born + t - max(self._delay_s, 0.0)
         with self._lock:
-            self._follow(now, joints)
-            load = np.tile(self._load + self._push, (len(t), 1))
+            self._follow(t[-1], joints)
+            self._carry(self._motion.at(acted), joints)
+            load = np.broadcast_to(self._loads + self._push, (len(t), 6))
             speed = np.full(len(t), self._speed)
-            return t[-1] - t, self._sensor.read(t, load, speed, self._compensation())
+            readings = self._sensor.read(t, load, speed, self._compensation())
+        return time.monotonic() - acted - self._delay_s, readings
 
     def push(self, message: Any) -> None:
         """Add a ``geometry_msgs/Wrench`` as a contact, in place of the last."""
@@ -75,11 +100,21 @@ class SimulatedSensor:
         """Make the present reading zero."""
         with self._lock:
             now = time.monotonic() - self._born
-            self._sensor.tare(now, self._load + self._push, self._compensation())
+            self._sensor.tare(now, self._loads[-1] + self._push, self._compensation()[-1])
 
     def _compensation(self) -> Floats:
-        weight = self.preset.mass_kg * self._gravity
-        return np.concatenate([weight, np.cross(self.preset.com_sensor_m, weight)])
+        return resting_load(self.preset, self._gravity)
+
+    def _carry(self, states: Floats | None, joints: Floats) -> None:
+        if states is None:
+            states = np.array([joints, 0 * joints, 0 * joints])[:, None]
+        resting = None
+        if not states[1:].any() and not np.ptp(states[0], axis=0).any():
+            states, resting = states[:, :1], states[0, 0]
+            if self._resting is not None and (resting == self._resting).all():
+                return
+        self._loads, quaternions = self._dynamics.along(*states)
+        self._gravity, self._resting = gravity_in_sensor(quaternions, self._gravity_base), resting
 
     def _follow(self, now: float, joints: Floats) -> None:
         step = 0.0 if self._joints is None else float(np.abs(joints - self._joints).max())
@@ -90,10 +125,7 @@ class SimulatedSensor:
         elif self._speed and now - self._moved_s > _STOPPED_AFTER_S:
             self._speed = 0.0
             self._sensor.arrive(now)
-        if step or self._joints is None:
-            base_R_sensor = self._chain.base_T_sensor(joints)[:3, :3]
-            self._gravity, self._joints = self._scenario.arm.gravity_base @ base_R_sensor, joints
-            self._load = resting_load(self._scenario.payload, self._gravity[None])[0]
+        self._joints = joints
 
 
 def _publish(node: Any, sensor: SimulatedSensor, frame: str, joints: Callable[[], Floats]) -> None:
@@ -127,7 +159,7 @@ def simulate() -> None:
         scenario, faults=(), obstacles=(), flaws=Flaws(), arm=ArmSpec(scenario.arm.mount)
     )
     if scenario != plain or scenario.sensor.tcp_m:
-        advice = "Use `auto-calibrate sim` for those."
+        advice = "Use `auto-calibrate sim` for those. On ROS, MoveIt's limits give the speeds."
         problem = "faults, obstacles, flaws, tcp_m and the arm's habits are not simulated on ROS"
         raise InputError(problem, where=options.scenario, advice=advice)
     if options.preset:
@@ -135,13 +167,10 @@ def simulate() -> None:
     with spinning(node):
         graph = Graph(node, timeout_s=120.0)
         states = JointStates(graph, "joint_states", time.monotonic)
-        if (urdf := graph.latched(String, "robot_description")) is None:
-            raise InputError("nothing publishes robot_description")
-        names = Urdf(urdf.data, "robot_description").arm_joints(options.sensor_link)
-        chain = Chain(urdf.data, names, options.sensor_link)
+        sensor = SimulatedSensor(scenario, options.seed, graph, options.sensor_link)
+        names = sensor.chain.joint_names
         payload = scenario.payload
         print(f"Simulating {payload.mass_kg:g} kg at {payload.com_sensor_m} m", flush=True)
-        sensor = SimulatedSensor(scenario, options.seed, chain)
         _publish(node, sensor, options.sensor_link, lambda: states.require(names).value)
 
 
