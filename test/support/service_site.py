@@ -14,7 +14,7 @@ from auto_calibrate.service import (
     run_and_record,
 )
 from auto_calibrate.sim import build_cell
-from auto_calibrate.sim.scenario import Fault, Scenario, SensorSpec
+from auto_calibrate.sim.scenario import ArmSpec, Fault, Scenario, SensorSpec
 from auto_calibrate.store import Store
 
 BEAT_S = 0.2
@@ -39,8 +39,9 @@ class Site:
         other: The controller on which someone else's goal is active.
     """
 
-    def __init__(self, folder, preset="ideal", tare=False, seed=0, sensor=None):
-        self.sim = build_cell(Scenario(sensor=sensor or SensorSpec(preset, tare=tare)), seed)
+    def __init__(self, folder, preset="ideal", tare=False, seed=0, sensor=None, arm=None):
+        sensor = sensor or SensorSpec(preset, tare=tare)
+        self.sim = build_cell(Scenario(sensor=sensor, arm=arm or ArmSpec()), seed)
         self.cell, self.clock = self.sim.cell, self.sim.world.clock
         self.store = Store(folder, rehearsal=True)
         self.history = self.store.history()

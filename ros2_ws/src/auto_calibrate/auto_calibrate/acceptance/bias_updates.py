@@ -6,9 +6,10 @@ import numpy as np
 
 from auto_calibrate.acceptance.gates import GateOptions, tool_change
 from auto_calibrate.store import Lineage, timestamp
-from ft_payload_estimator import Calibration, Finding, Samples
-from ft_payload_estimator.estimation import pose_means, rank
-from ft_payload_estimator.model import fit_rigid
+from ft_payload_estimator import Calibration, Finding, FitOptions, Samples
+from ft_payload_estimator.arrays import Floats
+from ft_payload_estimator.estimation import MotionLog, pose_means, rank
+from ft_payload_estimator.model import fit_rigid, specific_force
 from ft_payload_estimator.signals import magnitudes
 
 # A check's pose may be off by this much (N, N·m), plus this many of the fit's own RMS errors.
@@ -21,15 +22,21 @@ def from_check(
 ) -> tuple[Calibration, list[Finding], dict[str, float]]:
     """Is it still this tool? Then the few poses also give the bias, however far it has moved.
 
+    A check that has replayed a sweep gives its log in place of poses.
+
     Returns:
         The calibration with that bias, what speaks against it, and `Record.measured`.
     """
-    poses = pose_means(samples)
+    if samples.position is None:
+        poses = pose_means(samples)
+        gravity = active.affine().gravity(poses.orientation)
+    else:
+        poses, gravity = _as_poses(samples, active)
     lineage = replace(
         Lineage.of(active), bias_moved_N=0.0, bias_moved_Nm=0.0, checked_time=timestamp()
     )
     calibration = lineage.onto(active.rebiased(poses))
-    return calibration, *_compare(calibration, poses, gates)
+    return calibration, *_compare(calibration, poses, gravity, gates)
 
 
 def from_rest(
@@ -73,11 +80,24 @@ def within_bias_bound(active: Calibration, step: tuple[float, float], gates: Gat
     )
 
 
+def _as_poses(samples: Samples, active: Calibration) -> tuple[Samples, Floats]:
+    """A sweep's windows as poses at rest, each with what ``active`` leaves of its wrench.
+
+    With them comes gravity less the acceleration of the tool's centre, (n, 3) in m/s².
+    """
+    log, delay_s, model = MotionLog(samples), active.wrench_delay_s or 0.0, active.affine()
+    means, known = log.means(delay_s, active.conventions, FitOptions()), log.known(delay_s)
+    gravity = means.sensor_R_base @ model.gravity_base
+    bias = means.wrench - gravity @ model.load.T - means.terms @ active.inertial_load().T
+    orientation = log.trajectory.at(log.t[known] - delay_s, model).orientation
+    felt = gravity + means.terms @ specific_force(active.total_com_m).T
+    return Samples(replace(model, bias=bias[known]).raw(orientation), orientation), felt[known]
+
+
 def _compare(
-    calibration: Calibration, poses: Samples, gates: GateOptions
+    calibration: Calibration, poses: Samples, gravity: Floats, gates: GateOptions
 ) -> tuple[list[Finding], dict[str, float]]:
     """Fit a rigid load to what ``calibration`` leaves at ``poses``: it is the tool's change."""
-    gravity = calibration.affine().gravity(poses.orientation)
     if rank(gravity / calibration.conventions.gravity) < 10:
         message = "The check reached fewer than three distinct poses."
         return [Finding("poor_poses", message, "Make a full run.", blocking=True)], {}

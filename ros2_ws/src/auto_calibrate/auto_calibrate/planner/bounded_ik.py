@@ -22,6 +22,8 @@ class BoundedIK:
     Attributes:
         base_R_reference: The reference pose with the heading nearest the start.
         sign: +1 when the reference's z axis points along gravity, else −1.
+        origin: Where the sensor starts, in the base.
+        low, high: (dof,) the joints' range, by their limits and their travel.
     """
 
     def __init__(
@@ -36,15 +38,15 @@ class BoundedIK:
         self.sign = -1.0 if options.reference == "up" else 1.0
         vertical = self.sign * gravity / np.linalg.norm(gravity)
         pose = chain.base_T_sensor(self.start)
-        self._origin = pose[:3, 3]
+        self.origin = pose[:3, 3]
         axis = np.cross(pose[:3, 2], vertical)
         sine = np.linalg.norm(axis)
         axis = axis / sine if sine > 1e-9 else pose[:3, 0]
         swing = Rotation.from_rotvec(axis * np.arctan2(sine, pose[:3, 2] @ vertical))
         self.base_R_reference = swing.as_matrix() @ pose[:3, :3]
         self._travel = np.where(chain.revolute, np.radians(options.max_joint_travel_deg), np.inf)
-        self._low = np.maximum(chain.lower, self.start - self._travel) + LIMIT_MARGIN
-        self._high = np.minimum(chain.upper, self.start + self._travel) - LIMIT_MARGIN
+        self.low = np.maximum(chain.lower, self.start - self._travel) + LIMIT_MARGIN
+        self.high = np.minimum(chain.upper, self.start + self._travel) - LIMIT_MARGIN
 
     def rotations(self, joints: Floats) -> Floats:
         """The (..., 3, 3) reference_R_sensor that joint values give."""
@@ -64,7 +66,7 @@ class BoundedIK:
                 f"start, beyond max_joint_travel_deg ({options.max_joint_travel_deg:g})"
             )
         poses = self.chain.base_T_sensor(path)
-        shift = np.linalg.norm(poses[:, :3, 3] - self._origin, axis=1).max()
+        shift = np.linalg.norm(poses[:, :3, 3] - self.origin, axis=1).max()
         if shift > options.max_sensor_shift_m + 1e-6:
             return (
                 f"the sensor strays {shift:.3f} m from its start, "
@@ -92,14 +94,14 @@ class BoundedIK:
         """
         bound = self.options.max_sensor_shift_m
         targets = self.base_R_reference @ rotations
-        aims = self._origin + bound * offsets
+        aims = self.origin + bound * offsets
         least = np.where(offsets.any(axis=1), 30.0, 0.1) / bound**2
         weights = np.full((len(rotations), 6), _ORIENTATION_WEIGHT)
         weights[:, :3] = least[:, None]
         joints = np.tile(seed, (len(rotations), 1))
         for step in range(_SEARCH_STEPS + _CLOSING_STEPS):
             poses, jacobians = self.chain.pose_and_jacobian(joints)
-            strayed = np.linalg.norm(poses[:, :3, 3] - self._origin, axis=1) / (0.85 * bound)
+            strayed = np.linalg.norm(poses[:, :3, 3] - self.origin, axis=1) / (0.85 * bound)
             pull = np.maximum(least, weights[:, 0] * np.clip(strayed, 0.7, 2.0) ** 3)
             weights[:, :3] = pull[:, None]
             errors = np.hstack([aims - poses[:, :3, 3], _rotation_to(targets, poses[:, :3, :3])])
@@ -109,7 +111,7 @@ class BoundedIK:
             joints = self._step(joints, jacobians, weights, errors, homing)
         poses = self.chain.base_T_sensor(joints)
         reached = np.linalg.norm(_rotation_to(targets, poses[:, :3, :3]), axis=1) < 2e-4
-        near = np.linalg.norm(poses[:, :3, 3] - self._origin, axis=1) <= 0.97 * bound
+        near = np.linalg.norm(poses[:, :3, 3] - self.origin, axis=1) <= 0.97 * bound
         return joints, reached & near
 
     def same_branch(self, joints: Floats, seed: Floats) -> Bools:
@@ -132,12 +134,12 @@ class BoundedIK:
         normal = weighted @ jacobians + 1.5 * identity
         gradient = weighted @ errors[..., None] + homing[..., None]
         step = np.linalg.solve(normal, gradient)[..., 0]
-        held = ((joints <= self._low) & (step < 0)) | ((joints >= self._high) & (step > 0))
+        held = ((joints <= self.low) & (step < 0)) | ((joints >= self.high) & (step > 0))
         if (rows := held.any(axis=1)).any():
             stiff = normal[rows] + 1e12 * held[rows, None] * identity
             step[rows] = np.linalg.solve(stiff, gradient[rows])[..., 0]
         step /= np.maximum(1.0, np.abs(step).max(axis=1, keepdims=True) / _LONGEST_STEP)
-        return np.asarray(np.clip(joints + step, self._low, self._high))
+        return np.asarray(np.clip(joints + step, self.low, self.high))
 
 
 def _rotation_to(targets: Floats, rotations: Floats) -> Floats:

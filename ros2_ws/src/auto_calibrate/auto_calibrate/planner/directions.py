@@ -32,6 +32,12 @@ def within(angles: Floats, options: TourOptions, slack_deg: float = 1e-6) -> Boo
     return np.asarray(inside & (tilt_deg(directions(angles)) <= options.max_tilt_deg + slack_deg))
 
 
+def within_limits(unit: Floats, options: TourOptions, slack_deg: float) -> Bools:
+    """Which of the (n, 3) directions keep to the tilt limit, and within a slack to the others."""
+    inside = within(_spelt(unit, options), options, slack_deg)
+    return np.asarray(inside & (tilt_deg(unit) <= options.max_tilt_deg))
+
+
 def require_within(pose: Pose, angles: Floats, options: TourOptions) -> None:
     """Raise InputError if a user's pose, which has these (2,) angles, is beyond a limit."""
     if not within(angles[None], options, ROUNDING_DEG)[0]:

@@ -7,7 +7,7 @@ import numpy as np
 import pinocchio as pin
 
 from auto_calibrate.poses import NamedState
-from ft_payload_estimator.arrays import Floats
+from ft_payload_estimator.arrays import Floats, Ints
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.parameters import suggestion
 
@@ -19,6 +19,7 @@ class Chain:
         joint_names: The order of every joint vector.
         lower, upper: Position limits, infinite for a continuous joint.
         revolute: False for a joint that slides.
+        root_first: The joints' indices, from the base to the sensor.
         body_m: Where the sensor itself is in its frame. That is not the origin on a robot that
             reports its wrench at the tool centre point.
     """
@@ -74,11 +75,16 @@ class Chain:
                 advice="Name the arm's joints, and a link beyond its wrist.",
             )
         self.revolute = np.linalg.norm(self._twists[:, 3:], axis=1) > 0.5
-        self._root_first = np.argsort(columns)
+        self.root_first = np.argsort(columns)
         generators = np.zeros((len(joints), 4, 4))
         generators[:, :3, :3] = [pin.skew(twist[3:]) for twist in self._twists]
         generators[:, :3, 3] = self._twists[:, :3]
         self._powers = np.stack([generators, generators @ generators], axis=1).reshape(-1, 2, 16)
+
+    @property
+    def wrist(self) -> Ints:
+        """The indices of the last three joints that turn the sensor."""
+        return np.asarray(self.root_first[self.revolute[self.root_first]][-3:])
 
     def states(self) -> list[tuple[str, Floats]]:
         """The name and the joint values of each named state that sets every one of the joints."""
@@ -101,12 +107,12 @@ class Chain:
 
         T(q) = exp(ξ₁q₁) ⋯ exp(ξₙqₙ) T(0), the product of exponentials (Brockett, 1984).
         """
-        return np.asarray(self._motions(joints)[self._root_first[-1]] @ self._at_zero)
+        return np.asarray(self._motions(joints)[self.root_first[-1]] @ self._at_zero)
 
     def pose_and_jacobian(self, joints: Floats) -> tuple[Floats, Floats]:
         """`base_T_sensor`, and the (..., 6, dof) Jacobian (linear, then angular) in base axes."""
         motions = self._motions(joints)
-        pose = motions[self._root_first[-1]] @ self._at_zero
+        pose = motions[self.root_first[-1]] @ self._at_zero
         stacked = np.moveaxis(motions, 0, -3)
         rotated = stacked[..., :3, :3] @ self._twists.reshape(-1, 2, 3).swapaxes(1, 2)
         lever = pose[..., None, :3, 3] - stacked[..., :3, 3]
@@ -122,7 +128,7 @@ class Chain:
         shape = (*joints.shape[:-1], 4, 4)
         motions = np.empty((len(self.joint_names), *shape))
         motion = identity = np.eye(4)
-        for i in self._root_first:
+        for i in self.root_first:
             step = identity + (factors[..., i, :] @ self._powers[i]).reshape(shape)
             motions[i] = motion = motion @ step
         return motions

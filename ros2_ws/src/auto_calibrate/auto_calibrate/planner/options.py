@@ -1,10 +1,12 @@
-"""What a user may say about the poses of a run."""
+"""What a user may say about the poses or the sweep of a run."""
 
 from dataclasses import dataclass
 
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.estimation import FORCE_SCATTER_N, TORQUE_SCATTER_NM
 from ft_payload_estimator.parameters import Parameters, parameter
+
+SHORTEST_SWEEP_S, LONGEST_SWEEP_S = 4.0, 60.0
 
 
 @dataclass(frozen=True)
@@ -67,9 +69,40 @@ class TourOptions(Parameters):
         TORQUE_SCATTER_NM, "The sensor's torque scatter between poses, used likewise.", low=1e-8
     )
     pose_seed: int = parameter(0, "The same seed generates the same poses.", low=0, high=2**63)
+    method: str = parameter(
+        "poses",
+        "poses: measure at rest in several poses. sweep: measure along one smooth motion, which is "
+        "quicker and also gives the inertia and the wrench's delay.",
+        choices=("poses", "sweep"),
+    )
+    sweep_time_s: float = parameter(
+        0.0,
+        "How long a sweep lasts, from 4 s on. 0 follows from the speeds: 13 s at 0.5 rad/s.",
+        low=0.0,
+        high=LONGEST_SWEEP_S,
+    )
+    sweep_frequency_hz: float = parameter(
+        2.0,
+        "The highest frequency in a sweep. Keep it under a third of that at which the arm rings.",
+        low=0.5,
+        high=3.0,
+    )
+    expected_gyration_m: float = parameter(
+        0.06,
+        "The tool's rough radius of gyration about its centre, used only to predict how well a "
+        "sweep shows the inertia.",
+        low=0.001,
+        high=5.0,
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if 0.0 < self.sweep_time_s < SHORTEST_SWEEP_S:
+            raise InputError(
+                f"{self.sweep_time_s:g} s is too short to fit",
+                where="sweep_time_s",
+                advice=f"Give {SHORTEST_SWEEP_S:g} s or more, or 0.",
+            )
         for name in ("roll_limits_deg", "pitch_limits_deg"):
             low, high = getattr(self, name)
             if not low <= 0.0 <= high:

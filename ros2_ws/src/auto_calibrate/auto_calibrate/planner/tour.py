@@ -1,7 +1,8 @@
 """The poses of one run on one arm, in the order of their visits."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 
@@ -24,6 +25,7 @@ _STOP_MARGIN = 0.85  # the intervals can still widen with the poses that must fo
 _NEIGHBOURS_DEG = 12.0
 _SHRINKINGS = 4
 _NEAR_UP_DEG = 45.0
+_Plan = TypeVar("_Plan")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +34,7 @@ class Waypoint:
 
     label: str
     joints: Floats
-    role: Literal["fit", "validation"]
+    role: Literal["fit", "validation", "sweep"]
     generated: bool
     state: int = 0  # its number in the planner's StateGraph
 
@@ -103,6 +105,7 @@ class Tour:
         """Put the best remaining pose in a generated waypoint's place. The arm is at ``here``."""
         if not waypoint.generated or self._selector is None:
             return False
+        assert waypoint.role != "sweep"
         place = self.remaining.index(waypoint)
         radius_deg = min(_NEIGHBOURS_DEG, 0.2 * self._options.max_tilt_deg)
         self._selector.withdraw(int(self._graph.pose[waypoint.state]), radius_deg)
@@ -164,9 +167,24 @@ def plan_tour(
         InputError: A pose of the set cannot be had, or the poses cannot give the accuracy.
     """
 
-    def about(reference: str) -> Tour:
-        ik = BoundedIK(replace(options, reference=reference), chain, start, gravity_base)
+    def plan(ik: BoundedIK) -> Tour:
         return _plan(ik, pose_set, is_free, travel_time, quick, fit_options or FitOptions())
+
+    return about_reference(plan, options, pose_set, chain, start, gravity_base)
+
+
+def about_reference(
+    plan: Callable[[BoundedIK], _Plan],
+    options: TourOptions,
+    pose_set: PoseSet | None,
+    chain: Chain,
+    start: Floats,
+    gravity_base: Floats,
+) -> _Plan:
+    """``plan`` about the reference that is asked for, or else about one that can be had."""
+
+    def about(reference: str) -> _Plan:
+        return plan(BoundedIK(replace(options, reference=reference), chain, start, gravity_base))
 
     if options.reference == "up" or (pose_set is not None and pose_set.reference == "up"):
         return about("up")

@@ -6,7 +6,7 @@ from auto_calibrate.routine.trajectory import Trajectory
 from ft_payload_estimator import Finding
 from ft_payload_estimator.arrays import Floats
 
-CHECK_STEP_RAD = 0.05
+CHECK_STEP_RAD, SWEEP_STEP_RAD = 0.05, 0.01
 # A planner has checked a path at other points than we do, so ours may be a little closer.
 RECHECK_SHARE = 0.9
 
@@ -38,7 +38,8 @@ class Clearance:
         """Likewise for a path."""
         if not trajectory.moves:
             return self.levels_m[0]
-        return self.of(trajectory.path(CHECK_STEP_RAD), place, RECHECK_SHARE)
+        step_rad = CHECK_STEP_RAD if trajectory.accelerations is None else SWEEP_STEP_RAD
+        return self.of(trajectory.path(step_rad), place, RECHECK_SHARE)
 
     def require_free(self, trajectory: Trajectory, label: str, place: str = "") -> None:
         """Raise RunError if the path to ``label`` collides with the scene as it is now."""

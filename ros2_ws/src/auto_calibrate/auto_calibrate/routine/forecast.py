@@ -4,13 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from auto_calibrate.planner import TourOptions
-from auto_calibrate.routine.guard import Excitation
-from auto_calibrate.routine.settings import GuardOptions
+from auto_calibrate.planner import TourOptions, expected_of_sweep
+from auto_calibrate.routine.guard import Excitation, GuardedLoop
+from auto_calibrate.routine.job import Job
+from auto_calibrate.routine.route import Route
+from auto_calibrate.routine.settings import GuardOptions, Settings
 from auto_calibrate.routine.stops import RunError
 from ft_payload_estimator import Calibration, Finding, FitOptions
 from ft_payload_estimator.arrays import Floats
+from ft_payload_estimator.signals import NoiseFloor
 
+TYPICAL_SETTLING_S = 0.7
 GAIN_AND_BIAS = 0.1  # of the weight
 ASSUMED_LEVER_M = 0.15  # along the sensor's z axis, where the first reading cannot show it
 
@@ -30,7 +34,43 @@ def with_expected_tool(
         options = replace(options, expected_mass_kg=max(mass_kg, 0.01))
     if options.expected_lever_m == default.expected_lever_m:
         options = replace(options, expected_lever_m=min(float(np.linalg.norm(com_m)), 1.0))
+    inertia = previous.inertia_com_kgm2 if previous else None
+    if inertia is not None and options.expected_gyration_m == default.expected_gyration_m:
+        gyration_m = np.sqrt(inertia[:3].max() / options.expected_mass_kg)
+        options = replace(options, expected_gyration_m=float(gyration_m.clip(0.001, 5.0)))
     return options
+
+
+def forecast(
+    loop: GuardedLoop, route: Route, noise: NoiseFloor, settings: Settings, job: Job
+) -> dict[str, object]:
+    """Entries for `RunResult.checks`. Raises RunError if the tool may overload the sensor."""
+    moving_s = sum(leg.trajectory.duration_s for leg in route.legs)
+    resting_s = route.poses * (TYPICAL_SETTLING_S + noise.window_s)
+    checks: dict[str, object] = {"expected_duration_s": round(moving_s + resting_s, 1)}
+    cell = loop.cell
+    trajectories = [leg.trajectory for leg in route.legs if leg.trajectory.moves]
+    moves = [Excitation.of(cell.arm.chain, t, cell.gravity_base) for t in trajectories]
+    if not moves:
+        return checks
+    weight_N = settings.tour.expected_mass_kg * settings.fit.gravity
+    checks["noticed_push_N"] = loop.contact_model.forecast(moves, weight_N)
+    if job.previous is None:
+        reading = loop.at_rest().wrench.mean(axis=0)
+        tares = cell.tare is not None and job.mode == "full"
+        require_range(reading, moves, settings.guard, tares=tares)
+    if job.dry_run and (sweep := route.sweep) is not None:  # it costs a fit
+        block_s = sweep.times[1]
+        checks["expected_of_sweep"] = expected_of_sweep(
+            cell.arm.chain,
+            sweep.times,
+            sweep.positions,
+            cell.arm.limits,
+            noise.change * np.sqrt(noise.window_s / block_s / 12),  # change² is 12 σ² / rows
+            settings.tour,
+            settings.fit,
+        )
+    return checks
 
 
 def require_range(

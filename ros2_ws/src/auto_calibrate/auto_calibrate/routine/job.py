@@ -67,7 +67,7 @@ class RunHooks:
         """The sensor is about to be tared, which ends every earlier bias."""
 
     def sampled(self, samples: Samples) -> None:
-        """One pose has been measured."""
+        """One pose has been measured, or a sweep's whole log."""
 
 
 class CombinedHooks(RunHooks):

@@ -43,6 +43,8 @@ def follow(
     """
     arm = loop.cell.arm
     trajectory = trajectory.starting_at(loop.joints, arm.chain)
+    if trajectory.accelerations is not None:
+        trajectory = trajectory.within(*arm.limits)
     move = Excitation.of(arm.chain, trajectory, loop.cell.gravity_base)
     loop.contact_model.accelerations = move.accelerations
     loop.account("computing")

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from auto_calibrate.planner import Tour
+from auto_calibrate.planner import SweepTour, Tour
 from auto_calibrate.poses import PoseSet
 from auto_calibrate.routine.clearance import CHECK_STEP_RAD, Clearance
 from auto_calibrate.routine.protocols import Arm, PlanningError
@@ -28,7 +28,7 @@ class Planned:
         arm: Arm,
         start: Floats,
         pose_set: PoseSet | None,
-        plan_tour: Callable[[Callable[[Floats], Bools]], Tour],
+        plan_tour: Callable[[Callable[[Floats], Bools]], Tour | SweepTour],
         clearance: Clearance,
         options: RunOptions,
     ) -> None:
@@ -104,6 +104,8 @@ class Planned:
     def _leg_to(self, index: int, here: Floats, recheck: bool = False) -> Leg | None:
         """The leg to a waypoint, or None if that was replaced."""
         waypoint = self.tour.remaining[index]
+        if isinstance(self.tour, SweepTour) and waypoint.role == "sweep":
+            return self._sweep(Trajectory(*self.tour.knots), waypoint.label, recheck)
         least_m = self._tour_m if waypoint.generated else 0.0
         try:
             trajectory = self._plan(here, waypoint.joints, waypoint.label, least_m, recheck)
@@ -113,6 +115,13 @@ class Planned:
             if not self._replace(index, why):
                 raise RunError(why) from None
             return None
+
+    def _sweep(self, sweep: Trajectory, label: str, recheck: bool) -> Leg:
+        if recheck:
+            self._clearance.require_free(sweep, label, "the sweep")
+        if self._tour_m < self._options.clearance_m:
+            self._clearance.warn("the sweep")
+        return Leg(sweep, "sweep", label)
 
     def _leg_home(self, here: Floats, recheck: bool = False) -> Leg:
         try:

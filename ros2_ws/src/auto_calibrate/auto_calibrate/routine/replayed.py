@@ -1,5 +1,7 @@
 """The legs of a run that never plans: along a recorded route, or back along it."""
 
+from dataclasses import replace
+
 from auto_calibrate.routine.clearance import Clearance
 from auto_calibrate.routine.protocols import Arm
 from auto_calibrate.routine.route import Leg, Route, retraced
@@ -36,6 +38,10 @@ class Replayed:
         elif back:
             self._left = route.back_from(start, arm.chain)
             entry = self._left[0].trajectory.positions[0]
+        if route.sweep is not None:  # the user may have lowered the speeds since
+            self._left = [
+                replace(x, trajectory=x.trajectory.within(*arm.limits)) for x in self._left
+            ]
         start = start - revolutions(arm.chain, start - entry)
         if (away := distance(start, entry)) > options.joint_tolerance_rad:
             if away > options.lead_in_rad:

@@ -37,6 +37,7 @@ class RunResult:
 
     Attributes:
         findings: All of them, the calibration's included.
+        samples: The poses' readings, or a sweep's log.
         route: The plan of a dry run; otherwise the moves made, if the arm got back to its start.
         way_back: If the run left the arm away from its start, the route for a ``return`` job.
         times_s: Seconds spent ``moving``, ``settling``, ``sampling``, ``computing`` and

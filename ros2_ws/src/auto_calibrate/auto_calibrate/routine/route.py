@@ -12,8 +12,8 @@ from auto_calibrate.routine.trajectory import Trajectory, distance, revolutions
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError
 
-Role = Literal["fit", "validation", "transit"]
-COLUMNS = ("times", "positions", "velocities")
+Role = Literal["fit", "validation", "sweep", "transit"]
+COLUMNS = ("times", "positions", "velocities", "accelerations")
 LARGEST_GAP_RAD = 0.01
 SEARCH_STEP_S = 0.005
 WAY_BACK = "the way back"
@@ -21,7 +21,10 @@ WAY_BACK = "the way back"
 
 @dataclass(frozen=True)
 class Leg:
-    """A move, and what is measured where it ends (nothing for ``transit``)."""
+    """A move, and what is measured where it ends (nothing for ``transit``).
+
+    A ``sweep`` is measured all along as well, and ends where it began.
+    """
 
     trajectory: Trajectory
     role: Role
@@ -29,8 +32,9 @@ class Leg:
 
 
 def retraced(legs: Sequence[Leg]) -> list[Leg]:
-    """The same paths in the other direction, with nothing measured."""
-    return [Leg(leg.trajectory.backwards(), "transit", WAY_BACK) for leg in reversed(legs)]
+    """The same paths in the other direction, with nothing measured and no sweep made again."""
+    moves = (leg.trajectory for leg in reversed(legs) if leg.role != "sweep")
+    return [Leg(move.backwards(), "transit", WAY_BACK) for move in moves]
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,10 @@ class Route:
     @property
     def poses(self) -> int:
         return sum(leg.role != "transit" for leg in self.legs)
+
+    @property
+    def sweep(self) -> Trajectory | None:
+        return next((leg.trajectory for leg in self.legs if leg.role == "sweep"), None)
 
     def shortened(self, poses: int) -> "Route":
         """Out to the first ``poses`` measurements, and back along the same paths."""
@@ -75,7 +83,7 @@ class Route:
     def to_mapping(self) -> dict[str, Any]:
         legs = [
             {"role": leg.role, "label": leg.label}
-            | {name: getattr(leg.trajectory, name).tolist() for name in COLUMNS}
+            | {k: rows.tolist() for k, rows in zip(COLUMNS, leg.trajectory.knots, strict=False)}
             for leg in self.legs
         ]
         return {"joint_names": list(self.joint_names), "legs": legs}
@@ -86,8 +94,7 @@ class Route:
         try:
             names = tuple(str(name) for name in values["joint_names"])
             legs = tuple(
-                Leg(Trajectory(*(leg[name] for name in COLUMNS)), leg["role"], str(leg["label"]))
-                for leg in values["legs"]
+                Leg(_trajectory(leg), leg["role"], str(leg["label"])) for leg in values["legs"]
             )
             _check(names, legs)
         except (KeyError, TypeError, InputError) as error:
@@ -98,6 +105,11 @@ class Route:
         return cls(names, legs)
 
 
+def _trajectory(leg: Mapping[str, Any]) -> Trajectory:
+    smooth = leg["role"] == "sweep" or "accelerations" in leg
+    return Trajectory(*(leg[name] for name in COLUMNS[: 3 + smooth]))
+
+
 def _check(names: tuple[str, ...], legs: tuple[Leg, ...]) -> None:
     if not legs or any(leg.role not in get_args(Role) for leg in legs):
         raise InputError("it has no legs, or one with an unknown role")
@@ -106,3 +118,6 @@ def _check(names: tuple[str, ...], legs: tuple[Leg, ...]) -> None:
         raise InputError("its positions do not match its joints")
     if any(distance(a[-1], b[0]) > LARGEST_GAP_RAD for a, b in pairwise([*paths, paths[0]])):
         raise InputError("its legs do not join up")
+    sweeps = [leg.trajectory.positions for leg in legs if leg.role == "sweep"]
+    if len(sweeps) > 1 or any(distance(path[0], path[-1]) > LARGEST_GAP_RAD for path in sweeps):
+        raise InputError("it has several sweeps, or one that does not end where it began")

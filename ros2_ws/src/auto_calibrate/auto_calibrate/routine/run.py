@@ -1,26 +1,31 @@
 """One run, from the first check to the fit."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from auto_calibrate.planner import plan_tour
+from auto_calibrate.planner import SweepTour, Tour, plan_sweep, plan_tour
 from auto_calibrate.routine.clearance import Clearance
-from auto_calibrate.routine.forecast import require_range, with_expected_tool
-from auto_calibrate.routine.guard import ContactModel, Excitation, GuardedLoop
+from auto_calibrate.routine.forecast import forecast, with_expected_tool
+from auto_calibrate.routine.guard import ContactModel, GuardedLoop
 from auto_calibrate.routine.job import Job, Phase, Progress, RunHooks
 from auto_calibrate.routine.measuring import await_new_bias, learn_noise, sample, tare
 from auto_calibrate.routine.motion import PRESS_PLAY, await_play, follow, is_paused
 from auto_calibrate.routine.planned import Planned
 from auto_calibrate.routine.protocols import Cell
+from auto_calibrate.routine.recording import Recording, require_joint_rate
 from auto_calibrate.routine.replayed import Replayed
 from auto_calibrate.routine.result import Outcome, RunResult
 from auto_calibrate.routine.route import Leg, Route
 from auto_calibrate.routine.settings import Settings
 from auto_calibrate.routine.stops import ADVICE, RunError, Stop, Stopped, finding_for
+from auto_calibrate.routine.sweeping import fit_sweep, for_method
 from auto_calibrate.routine.trajectory import joint_distance
 from ft_payload_estimator import Calibration, Finding, PayloadError, Samples
+from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.fitting import fit
 from ft_payload_estimator.signals import NoiseFloor, SettlingTrace
 
@@ -28,7 +33,6 @@ from ft_payload_estimator.signals import NoiseFloor, SettlingTrace
 # one again. After a pose that was not measured, `skip` says whether the run can do without it; if
 # not, only the way back is left. Each may raise RunError.
 Itinerary = Planned | Replayed
-TYPICAL_SETTLING_S = 0.7
 # Before the first move these mean that a check failed, rather than that something happened.
 NOT_READY = {cause for cause in ADVICE if cause.startswith(("sensor_", "stale_", "paused"))}
 
@@ -37,14 +41,15 @@ def run(
     cell: Cell, settings: Settings, job: Job | None = None, hooks: RunHooks | None = None
 ) -> RunResult:
     """Do one job on a cell. Whatever the cell does, this returns, with the arm at rest."""
+    job = job or Job()
     try:
         options = replace(settings.fit, gravity_base=tuple(cell.gravity_base.tolist()))
         options = cell.fit_options(options)
+        tour = with_expected_tool(settings.tour, options, job.previous)
+        settings = for_method(replace(settings, fit=options, tour=tour), job)
     except PayloadError as error:
         return RunResult(Outcome.REFUSED, (finding_for(error),))
-    job = job or Job()
-    tour = with_expected_tool(settings.tour, options, job.previous)
-    this = _Run(cell, replace(settings, fit=options, tour=tour), job, hooks or RunHooks())
+    this = _Run(cell, settings, job, hooks or RunHooks())
     try:
         return this.result(this.perform())
     except Stopped as stopped:
@@ -61,8 +66,10 @@ class _Run:
 
     def __init__(self, cell: Cell, settings: Settings, job: Job, hooks: RunHooks) -> None:
         self.cell, self.settings, self.job, self.hooks = cell, settings, job, hooks
+        self.sweeps = settings.tour.method == "sweep"
+        static = replace(settings.fit, model="auto") if self.sweeps else settings.fit
         contact_model = ContactModel(
-            settings.guard, settings.fit, job.previous, retreating=job.mode == "return"
+            settings.guard, static, job.previous, retreating=job.mode == "return"
         )
         self.loop = GuardedLoop(cell, settings.guard, contact_model, hooks)
         self.clearance = Clearance(cell.arm, settings.run.clearance_m)
@@ -72,6 +79,8 @@ class _Run:
         self.short_rad = 0.0  # how far the arm ended from the last leg's goal
         self.itinerary: Itinerary | None = None
         self.poses: list[Samples] = []
+        self.recording: Recording | None = None
+        self.log: Samples | None = None  # of a sweep
         self.traces: list[SettlingTrace] = []
         self.checks: dict[str, object] = {}
         self.route: Route | None = None
@@ -93,16 +102,22 @@ class _Run:
                 return Outcome.READY
             self.require_measurement(noise, "this pose")
             return Outcome.MEASURED
+        if self.sweeps:
+            require_joint_rate(self.cell.arm.joint_samples())
         self.itinerary = self.prepare()
         route = self.itinerary.preview()
         if self.job.mode != "return":
-            self.forecast(route, noise)
+            self.checks |= forecast(self.loop, route, noise, self.settings, self.job)
         self.hooks.planned(route)
         self.loop.account("computing")
         if self.job.dry_run:
             self.route = route
             return Outcome.READY
-        self.travel(self.itinerary, noise)
+        try:
+            self.travel(self.itinerary, noise)
+        finally:
+            with suppress(PayloadError, OSError):  # what has ended the run matters more
+                self.keep_log()
         if self.job.mode == "full":
             self.calibrate()
         return Outcome.RETURNED if self.job.mode == "return" else Outcome.MEASURED
@@ -124,36 +139,24 @@ class _Run:
         if back:
             advice = "Jog the arm back to where the run began."
             raise RunError(Finding("off_route", "No route is known to go back along.", advice))
-        tour = partial(
-            plan_tour,
-            settings.tour,
-            job.pose_set,
-            arm.chain,
-            start,
-            self.cell.gravity_base,
-            travel_time=arm.travel_time,
-            quick=job.mode == "check",
-            fit_options=settings.fit,
-        )
+        where = arm.chain, start, self.cell.gravity_base
+
+        def tour(is_free: Callable[[Floats], Bools]) -> Tour | SweepTour:
+            if self.sweeps:
+                return plan_sweep(settings.tour, *where, is_free, arm.limits)
+            return plan_tour(
+                settings.tour,
+                job.pose_set,
+                *where,
+                is_free,
+                arm.travel_time,
+                quick=job.mode == "check",
+                fit_options=settings.fit,
+            )
+
         planned = Planned(arm, start, job.pose_set, tour, self.clearance, settings.run)
         self.checks["expected_accuracy"] = planned.tour.expected
         return planned
-
-    def forecast(self, route: Route, noise: NoiseFloor) -> None:
-        moving_s = sum(leg.trajectory.duration_s for leg in route.legs)
-        resting_s = route.poses * (TYPICAL_SETTLING_S + noise.window_s)
-        self.checks["expected_duration_s"] = round(moving_s + resting_s, 1)
-        cell, job = self.cell, self.job
-        trajectories = [leg.trajectory for leg in route.legs if leg.trajectory.moves]
-        moves = [Excitation.of(cell.arm.chain, t, cell.gravity_base) for t in trajectories]
-        if not moves:
-            return
-        weight_N = self.settings.tour.expected_mass_kg * self.settings.fit.gravity
-        self.checks["noticed_push_N"] = self.loop.contact_model.forecast(moves, weight_N)
-        if job.previous is None:
-            reading = self.loop.at_rest().wrench.mean(axis=0)
-            tares = cell.tare is not None and job.mode == "full"
-            require_range(reading, moves, self.settings.guard, tares=tares)
 
     def travel(self, itinerary: Itinerary, noise: NoiseFloor) -> None:
         failure, legs = None, self.begun
@@ -162,7 +165,9 @@ class _Run:
             self.move(leg)
             if leg.role == "transit":
                 continue
-            if self.measure(noise, leg.label, leg.role == "validation"):
+            settled = self.measure(noise, leg.label, leg.role == "validation")
+            self.keep_log()
+            if settled:
                 itinerary.measured(Samples.join(self.poses))
             else:
                 why, legs[-1] = _never_settled(leg.label), replace(leg, role="transit")
@@ -194,6 +199,8 @@ class _Run:
         if away > self.short_rad + tolerance_rad:
             raise Stopped("controller_fault", f"Something else moved the arm by {away:.3f} rad.")
         self.moved = True
+        if leg.role == "sweep":
+            self.recording = Recording(loop)
         self.short_rad = follow(loop, trajectory, self.settings, self.tell_paused)
 
     def measure(self, noise: NoiseFloor, label: str, validation: bool) -> bool:
@@ -210,16 +217,27 @@ class _Run:
         number = len(self.poses) + 1  # as the progress counts them
         pose, role = np.full(len(samples), number), np.full(len(samples), validation)
         self.poses.append(replace(samples, pose=pose, validation=role))
-        self.hooks.sampled(self.poses[-1])
+        if not self.sweeps:
+            self.hooks.sampled(self.poses[-1])
         return True
+
+    def keep_log(self) -> None:
+        if recording := self.recording:
+            self.recording = None
+            self.log = recording.finish()
+            self.hooks.sampled(self.log)
+            self.loop.account("computing")
 
     def require_measurement(self, noise: NoiseFloor, label: str) -> None:
         if not self.measure(noise, label, validation=False):
             raise RunError(_never_settled(label))
 
     def calibrate(self) -> None:
-        self.report("fitting")
-        calibration = fit(Samples.join(self.poses), self.settings.fit)
+        self.report("fitting", "the sweep" if self.sweeps else "")
+        if self.log is None:
+            calibration = fit(Samples.join(self.poses), self.settings.fit)
+        else:
+            calibration = fit_sweep(self.log, self.poses, self.settings.fit)
         provenance = calibration.provenance | self.cell.provenance
         findings = calibration.findings
         if isinstance(self.itinerary, Planned):
@@ -239,7 +257,7 @@ class _Run:
         findings += self.calibration.findings if self.calibration else ()
         findings += self.itinerary.findings if self.itinerary else ()
         findings += [*self.clearance.findings(), *self.warnings]
-        way_back = None
+        way_back, poses = None, Samples.join(self.poses) if self.poses else None
         if self.moved and self.begun:
             way_back = self.job.route or Route.out_and_back(
                 self.cell.arm.chain.joint_names, self.begun
@@ -248,7 +266,7 @@ class _Run:
             outcome=outcome,
             findings=tuple(findings),
             calibration=self.calibration,
-            samples=Samples.join(self.poses) if self.poses else None,
+            samples=self.log if self.sweeps else poses,
             fit_options=self.settings.fit,
             stop=stop,
             route=self.route,

@@ -109,7 +109,11 @@ class Settings:
     fit: FitOptions = field(default_factory=FitOptions)
 
     def __post_init__(self) -> None:
-        self.fit.require_static()
+        sweep = self.tour.method == "sweep"
+        if self.fit.model == ("rigid" if sweep else "dynamic"):
+            problem = "rigid needs poses at rest" if sweep else "dynamic needs a log in motion"
+            advice = f"Use auto, or set method to {'poses' if sweep else 'sweep'}."
+            raise InputError(problem, where="model", advice=advice)
 
     @classmethod
     def from_mapping(cls, values: Mapping[str, Any], where: str = "") -> "Settings":

@@ -68,6 +68,11 @@ class Trajectory:
     def duration_s(self) -> float:
         return float(self.times[-1])
 
+    @property
+    def knots(self) -> tuple[Floats, ...]:
+        """Times, positions and velocities, then the accelerations if it has them."""
+        return tuple(rows for rows in vars(self).values() if rows is not None)
+
     def at(self, times: Floats) -> Floats:
         """(n, dof) positions, held beyond both ends. Only a smooth path curves between knots."""
         if self.accelerations is None:
@@ -115,8 +120,8 @@ class Trajectory:
         """This move, bent to begin at measured ``joints``, and slowed to be no faster for that.
 
         The offset fades in proportion to the distance covered, so a straight path stays straight.
-        On a smooth path it fades smoothly, as 1 − 10τ³ + 15τ⁴ − 6τ⁵. A continuous joint goes on in
-        the revolution in which it is measured.
+        On a smooth path it fades as 1 − 10τ³ + 15τ⁴ − 6τ⁵, and the slowing is left to `within`. A
+        continuous joint goes on in the revolution in which it is measured.
         """
         positions = self.positions + revolutions(chain, joints - self.positions[0])
         offset, length = joints - positions[0], self._lengths()
@@ -124,8 +129,7 @@ class Trajectory:
             fade = np.polynomial.Polynomial([1, 0, 0, -10, 15, -6], [0, self.duration_s], [0, 1])
             rows = positions, self.velocities, self.accelerations
             bent = (row + np.outer(fade.deriv(k)(self.times), offset) for k, row in enumerate(rows))
-            peaks = (np.full(len(offset), np.abs(row).max()) for row in rows[1:])
-            return Trajectory(self.times, *bent).within(*peaks)
+            return Trajectory(self.times, *bent)
         speeds = np.abs(self.velocities).max(axis=1)
         stretch = 1.0 + np.abs(offset).max() / length[-1]
         return Trajectory(

@@ -20,14 +20,17 @@ class ConsoleProgress(RunHooks):
             "checking": "Checking the sensor, the arm and every pose",
             "moving": f"[{progress.done + 1}/{progress.total}] Moving to {progress.text}",
             "returning": f"Returning: {progress.text}",
-            "fitting": f"Fitting {progress.done} poses",
+            "fitting": f"Fitting {progress.text or f'{progress.done} poses'}",
             "paused": progress.text,
         }.get(progress.phase)
         if line:
             print(line, flush=True)
 
     def planned(self, route: Route) -> None:
-        print(f"Planned {route.poses} poses, all reachable", flush=True)
+        if sweep := route.sweep:
+            print(f"Planned a sweep of {sweep.duration_s:.1f} s, clear of the scene", flush=True)
+        else:
+            print(f"Planned {route.poses} poses, all reachable", flush=True)
 
     def taring(self) -> None:
         print("Taring the sensor", flush=True)
@@ -70,10 +73,23 @@ def _forecasts(checks: Mapping[str, Any]) -> Iterator[str]:
                 f"push that grows as such a weight would can reach {push['like_a_weight']:.0f} N. "
                 "Set max_tool_mass_kg to rule that out."
             )
-    if (expected := checks.get("expected_accuracy")) and "assumed_mass_kg" in expected:
+    sweep = checks.get("expected_of_sweep")
+    if (expected := sweep or checks.get("expected_accuracy")) and "assumed_mass_kg" in expected:
         yield (
             f"For a tool of {expected['assumed_mass_kg']:.3g} kg, expect 95% intervals of about "
             f"±{expected['mass_kg']:.2g} kg and ±{1e3 * expected['com_m']:.2g} mm."
+        )
+    if sweep:
+        needed, present = (
+            f"{sweep[f'{which}speed_rad_s']:g} rad/s and "
+            f"{sweep[f'{which}acceleration_rad_s2']:g} rad/s²"
+            for which in ("needed_", "")
+        )
+        enough = sweep["needed_acceleration_rad_s2"] <= sweep["acceleration_rad_s2"]
+        yield (
+            f"An inertia of {1e3 * sweep['assumed_inertia_kgm2']:g} g·m² will be known to about "
+            f"±{sweep['inertia_share']:.0%} at the wrist's present {present}. "
+            + ("That is fast enough for ±10%." if enough else f"For ±10% it would need {needed}.")
         )
 
 

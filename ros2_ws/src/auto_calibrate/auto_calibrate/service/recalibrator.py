@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from auto_calibrate.acceptance import Refusal, accept_change, refused, require_unlatched
-from auto_calibrate.routine import CombinedHooks, RunHooks, RunResult, Settings
+from auto_calibrate.routine import CombinedHooks, Progress, RunHooks, RunResult, Settings
 from auto_calibrate.service.goal import Goal, Listener
 from auto_calibrate.service.modes import ModeRunner
 from auto_calibrate.service.monitor import Monitor
@@ -32,6 +32,10 @@ class _OwnTare(RunHooks):
 
     def sampled(self, samples: Samples) -> None:
         self.under_way = False
+
+    def progress(self, progress: Progress) -> None:
+        if progress.phase == "moving":  # a sweep's samples come only at its end
+            self.under_way = False
 
 
 class Recalibrator:

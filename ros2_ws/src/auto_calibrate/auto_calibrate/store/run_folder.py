@@ -79,7 +79,7 @@ class RunFolder(RunHooks):
             return
         page = render_report(
             result.calibration,
-            result.samples,
+            None if result.samples is None or result.samples.pose is None else result.samples,
             verdict=result.outcome.value,
             findings=result.findings,
             traces=result.traces,

@@ -1,7 +1,10 @@
-"""The measured joint positions."""
+"""The measured joint states."""
 
 import math
+import threading
+from collections import deque
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -10,9 +13,12 @@ from sensor_msgs.msg import JointState
 
 from auto_calibrate.ros.cell.controllers import joint_states_advice
 from auto_calibrate.ros.graph import Graph
-from auto_calibrate.routine import Latest
+from auto_calibrate.routine import JointSamples, Latest
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.nodes import silence, subscribe
+
+_KEPT = 20_000  # messages: 10 s at 2 kHz
+_JUMP_S = 0.25  # a stamp that is older by less is only out of order
 
 
 class JointStates:
@@ -22,7 +28,10 @@ class JointStates:
         self._graph, self._clock, self.topic = graph, clock, topic
         self._newest: dict[str, tuple[float, float]] = {}
         self._heard = False
-        qos = QoSProfile(depth=5, reliability=ReliabilityPolicy.BEST_EFFORT)
+        self._lock = threading.Lock()
+        # For each list of names that is published: stamps, positions and velocities.
+        self._history: dict[tuple[str, ...], deque[tuple[float, Any, Any]]] = {}
+        qos = QoSProfile(depth=25, reliability=ReliabilityPolicy.BEST_EFFORT)
         subscribe(graph.streams, JointState, topic, self._receive, qos)
 
     def latest(self, names: Sequence[str]) -> Latest | None:
@@ -31,6 +40,21 @@ class JointStates:
             return None
         positions, arrivals = np.array([self._newest[name] for name in names]).T
         return Latest(positions, self._clock() - float(arrivals.min()))
+
+    def samples(self, names: Sequence[str], since_stamp: float = -math.inf) -> JointSamples:
+        """The recent messages that hold all of ``names`` and are stamped after ``since_stamp``."""
+        with self._lock:
+            whole = [order for order in self._history if set(names) <= set(order)]
+            order = max(whole, key=lambda key: self._history[key][-1][0], default=tuple(names))
+            newest_first = reversed(self._history.get(order, ()))
+            rows = list(takewhile(lambda row: row[0] > since_stamp, newest_first))[::-1]
+        columns = [order.index(name) for name in names]
+        positions, velocities = (
+            np.reshape([row[part] for row in rows], (-1, len(order)))[:, columns] for part in (1, 2)
+        )
+        finite = np.isfinite(positions).all(axis=1)
+        stamps = np.array([row[0] for row in rows])
+        return JointSamples(stamps[finite], positions[finite], velocities[finite])
 
     def require(self, names: Sequence[str]) -> Latest:
         """Wait for `latest`, or raise InputError."""
@@ -58,3 +82,19 @@ class JointStates:
         now, self._heard = self._clock(), True
         pairs = zip(message.name, message.position, strict=False)
         self._newest.update({name: (q, now) for name, q in pairs if math.isfinite(q)})
+        if len(message.position) == len(message.name):
+            self._keep(message)
+
+    def _keep(self, message: Any) -> None:
+        stamp = message.header.stamp.sec + 1e-9 * message.header.stamp.nanosec
+        if stamp <= 0:
+            stamp = 1e-9 * self._graph.streams.get_clock().now().nanoseconds
+        names, velocities = tuple(message.name), message.velocity
+        if len(velocities) != len(names):
+            velocities = [math.nan] * len(names)
+        with self._lock:
+            history = self._history.setdefault(names, deque(maxlen=_KEPT))
+            if history and stamp < history[-1][0] - _JUMP_S:
+                history.clear()
+            if not history or stamp > history[-1][0]:
+                history.append((stamp, message.position, velocities))

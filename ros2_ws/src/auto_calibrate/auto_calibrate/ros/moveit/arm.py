@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,15 @@ from auto_calibrate.ros.moveit.scene import LiveScene, attached_tool
 from auto_calibrate.ros.moveit.setup import make_setup
 from auto_calibrate.ros.options import EXAMPLES, WAIVED, CellOptions, parse_tool_shape
 from auto_calibrate.ros.robot_model import RobotModel
-from auto_calibrate.routine import ArmStatus, CellError, Latest, Motion, PlanningError, Trajectory
+from auto_calibrate.routine import (
+    ArmStatus,
+    CellError,
+    JointSamples,
+    Latest,
+    Motion,
+    PlanningError,
+    Trajectory,
+)
 from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.robot import UR_TCP
@@ -94,6 +103,14 @@ class MoveItArm:
         """The action of a controller on which a goal is active, ours or not; or empty."""
         return self._goals.busy() if self.controllers else ""
 
+    @property
+    def limits(self) -> tuple[Floats, Floats]:
+        """MoveIt's joint limits, times velocity_scaling and acceleration_scaling."""
+        return self._velocity, self._acceleration
+
+    def joint_samples(self, since_stamp: float = -math.inf) -> JointSamples:
+        return self._joint_states.samples(self._names, since_stamp)
+
     def joints(self) -> Latest | None:
         return self._joint_states.latest(self._names)
 
@@ -139,7 +156,7 @@ class MoveItArm:
         away = np.abs(here - positions[0]).max()
         allowed = self._configuration.parameters.get(_START_TOLERANCE, 0.01) or math.inf
         objection = f"the move starts {away:.3f} rad from the arm" if away > allowed else ""
-        self._execution.start((trajectory.times, positions, trajectory.velocities), objection)
+        self._execution.start(replace(trajectory, positions=positions).knots, objection)
 
     def status(self) -> ArmStatus:
         """The state of the last move."""

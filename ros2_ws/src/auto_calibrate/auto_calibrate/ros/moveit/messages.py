@@ -11,7 +11,9 @@ from trajectory_msgs.msg import JointTrajectoryPoint
 
 from ft_payload_estimator.arrays import Floats
 
-Path = tuple[Floats, Floats, Floats]  # times, positions, velocities
+Path = tuple[Floats, ...]  # times, positions, velocities and, for a sweep, accelerations
+
+_FIELDS = ("positions", "velocities", "accelerations")
 
 HEARTBEAT_S = 0.2
 SILENCE_S = 2.0  # with no heartbeat for this long, our process is frozen and guards nothing
@@ -46,10 +48,9 @@ def to_message(names: Sequence[str], path: Path) -> Any:
     message.joint_trajectory.points = [
         JointTrajectoryPoint(
             time_from_start=Duration(seconds=float(t)).to_msg(),
-            positions=position.tolist(),
-            velocities=velocity.tolist(),
+            **{name: row.tolist() for name, row in zip(_FIELDS, rows, strict=False)},
         )
-        for t, position, velocity in zip(*path, strict=True)
+        for t, *rows in zip(*path, strict=True)
     ]
     return message
 

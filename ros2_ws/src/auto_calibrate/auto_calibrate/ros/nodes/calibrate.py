@@ -15,7 +15,13 @@ from auto_calibrate.poses import load_pose_set
 from auto_calibrate.ros.attach import MoveItCell, open_cell
 from auto_calibrate.ros.graph import spinning
 from auto_calibrate.ros.nodes.hooks import GoAhead, LauncherWatch, subscribe_permit
-from auto_calibrate.ros.nodes.pendant import TcpSpread, check_before_moving, offer, send_and_verify
+from auto_calibrate.ros.nodes.pendant import (
+    TcpSpread,
+    check_before_moving,
+    offer,
+    require_stated_tcp,
+    send_and_verify,
+)
 from auto_calibrate.ros.nodes.preview import Preview
 from auto_calibrate.ros.options import ONE_SHOT_GROUPS, CellOptions, OneShotOptions
 from auto_calibrate.routine import CombinedHooks, Job, Outcome, RunHooks, RunResult, Settings
@@ -60,6 +66,8 @@ def calibrate() -> int:
         cell.arm.prepare()
         _describe(cell)
         check_before_moving(cell, settings.fit, options.send_payload)
+        if options.send_payload and settings.tour.method == "sweep":
+            require_stated_tcp(cell_options)
         if permit and not job.dry_run:
             if not permit.wait(min(cell_options.startup_timeout_s, 5.0)):
                 advice = "Keep its heartbeat true for the whole run."

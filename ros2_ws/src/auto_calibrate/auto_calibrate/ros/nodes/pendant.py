@@ -6,6 +6,7 @@ import numpy as np
 
 from auto_calibrate.ros.attach import MoveItCell
 from auto_calibrate.ros.cell import describe_payload
+from auto_calibrate.ros.options import CellOptions
 from auto_calibrate.routine import Outcome, RunHooks, RunResult
 from auto_calibrate.store import Store
 from ft_payload_estimator import Calibration, FitOptions, InputError, PayloadError, Samples
@@ -25,6 +26,8 @@ class TcpSpread(RunHooks):
         self._cell, self._offsets = cell, [cell.flange_T_sensor()[:3, 3]]
 
     def sampled(self, samples: Samples) -> None:
+        if samples.pose is None:  # a sweep rests in one pose only
+            return
         self._offsets.append(self._cell.flange_T_sensor()[:3, 3])
         spread_m = np.linalg.norm(np.subtract(self._offsets, self._offsets[0]), axis=1).max()
         self._cell.provenance["flange_T_sensor_spread_m"] = round(float(spread_m), 6)
@@ -45,6 +48,14 @@ def check_before_moving(cell: MoveItCell, options: FitOptions, send: bool) -> No
         raise InputError("needs the payload that is set now", where="send_payload", advice=advice)
     if send:
         cell.payload.service()
+
+
+def require_stated_tcp(options: CellOptions) -> None:
+    """Raise InputError unless the TCP is stated: only poses at rest give `TcpSpread`."""
+    if not options.flange_to_sensor:
+        advice = "Use method poses, or state the pendant's TCP as flange_to_sensor."
+        problem = "a sweep cannot check that the TCP is steady on the flange"
+        raise InputError(problem, where="send_payload", advice=advice)
 
 
 def offer(cell: MoveItCell, calibration: Calibration) -> None:

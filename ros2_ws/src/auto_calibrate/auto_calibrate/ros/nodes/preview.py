@@ -35,10 +35,7 @@ class Preview(RunHooks):
     def planned(self, route: Route) -> None:
         moves = [leg.trajectory for leg in route.legs]
         display = DisplayTrajectory()
-        display.trajectory = [
-            to_message(route.joint_names, (move.times, move.positions, move.velocities))
-            for move in moves
-        ]
+        display.trajectory = [to_message(route.joint_names, move.knots) for move in moves]
         display.trajectory_start.is_diff = True
         display.trajectory_start.joint_state.name = list(route.joint_names)
         display.trajectory_start.joint_state.position = moves[0].positions[0].tolist()
@@ -52,7 +49,7 @@ class Preview(RunHooks):
     def _poses(self, route: Route) -> list[Any]:
         """At each pose, the sensor's z axis and the pose's number."""
         markers = []
-        for number, leg in enumerate((leg for leg in route.legs if leg.role != "transit"), 1):
+        for number, leg in enumerate((leg for leg in route.legs if leg.role in _COLOURS), 1):
             pose = self._cell.arm.chain.base_T_sensor(leg.trajectory.positions[-1])
             origin, tip = _point(pose[:3, 3]), _point(pose[:3, 3] + _ARROW_M * pose[:3, 2])
             arrow = _marker(Marker.ARROW, leg.role, (0.005, 0.012, 0.02), points=[origin, tip])
@@ -62,7 +59,7 @@ class Preview(RunHooks):
         return markers
 
     def _path(self, route: Route) -> Any:
-        states = np.vstack([leg.trajectory.path(0.1) for leg in route.legs])
+        states = np.vstack([leg.trajectory.path(0.05) for leg in route.legs])
         points = [_point(self._cell.arm.chain.base_T_sensor(joints)[:3, 3]) for joints in states]
         return _marker(Marker.LINE_STRIP, "path", (0.002, 0.0, 0.0), points=points)
 

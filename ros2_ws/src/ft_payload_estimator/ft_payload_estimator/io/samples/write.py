@@ -53,7 +53,7 @@ def write_table(columns: Mapping[str, NDArray[Any]], path: PathLike) -> None:
 
 
 def _columns(samples: Samples) -> dict[str, NDArray[Any]]:
-    role = samples.validation
+    role, position = samples.validation, samples.position
     optional = {
         "t": samples.t,
         "pose": samples.pose if samples.name is None else samples.name,
@@ -62,6 +62,7 @@ def _columns(samples: Samples) -> dict[str, NDArray[Any]]:
     orientation = QUATERNION if samples.orientation.shape[1] == 4 else GRAVITY
     return {
         **{name: column for name, column in optional.items() if column is not None},
+        **({} if position is None else dict(zip("xyz", position.T, strict=True))),
         **dict(zip(orientation, samples.orientation.T, strict=True)),
         **dict(zip(WRENCH, samples.wrench.T, strict=True)),
     }

@@ -1,0 +1,144 @@
+"""A sweep beside the default poses and force_torque_tools' recipe, on the same embedded cells."""
+
+import argparse
+import sys
+import time
+from collections import defaultdict
+
+import numpy as np
+
+from auto_calibrate.planner import TourOptions, plan_sweep
+from auto_calibrate.sim import build_cell
+from ft_payload_estimator import fit
+from support import recipes
+from support.motion_logs import SPEEDS, inertia_error
+from support.sweeps import dry_run, replay, scenario_for
+
+DESIGNS = 5  # values of pose_seed, which the cells take in turn
+SHORT_S = (4.0, 5.0, 6.0, 8.0)
+VALUES = ("mass_kg", "com_sensor_m", "force_bias_N", "torque_bias_Nm")
+IN_MOTION = ("inertia_com_kgm2", "wrench_delay_s")
+PARTS = ("table", "shortest", "intervals", "speed")
+missed = []
+
+
+def judged(what, value, most, least=0.0):
+    met = least <= value <= most
+    missed.extend([what] * (not met))
+    target = f"{least:g} to {most:g}" if least else f"at most {most:.4g}"
+    print(f"  {what}: {value:.4g} (target {target}: {'met' if met else 'MISSED'})", flush=True)
+
+
+def sweeps(speed, seeds, preset="industrial", **changes):
+    """Medians of the errors, infinite where there is no result; and how often intervals hold."""
+    errors, held = [], defaultdict(list)
+    for seed in range(seeds):
+        route = dry_run(speed, pose_seed=seed % DESIGNS, **changes).route
+        simulation, result = replay(scenario_for(speed, preset, seed), route, seed)
+        found, truth, row = result.calibration, simulation.truth, np.full(5, np.inf)
+        row[0] = result.robot_time_s
+        errors.append(row)
+        if found is None or not found.accepted:
+            print(f"  seed {seed} is not accepted: {[f.code for f in result.findings]}")
+            continue
+        row[1:3] = truth.error(found, recipes.TILT_DEG)
+        if found.inertia_com_kgm2 is not None:
+            row[3] = inertia_error(found.inertia_com_kgm2, truth.inertia_com_kgm2)
+        if found.wrench_delay_s is not None:
+            row[4] = abs(found.wrench_delay_s - truth.wrench_delay_s)
+        for key in (*VALUES, *IN_MOTION):
+            if (value := getattr(found, key)) is not None:
+                inside = np.abs(value - getattr(truth, key)) <= getattr(found.ci95, key)
+                held[key].append(np.mean(inside))
+    medians = np.median(errors, axis=0) * [1, 1, 1e3, 100, 1e3]
+    label = " ".join(["sweep", speed, preset, *(f"{k}={v}" for k, v in changes.items())])
+    print(
+        "{}: {:.1f} s, {:.3f} N, {:.2f} mN·m, inertia {:.1f}%, delay {:.2f} ms".format(
+            label, *medians
+        ),
+        f"({len(held['inertia_com_kgm2'])} of {seeds} with a tensor)",
+    )
+    print("  intervals hold:", ", ".join(f"{k} {np.mean(v):.0%}" for k, v in held.items() if v))
+    return medians, held
+
+
+def at_rest(recipe, speed, seeds):
+    scores = [recipe(scenario_for(speed, seed=seed), seed) for seed in range(seeds)]
+    medians = np.median([(s.time_s, s.force_N, 1e3 * s.torque_Nm) for s in scores], axis=0)
+    name = "poses" if recipe is recipes.ours else recipe.__name__
+    print("{} {}: {:.1f} s, {:.3f} N, {:.2f} mN·m".format(name, speed, *medians), flush=True)
+    return medians
+
+
+def table(seeds, theirs):
+    at_rest(recipes.ours, "slow", seeds)
+    slow, _ = sweeps("slow", seeds)
+    judged("robot time, s", slow[0], min(16.0, theirs[0] / 10))
+    judged("force, N", slow[1], theirs[1] / 2)
+    judged("torque, mN·m", slow[2], theirs[2] / 2)
+    at_rest(recipes.force_torque_tools, "fast", seeds)
+    at_rest(recipes.ours, "fast", seeds)
+    fast, held = sweeps("fast", seeds)
+    names = "robot time, s", "force, N", "torque, mN·m", "inertia, %", "delay, ms"
+    for name, value, most in zip(names, fast, (12.0, 0.05, 1.2, 5.0, 0.3), strict=True):
+        judged(name, value, most)
+    coverage(held)
+
+
+def coverage(held):
+    judged(
+        "intervals that hold, %", 100 * np.mean([np.mean(v) for v in held.values() if v]), 99, 90
+    )
+
+
+def shortest(seeds, theirs):
+    for speed in SPEEDS:
+        for seconds in SHORT_S:
+            medians, _ = sweeps(speed, seeds, sweep_time_s=seconds)
+            if (medians[1:3] <= theirs[1:]).all():
+                print("  That is the shortest which matches force_torque_tools' error.")
+                break
+
+
+def cpu_s(action, *arguments):
+    start = time.process_time()
+    action(*arguments)
+    return time.process_time() - start
+
+
+def speed():
+    for name in SPEEDS:
+        scenario = scenario_for(name)
+        result = replay(scenario, dry_run(name, pose_seed=0).route)[1]
+        cell = build_cell(scenario).cell
+        arm = cell.arm
+        where = arm.chain, arm.joints().value, cell.gravity_base
+        bounds = lambda joints, arm=arm: arm.is_free(joints, 0.01), arm.limits
+        options = [TourOptions(pose_seed=seed) for seed in range(DESIGNS)]
+        judged(
+            f"designing, {name}, s", max(cpu_s(plan_sweep, o, *where, *bounds) for o in options), 5
+        )
+        judged(f"fitting, {name}, s", cpu_s(fit, result.samples, result.fit_options), 2)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=50)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    args = parser.parse_args()
+    print(f"Medians of {args.seeds} seeds")
+    if {"table", "shortest"} & set(args.parts):
+        theirs = at_rest(recipes.force_torque_tools, "slow", args.seeds)
+    if "table" in args.parts:
+        table(args.seeds, theirs)
+    if "shortest" in args.parts:
+        shortest(args.seeds, theirs)
+    for preset in ("builtin", "coarse", "ideal") * ("intervals" in args.parts):
+        coverage(sweeps("fast", args.seeds, preset)[1])
+    if "speed" in args.parts:
+        speed()
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
