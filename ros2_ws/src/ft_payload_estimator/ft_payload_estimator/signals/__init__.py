@@ -6,6 +6,7 @@ from ft_payload_estimator.signals.contact import (
     RecentMean,
     magnitudes,
 )
+from ft_payload_estimator.signals.joint_smoother import JointSmoother
 from ft_payload_estimator.signals.motion import Trajectory, fresh, track_of, with_noise_doubled
 from ft_payload_estimator.signals.settling import (
     MIN_SAMPLES,
@@ -37,6 +38,7 @@ __all__ = [
     "ContactDetector",
     "ContactLimits",
     "JointRest",
+    "JointSmoother",
     "NoiseFloor",
     "RecentMean",
     "Settling",
