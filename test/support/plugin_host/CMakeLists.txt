@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.16)
+project(plugin_host CXX)
+set(CMAKE_CXX_STANDARD 17)
+find_package(controller_interface REQUIRED)
+find_package(pluginlib REQUIRED)
+add_executable(plugin_host plugin_host.cpp counters.cpp)
+set_source_files_properties(counters.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_target_properties(plugin_host PROPERTIES ENABLE_EXPORTS ON)
+target_link_libraries(plugin_host
+  controller_interface::controller_interface pluginlib::pluginlib ${CMAKE_DL_LIBS})
