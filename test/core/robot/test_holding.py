@@ -9,7 +9,7 @@ from ft_payload_estimator import InputError
 from ft_payload_estimator.cli.main import main
 from ft_payload_estimator.io import save_calibration
 from ft_payload_estimator.model import Conventions, Precompensated
-from ft_payload_estimator.robot import ArmOptions
+from ft_payload_estimator.robot import ArmOptions, impedance_parameters
 from ft_payload_estimator.robot.holding import HoldingModel, JointFollower
 from support.calibrations import COM, MASS, rigid
 from support.pendulum import LIMIT_NM, URDF, by_hand
@@ -39,6 +39,39 @@ def test_pendulum_by_hand(case, kind):
     assert model.joints == ("swing",)
     for angle in ANGLES:
         assert model.torques({"swing": angle}) == pytest.approx([by_hand(angle)])
+
+
+@pytest.mark.parametrize("case", SAME_TOOL)
+def test_tool_only_leaves_out_what_the_robot_holds(case):
+    model = HoldingModel(SAME_TOOL[case], URDF, gravity_compensation="tool_only")
+    unknown_share = 0.2 / MASS if case == "compensated sensor" else 1.0
+    for angle in ANGLES:
+        tool = by_hand(angle) + 9.80665 * 2 * 0.2 * np.cos(angle)
+        assert model.torques({"swing": angle}) == pytest.approx([unknown_share * tool])
+
+
+def test_the_controllers_parameters_hang_a_tcps_tool_and_set_payload_on_the_flange():
+    calibration = rigid(
+        0.2,
+        precompensated=Precompensated(1.0, np.array([0.0, 0.0, 0.1]), COM),
+        inertia_com_kgm2=np.array([0.003, 0.004, 0.005, 0.0001, 0.0002, 0.0003]),
+        provenance=SAME_TOOL["frame only on tf"].provenance,
+    )
+    expected = {
+        "joints": ["swing"],
+        "gravity_compensation": "tool_only",
+        "gravity": [0.0, 0.0, -9.80665],
+        "tool.link": "rod",
+        "tool.mass_kg": 1.2,
+        "tool.com_m": [0.56, -0.02, -0.01],
+        "tool.inertia_kgm2": [0.005, 0.004, 0.003, 0.0003, -0.0002, -0.0001],
+        "robot_payload.mass_kg": 1.0,
+        "robot_payload.com_m": [0.6, 0.0, 0.0],
+    }
+    parameters = impedance_parameters(calibration, URDF, "tool_only")
+    assert parameters == {name: pytest.approx(value) for name, value in expected.items()}
+    with pytest.raises(InputError, match="gravity_compensation: must be whole_arm or tool_only"):
+        impedance_parameters(calibration, URDF, "")
 
 
 def test_gravity_is_that_of_the_calibrations_base():
@@ -110,6 +143,11 @@ def test_command_refuses(command, flags, complaint):
     status, out, err = command(flags)
     assert (status, out) == (2, "")
     assert complaint in err
+
+
+def test_command_for_a_robot_that_holds_itself(command):
+    torque = command("--joints 0 --gravity-compensation tool_only")[1].split()[-1]
+    assert float(torque) == pytest.approx(-9.80665 * 1.2 * 0.56)
 
 
 def test_joints_may_be_typed_in_degrees(command):

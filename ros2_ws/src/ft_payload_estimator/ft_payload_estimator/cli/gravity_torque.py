@@ -41,7 +41,9 @@ def run(args: argparse.Namespace) -> int:
     options = from_flags(args, ArmOptions)
     calibration = load_calibration(args.calibration)
     urdf = read_text(args.urdf, MAX_URDF_BYTES)
-    model = HoldingModel(calibration, urdf, options.sensor_frame, args.urdf)
+    model = HoldingModel(
+        calibration, urdf, options.sensor_frame, args.urdf, options.gravity_compensation
+    )
     per_ampere = torque_per_ampere(options.gear_ratios, options.torque_constants, model.joints)
     typed = _positions(args.joints, model.joints, model.other_joints)
     torques = model.torques(
@@ -58,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
 
     if model.replaced_links:
         print(f"note: the tool replaces {', '.join(model.replaced_links)}", file=sys.stderr)
-    if not model.arm_has_mass:
+    if not model.arm_has_mass and options.gravity_compensation == "whole_arm":
         print("warning: the URDF gives the arm no mass; this is the tool's share", file=sys.stderr)
     for name, torque, limit in zip(model.joints, torques, model.effort_limits, strict=True):
         if abs(torque) > limit:

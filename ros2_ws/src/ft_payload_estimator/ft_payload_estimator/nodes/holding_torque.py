@@ -38,9 +38,10 @@ class HoldingTorque:
         node.create_timer(WARNING_PERIOD_S, self._explain_silence)
 
     def _describe(self, urdf: str, where: str) -> None:
-        model = HoldingModel(self._calibration, urdf, self._options.sensor_frame, where)
+        frame, share = self._options.sensor_frame, self._options.gravity_compensation
+        model = HoldingModel(self._calibration, urdf, frame, where, share)
         self._follower = JointFollower(model, self._options)
-        if not model.arm_has_mass:
+        if not model.arm_has_mass and share == "whole_arm":
             self._log.warning("the URDF gives the arm no mass; the torques are the tool's share")
 
     def _follow(self, message: Any) -> None:

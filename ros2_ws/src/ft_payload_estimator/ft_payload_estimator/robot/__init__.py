@@ -1,5 +1,6 @@
 """The sensor on a robot: URDF chains, the mounting, and holding torques."""
 
+from ft_payload_estimator.robot.carried_tool import impedance_parameters
 from ft_payload_estimator.robot.mounting import (
     UR_TCP,
     Body,
@@ -28,6 +29,7 @@ __all__ = [
     "flange_payload",
     "flange_preset",
     "for_tf",
+    "impedance_parameters",
     "parse_robot",
     "pose_matrix",
     "preset_is_unknown",

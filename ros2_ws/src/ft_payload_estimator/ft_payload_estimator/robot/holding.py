@@ -12,12 +12,8 @@ from ft_payload_estimator.arrays import Floats, finite
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.model import Calibration
 from ft_payload_estimator.parameters import parameter
-from ft_payload_estimator.robot.mounting import (
-    Body,
-    recorded_flange_T_sensor,
-    recorded_frame,
-    whole_tool,
-)
+from ft_payload_estimator.robot.carried_tool import carried_tool, check_gravity_compensation
+from ft_payload_estimator.robot.mounting import Body
 from ft_payload_estimator.robot.options import ArmOptions
 from ft_payload_estimator.robot.urdf import ONE_AXIS, Urdf
 
@@ -48,21 +44,31 @@ class HoldingModel:
     """
 
     def __init__(
-        self, calibration: Calibration, urdf: str, sensor_frame: str = "", where: str = "URDF"
+        self,
+        calibration: Calibration,
+        urdf: str,
+        sensor_frame: str = "",
+        where: str = "URDF",
+        gravity_compensation: str = "whole_arm",
     ) -> None:
-        """``urdf`` is the text, from ``where``. Raises InputError."""
-        tool = whole_tool(calibration)
-        if not (frame := sensor_frame.lstrip("/") or recorded_frame(calibration, "sensor_frame")):
-            raise InputError(
-                "the calibration does not record its sensor frame", advice="Name the sensor frame."
-            )
+        """``urdf`` is the text, from ``where``. Raises InputError.
+
+        With ``tool_only``, the torques leave out what a robot adds by itself: the weight of its
+        links, and of the payload that the calibration found to be set on it.
+        """
+        check_gravity_compensation(gravity_compensation)
         robot = Urdf(urdf, where)
-        link, tool = _attachment(calibration, tool, frame, robot.links)
-        self.joints, self.replaced_links = tuple(robot.arm_joints(link)), tuple(robot.subtree(link))
+        carried = carried_tool(calibration, robot, sensor_frame)
+        self.joints, self.replaced_links = carried.joints, tuple(robot.subtree(carried.link))
         self.urdf_joints = {joint.name: joint for joint in robot.joints.values()}
         self.model = model = _build(robot, self.replaced_links)
         self.arm_has_mass = any(inertia.mass > 0 for inertia in list(model.inertias)[1:])
-        self._attach(link, tool)
+        model.gravity = pin.Motion(carried.gravity, np.zeros(3))
+        self._robots_own = None
+        if gravity_compensation == "tool_only":
+            self._robots_own = model.copy()
+            _attach(self._robots_own, carried.link, carried.robot_payload)
+        _attach(model, carried.link, carried.tool)
         self._data = model.createData()
         self._slots = {
             name: (joint.idx_q, joint.nq)
@@ -73,7 +79,6 @@ class HoldingModel:
         self._zero, self._neutral = np.zeros(model.nv), pin.neutral(model)
         limits = np.array(model.effortLimit).reshape(-1)[self._rows]
         self.effort_limits: Floats = np.where(limits > 0, limits, np.inf)
-        self._set_gravity(calibration)
 
     def torques(self, positions: Mapping[str, float]) -> Floats:
         """N·m (N for a sliding joint), not clamped. An `other_joints` entry defaults to zero.
@@ -88,37 +93,18 @@ class HoldingModel:
             if not math.isfinite(value := positions.get(name, 0.0)):
                 raise InputError(f"the position of {name} is {value}")
             q[index : index + size] = value if size == 1 else (math.cos(value), math.sin(value))
-        torques = pin.rnea(self.model, self._data, q, self._zero, self._zero)
-        return np.array(torques).reshape(-1)[self._rows]
-
-    def _attach(self, link: str, tool: Body) -> None:
-        frame = self.model.frames[self.model.getFrameId(link, pin.FrameType.BODY)]
-        joint = frame.parentJoint if hasattr(frame, "parentJoint") else frame.parent  # Pinocchio 2
-        own = np.zeros((3, 3)) if tool.inertia_kgm2 is None else tool.inertia_kgm2
-        inertia = pin.Inertia(tool.mass_kg, tool.com_m, (own + own.T) / 2)
-        self.model.appendBodyToJoint(joint, inertia, frame.placement)
-
-    def _set_gravity(self, calibration: Calibration) -> None:
-        """The calibration has gravity in its base frame, which need not be the URDF's root."""
-        model, gravity = self.model, np.array(calibration.conventions.gravity_base)
-        base = recorded_frame(calibration, "base_frame")
-        if base and model.existFrame(base, pin.FrameType.BODY):
-            pin.framesForwardKinematics(model, self._data, self._neutral)
-            gravity = self._data.oMf[model.getFrameId(base, pin.FrameType.BODY)].rotation @ gravity
-        model.gravity = pin.Motion(gravity, np.zeros(3))
+        torques = np.array(pin.rnea(self.model, self._data, q, self._zero, self._zero))
+        if self._robots_own is not None:
+            torques -= pin.rnea(self._robots_own, self._data, q, self._zero, self._zero)
+        return torques.reshape(-1)[self._rows]
 
 
-def _attachment(
-    calibration: Calibration, tool: Body, frame: str, links: Container[str]
-) -> tuple[str, Body]:
-    """The link that carries the tool: the flange, for a sensor frame that is only on tf."""
-    flange = recorded_frame(calibration, "flange_frame")
-    only_on_tf = frame not in links and frame == recorded_frame(calibration, "sensor_frame")
-    if only_on_tf and flange in links:
-        flange_T_sensor = recorded_flange_T_sensor(calibration)
-        if flange_T_sensor is not None:
-            return flange, tool.seen_from(flange_T_sensor)
-    return frame, tool
+def _attach(model: pin.Model, link: str, body: Body) -> None:
+    frame = model.frames[model.getFrameId(link, pin.FrameType.BODY)]
+    joint = frame.parentJoint if hasattr(frame, "parentJoint") else frame.parent  # Pinocchio 2
+    own = np.zeros((3, 3)) if body.inertia_kgm2 is None else body.inertia_kgm2
+    inertia = pin.Inertia(body.mass_kg, body.com_m, (own + own.T) / 2)
+    model.appendBodyToJoint(joint, inertia, frame.placement)
 
 
 def _build(robot: Urdf, removed: Container[str]) -> pin.Model:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ft_payload_estimator.parameters import Parameters, parameter
+from ft_payload_estimator.robot.carried_tool import GRAVITY_COMPENSATIONS
 
 
 @dataclass(frozen=True)
@@ -15,4 +16,9 @@ class ArmOptions(Parameters):
     )
     torque_constants: tuple[float, ...] = parameter(
         (), "The motors' Kt in N·m/A: one value, or one for each joint."
+    )
+    gravity_compensation: str = parameter(
+        "whole_arm",
+        "`tool_only` leaves out what a robot such as a UR or a Franka adds by itself.",
+        choices=GRAVITY_COMPENSATIONS,
     )
