@@ -4,11 +4,14 @@ import argparse
 import sys
 import time
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
 from auto_calibrate.planner import TourOptions, plan_sweep
-from auto_calibrate.sim import build_cell
+from auto_calibrate.routine import Job, run
+from auto_calibrate.sim import build_cell, settings_for
+from auto_calibrate.sim.scenario import ArmSpec
 from ft_payload_estimator import fit
 from support import recipes
 from support.motion_logs import SPEEDS, inertia_error
@@ -58,7 +61,8 @@ def sweeps(speed, seeds, preset="industrial", **changes):
         ),
         f"({len(held['inertia_com_kgm2'])} of {seeds} with a tensor)",
     )
-    print("  intervals hold:", ", ".join(f"{k} {np.mean(v):.0%}" for k, v in held.items() if v))
+    shares = (f"{key} {np.mean(inside):.0%}" for key, inside in held.items() if inside)
+    print("  intervals hold:", ", ".join(shares), flush=True)
     return medians, held
 
 
@@ -71,18 +75,19 @@ def at_rest(recipe, speed, seeds):
 
 
 def table(seeds, theirs):
-    at_rest(recipes.ours, "slow", seeds)
-    slow, _ = sweeps("slow", seeds)
+    slow, held = sweeps("slow", seeds)
     judged("robot time, s", slow[0], min(16.0, theirs[0] / 10))
     judged("force, N", slow[1], theirs[1] / 2)
     judged("torque, mN·m", slow[2], theirs[2] / 2)
-    at_rest(recipes.force_torque_tools, "fast", seeds)
-    at_rest(recipes.ours, "fast", seeds)
+    coverage(held)
     fast, held = sweeps("fast", seeds)
     names = "robot time, s", "force, N", "torque, mN·m", "inertia, %", "delay, ms"
     for name, value, most in zip(names, fast, (12.0, 0.05, 1.2, 5.0, 0.3), strict=True):
         judged(name, value, most)
     coverage(held)
+    for speed in SPEEDS:
+        at_rest(recipes.ours, speed, seeds)
+    at_rest(recipes.force_torque_tools, "fast", seeds)
 
 
 def coverage(held):
@@ -104,6 +109,21 @@ def cpu_s(action, *arguments):
     start = time.process_time()
     action(*arguments)
     return time.process_time() - start
+
+
+def needed_speed():
+    """Does the speed that a dry run asks for give the inertia to 10%?"""
+    tool = {"method": "sweep", "expected_gyration_m": 0.04}
+    limits = SPEEDS["slow"]
+    for _ in range(2):
+        scenario = replace(
+            scenario_for(),
+            arm=ArmSpec(max_velocity_rad_s=limits[0], max_acceleration_rad_s2=limits[1]),
+        )
+        result = run(build_cell(scenario).cell, settings_for(scenario, tool), Job(dry_run=True))
+        expected = result.checks["expected_of_sweep"]
+        print(f"At {limits} a dry run expects the inertia to ±{expected['inertia_share']:.0%}")
+        limits = expected["needed_speed_rad_s"], expected["needed_acceleration_rad_s2"]
 
 
 def speed():
@@ -137,6 +157,7 @@ def main():
         coverage(sweeps("fast", args.seeds, preset)[1])
     if "speed" in args.parts:
         speed()
+        needed_speed()
     return 1 if missed else 0
 
 

@@ -12,7 +12,9 @@ from ft_payload_estimator import Finding, Samples, fit
 from ft_payload_estimator.estimation import validate
 from ft_payload_estimator.report import figures, print_validation, render_report, values
 from ft_payload_estimator.report.poses import Poses
+from ft_payload_estimator.report.windows import Windows
 from ft_payload_estimator.signals import SettlingTrace
+from support import motion_logs
 from support.calibrations import rigid
 from support.sample_files import poses, swing
 
@@ -138,3 +140,19 @@ def test_poses_keep_their_names(capsys):
     assert "b" not in page.tags
     print_validation(validate(rigid(), samples))
     assert re.findall(r"(?m)^ *(\S+) .* ok", capsys.readouterr().out) == names
+
+
+@pytest.mark.usefixtures("with_figures")
+def test_a_log_in_motion_is_drawn_against_time_and_shows_a_touch():
+    random = np.random.default_rng(0)
+    log = motion_logs.record(random, motion_logs.sweep(random), "ideal", seconds=4)
+    calibration = motion_logs.calibration_of(log.tool, log.bias, wrench_delay_s=log.delay_s)
+    wrench = log.samples.wrench.copy()
+    wrench[np.abs(log.samples.t - log.samples.t[0] - 2.0) < 0.4, 1] += 5.0
+    touched = replace(log.samples, wrench=wrench)
+    seconds, force = figures.motion(Windows.of(touched, calibration)).axes[1].lines[1].get_data()
+    np.testing.assert_allclose(force[np.abs(seconds - 2.0) < 0.2], 5.0, atol=0.05)
+    np.testing.assert_allclose(force[np.abs(seconds - 2.0) > 0.6], 0.0, atol=0.05)
+    for samples, drawn in ((touched, 1), (touched[:100], 0)):
+        page = Page(render_report(None, samples, verdict="stopped", in_motion=True))
+        assert page.tags["svg"] == drawn

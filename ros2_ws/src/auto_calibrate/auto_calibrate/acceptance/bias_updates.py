@@ -6,7 +6,7 @@ import numpy as np
 
 from auto_calibrate.acceptance.gates import GateOptions, tool_change
 from auto_calibrate.store import Lineage, timestamp
-from ft_payload_estimator import Calibration, Finding, FitOptions, Samples
+from ft_payload_estimator import Calibration, Finding, Samples
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.estimation import MotionLog, pose_means, rank
 from ft_payload_estimator.model import fit_rigid, specific_force
@@ -86,12 +86,11 @@ def _as_poses(samples: Samples, active: Calibration) -> tuple[Samples, Floats]:
     With them comes gravity less the acceleration of the tool's centre, (n, 3) in m/s².
     """
     log, delay_s, model = MotionLog(samples), active.wrench_delay_s or 0.0, active.affine()
-    means, known = log.means(delay_s, active.conventions, FitOptions()), log.known(delay_s)
-    gravity = means.sensor_R_base @ model.gravity_base
-    bias = means.wrench - gravity @ model.load.T - means.terms @ active.inertial_load().T
+    known = log.known(delay_s)
+    gravity, terms, left = (rows[known] for rows in log.left_by(active))
     orientation = log.trajectory.at(log.t[known] - delay_s, model).orientation
-    felt = gravity + means.terms @ specific_force(active.total_com_m).T
-    return Samples(replace(model, bias=bias[known]).raw(orientation), orientation), felt[known]
+    felt = gravity + terms @ specific_force(active.total_com_m).T
+    return Samples(replace(model, bias=model.bias + left).raw(orientation), orientation), felt
 
 
 def _compare(

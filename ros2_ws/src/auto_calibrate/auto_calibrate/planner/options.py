@@ -77,7 +77,7 @@ class TourOptions(Parameters):
     )
     sweep_time_s: float = parameter(
         0.0,
-        "How long a sweep lasts, from 4 s on. 0 follows from the speeds: 13 s at 0.5 rad/s.",
+        "How long a sweep lasts, from 4 s on. 0 follows from the speeds: 14 s at 0.5 rad/s.",
         low=0.0,
         high=LONGEST_SWEEP_S,
     )

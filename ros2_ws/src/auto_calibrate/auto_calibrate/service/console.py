@@ -61,19 +61,21 @@ def print_result(result: RunResult, console: Console | None = None) -> None:
 
 
 def _forecasts(checks: Mapping[str, Any]) -> Iterator[str]:
+    sweep = checks.get("expected_of_sweep")
     if push := checks.get("noticed_push_N"):
+        first = "at the sweep's start" if sweep else "in the first move"
+        later = "in its second half" if sweep else "once the poses have weighed the tool"
         yield (
             f"The guard will notice a sudden push of {push['sudden']:.0f} N. A push that builds up "
-            f"slowly needs {push['slow_first_move']:.0f} N in the first move, and "
-            f"{push['slow_later']:.0f} N once the poses have weighed the tool."
+            f"slowly needs {push['slow_first_move']:.0f} N {first}, and "
+            f"{push['slow_later']:.0f} N {later}."
         )
         if "like_a_weight" in push:
             yield (
-                "The sensor reads about zero, which can hide a heavy tool. In the first move, a "
-                f"push that grows as such a weight would can reach {push['like_a_weight']:.0f} N. "
+                "The sensor reads about zero, which can hide a heavy tool. A push that grows as "
+                f"such a weight would can reach {push['like_a_weight']:.0f} N {first}. "
                 "Set max_tool_mass_kg to rule that out."
             )
-    sweep = checks.get("expected_of_sweep")
     if (expected := sweep or checks.get("expected_accuracy")) and "assumed_mass_kg" in expected:
         yield (
             f"For a tool of {expected['assumed_mass_kg']:.3g} kg, expect 95% intervals of about "

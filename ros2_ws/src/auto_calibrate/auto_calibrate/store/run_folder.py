@@ -79,10 +79,11 @@ class RunFolder(RunHooks):
             return
         page = render_report(
             result.calibration,
-            None if result.samples is None or result.samples.pose is None else result.samples,
+            result.samples,
             verdict=result.outcome.value,
             findings=result.findings,
             traces=result.traces,
+            in_motion=result.samples is not None and result.samples.pose is None,
             facts={"Robot time": describe_time(result), "Finished": self._finished},
         )
         for path in paths:

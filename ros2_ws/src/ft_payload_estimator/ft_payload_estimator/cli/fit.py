@@ -82,8 +82,8 @@ def run(args: argparse.Namespace) -> int:
 
     if args.report:
         verdict = "accepted" if calibration.accepted else "rejected"
-        poses = None if moving else samples
-        write_atomic(args.report, render_report(calibration, poses, verdict=verdict))
+        page = render_report(calibration, samples, verdict=verdict, in_motion=moving)
+        write_atomic(args.report, page)
     if calibration.accepted and args.output:
         save_calibration(calibration, args.output)
     print_calibration(calibration)

@@ -12,7 +12,7 @@ from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.estimation.options import FitOptions
 from ft_payload_estimator.estimation.readings import preset_load
-from ft_payload_estimator.model import Affine, Conventions, Samples
+from ft_payload_estimator.model import Affine, Calibration, Conventions, Samples
 from ft_payload_estimator.signals import Trajectory, fresh, track_of, with_noise_doubled
 
 WINDOW_S = 0.3
@@ -119,3 +119,11 @@ class MotionLog:
         wrench = self._weights @ frames.sensor_wrench(self._wrench, motion.orientation)
         wrench += sensor_R_base @ frames.gravity_base @ preset_load(options).T
         return WindowMeans(wrench, sensor_R_base, self._weights @ motion.terms)
+
+    def left_by(self, calibration: Calibration) -> tuple[Floats, Floats, Floats]:
+        """Gravity (n, 3), the motion terms (n, 12), and the wrench (n, 6) after compensation."""
+        model = calibration.affine()
+        means = self.means(calibration.wrench_delay_s or 0.0, calibration.conventions, FitOptions())
+        gravity = means.sensor_R_base @ model.gravity_base
+        load = gravity @ model.load.T + means.terms @ calibration.inertial_load().T
+        return gravity, means.terms, means.wrench - load - model.bias

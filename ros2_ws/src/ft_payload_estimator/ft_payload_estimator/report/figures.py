@@ -14,6 +14,7 @@ from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.model import roll_pitch_deg
 from ft_payload_estimator.report.poses import MOST_TRACES, Poses
 from ft_payload_estimator.report.summary import printable
+from ft_payload_estimator.report.windows import Windows
 from ft_payload_estimator.signals import SettlingTrace
 
 MOST_LABELS = 40
@@ -37,8 +38,10 @@ _STYLE = {
 }
 
 
-def draw(poses: Poses | None, traces: Sequence[SettlingTrace]) -> dict[str, str]:
-    """The SVG of ``spheres``, ``residuals`` and ``settling``, where there is data for each."""
+def draw(
+    poses: Poses | None, traces: Sequence[SettlingTrace], windows: Windows | None = None
+) -> dict[str, str]:
+    """The SVG of each of the figures below, where there is data for it."""
     figures = {}
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # the browser has the fonts
@@ -46,6 +49,8 @@ def draw(poses: Poses | None, traces: Sequence[SettlingTrace]) -> dict[str, str]
             figures["spheres"] = spheres(poses)
         if poses and poses.residuals is not None:
             figures["residuals"] = residuals(poses)
+        if windows:
+            figures["motion"] = motion(windows)
         if traces:
             figures["settling"] = settling(traces)
         return {name: _svg(figure) for name, figure in figures.items()}
@@ -98,6 +103,25 @@ def residuals(poses: Poses) -> Figure:
         names = [_short(name, 8) for name in poses.names[ticks]]
         grid[-1, 0].set_xticks(poses.numbers[ticks], names, rotation=45, ha="right")
         grid[-1, 0].set_xlabel("")
+    return figure
+
+
+def motion(windows: Windows) -> Figure:
+    """Roll and pitch, force, and torque against time."""
+    figure = Figure((WIDTH_IN, 5.5))
+    margins = {"left": 0.07, "right": 0.93, "bottom": 0.08, "top": 0.99}
+    rows = figure.subplots(3, sharex=True, gridspec_kw=margins)
+    angles = roll_pitch_deg(windows.directions, up=bool(windows.directions[0, 2] < 0))
+    panels = (
+        ("angle, °", ["roll", "pitch"], np.transpose(angles)),
+        ("force, N", ["Fx", "Fy", "Fz"], windows.wrench[:, :3]),
+        ("torque, mN·m", ["Tx", "Ty", "Tz"], windows.wrench[:, 3:]),
+    )
+    for axes, (name, labels, values) in zip(rows, panels, strict=True):
+        axes.plot(windows.seconds, values, label=labels)
+        axes.set_ylabel(name)
+        axes.legend(loc="center left", bbox_to_anchor=(1.0, 0.5))
+    rows[-1].set_xlabel("time, s")
     return figure
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 
 import numpy as np
@@ -11,6 +12,7 @@ from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.model import Calibration, Finding, Samples
 from ft_payload_estimator.report.poses import MOST_TRACES, Poses
 from ft_payload_estimator.report.summary import printable, quality, values
+from ft_payload_estimator.report.windows import Windows
 from ft_payload_estimator.signals import SettlingTrace
 
 
@@ -23,6 +25,7 @@ def render_report(
     traces: Sequence[SettlingTrace] = (),
     facts: Mapping[str, object] | None = None,
     figures: bool = True,
+    in_motion: bool = False,
 ) -> str:
     """The HTML of a fit or a run, however it ended.
 
@@ -31,17 +34,22 @@ def render_report(
         findings: Shown with the calibration's own, which they may repeat.
         facts: Plain values, perhaps nested, for the table at the end.
         figures: They take about two seconds. ``FT_PAYLOAD_FIGURES=0`` leaves them out as well.
+        in_motion: The samples are a log in motion, and not poses.
     """
-    poses, no_poses, drawn = None, "", {}
-    if samples:
+    poses, windows, no_poses, drawn = None, None, "", {}
+    figures = figures and os.environ.get("FT_PAYLOAD_FIGURES") != "0"
+    if samples and not in_motion:
         try:
             poses = Poses.of(samples, calibration)
         except InputError as error:
             no_poses = str(error)
-    if figures and (poses or traces) and os.environ.get("FT_PAYLOAD_FIGURES") != "0":
+    elif samples and figures:
+        with suppress(InputError):  # a sweep that was stopped early is too short
+            windows = Windows.of(samples, calibration)
+    if figures and (poses or windows or traces):
         from ft_payload_estimator.report.figures import draw
 
-        drawn = draw(poses, traces)
+        drawn = draw(poses, traces, windows)
     own, provenance = (calibration.findings, calibration.provenance) if calibration else ((), {})
     page = _template().render(
         verdict=str(verdict),

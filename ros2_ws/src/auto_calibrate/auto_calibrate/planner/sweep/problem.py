@@ -33,6 +33,7 @@ class Problem:
         self._offsets, self._accelerations = series.basis(times), series.basis(times, 2)
         self._rates = [series.basis(series.times(cycle_s / _RATES_PER_CYCLE), k) for k in (1, 2)]
         self._vertical = ik.base_R_reference[:, 2]
+        self._across = np.cross(np.eye(3), self._vertical)  # v @ this = v × vertical
         self._order = ik.chain.root_first
         away_m = np.linalg.norm(ik.chain.base_T_sensor(reference)[:3, 3] - ik.origin)
         self._shift_m = max(_AIM * ik.options.max_sensor_shift_m, float(away_m))
@@ -81,7 +82,7 @@ class Problem:
             (base_R_sensor @ slope[:, :, None]).swapaxes(1, 2)
             for slope in (by_direction + by_angles, by_alpha)
         )
-        turning = np.cross(by_direction, self._vertical) + np.cross(by_alpha, before)
+        turning = by_direction @ self._across + np.cross(by_alpha, before)
 
         shifts = (poses[:, :3, 3] - self._ik.origin) / self._shift_m
         lengths = np.linalg.norm(shifts, axis=1, keepdims=True).clip(1e-9)
