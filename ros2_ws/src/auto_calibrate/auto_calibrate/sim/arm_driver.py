@@ -54,6 +54,8 @@ class SimulatedArm:
     def joints(self) -> Latest:
         world = self._world
         latest = world.published(world.joints, *_OUTAGES)
+        if not self._spec.continuous_joints:
+            return latest
         return Latest(latest.value - self._revolutions(latest.value), latest.age_s)
 
     def joint_samples(self, since_stamp: float = -np.inf) -> JointSamples:

@@ -1,5 +1,7 @@
 """The wrench and the orientation as a driver and tf deliver them."""
 
+import math
+
 import numpy as np
 
 from auto_calibrate.routine import Latest, Readings
@@ -20,7 +22,7 @@ class SimulatedOrientation:
 
     def latest(self) -> Latest:
         latest = self._world.published(self._world.quaternion, *_TF_OUTAGES)
-        return Latest(latest.value / np.sqrt(latest.value @ latest.value), latest.age_s)
+        return Latest(latest.value / math.hypot(*latest.value.tolist()), latest.age_s)
 
     def at(self, stamps: Floats) -> Floats:
         now, since = self._world.clock.now(), self._world.since(*_TF_OUTAGES)

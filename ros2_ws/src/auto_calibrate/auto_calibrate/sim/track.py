@@ -1,5 +1,7 @@
 """A vector that changes over time."""
 
+from bisect import bisect_right
+
 import numpy as np
 
 from ft_payload_estimator.arrays import Floats
@@ -20,9 +22,10 @@ class Track:
 
     def value(self, t: float) -> Floats:
         """The value at one time; faster than `at`."""
-        knot = self._times[1:].searchsorted(t, "right")
-        elapsed = max(t - self._times[knot], 0.0)
-        return np.asarray(self._values[knot] + elapsed * self._slopes[knot])
+        knot = bisect_right(self._listed, t, 1) - 1
+        elapsed = max(t - self._listed[knot], 0.0)
+        value: Floats = self._values[knot] + elapsed * self._slopes[knot]
+        return value
 
     def replace_future(self, times: Floats, values: Floats) -> None:
         """Keep what was before ``times[0]``, and go on from there with new knots."""
@@ -35,5 +38,6 @@ class Track:
 
     def _set(self, times: Floats, values: Floats) -> None:
         self._times, self._values = times, values
+        self._listed: list[float] = times.tolist()
         slopes = np.diff(values, axis=0) / np.maximum(np.diff(times), 1e-12)[:, None]
         self._slopes = np.vstack([slopes, np.zeros_like(values[:1])])

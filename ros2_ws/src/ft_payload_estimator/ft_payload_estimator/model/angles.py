@@ -51,15 +51,15 @@ def rotate(quaternions: Floats, vectors: Floats, *, back: bool = False) -> Float
 
     For q = (u, w), R·v = v + w·t + u × t with t = 2 u × v / |q|².
     """
-    x, y, z, w = (quaternions[..., i] for i in range(4))
-    a, b, c = (vectors[..., i] for i in range(3))
+    single = quaternions.ndim == vectors.ndim == 1  # as at each tick of a loop; scalars are faster
+    x, y, z, w = quaternions if single else (quaternions[..., i] for i in range(4))
+    a, b, c = vectors if single else (vectors[..., i] for i in range(3))
     if back:
         w = -w
     scale = 2.0 / (x * x + y * y + z * z + w * w)
     p, q, r = scale * (y * c - z * b), scale * (z * a - x * c), scale * (x * b - y * a)
-    return np.stack(
-        [a + w * p + y * r - z * q, b + w * q + z * p - x * r, c + w * r + x * q - y * p], axis=-1
-    )
+    rotated = a + w * p + y * r - z * q, b + w * q + z * p - x * r, c + w * r + x * q - y * p
+    return np.array(rotated) if single else np.stack(rotated, axis=-1)
 
 
 def skew(vectors: Floats) -> Floats:

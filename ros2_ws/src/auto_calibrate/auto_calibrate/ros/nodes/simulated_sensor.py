@@ -69,7 +69,8 @@ class SimulatedSensor:
         self._joints: Floats | None = None
         self._moved_s, self._speed = 0.0, 0.0
         self._push: Floats = np.zeros(6)
-        self._loads, self._gravity = np.zeros((1, 6)), np.zeros((1, 3))
+        self._loads: Floats = np.zeros((1, 6))
+        self._gravity: Floats = np.zeros((1, 3))
         self._resting: Floats | None = None  # the joints, if those two are for an arm at rest
 
     def due(self, joints: Floats) -> tuple[Floats, Floats]:

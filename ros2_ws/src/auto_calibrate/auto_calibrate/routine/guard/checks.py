@@ -1,15 +1,17 @@
 """Asked at every tick: is anything off? It is no safety-rated function."""
 
+import math
+
 import numpy as np
 
 from auto_calibrate.routine.protocols import Latest, Readings
 from auto_calibrate.routine.settings import GuardOptions
 from auto_calibrate.routine.stops import Stopped
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.signals import magnitudes
 
 # Discovery can take this long, so the first message of each stream gets more time than the rest.
 FIRST_MESSAGE_S = 5.0
+_ONES = np.ones(3)
 
 
 class StreamChecks:
@@ -32,8 +34,9 @@ class StreamChecks:
         self._check_fresh(now, orientation, "stale_orientation", "orientation of the sensor")
 
     def _check_values(self, t: Floats, wrench: Floats) -> None:
-        force, torque = magnitudes(wrench).max(axis=0)
-        if not np.isfinite(force + torque):
+        squares = np.square(wrench).reshape(-1, 2, 3).dot(_ONES)
+        force, torque = np.sqrt(np.maximum.reduce(squares)).tolist()
+        if not math.isfinite(force + torque):
             raise Stopped("sensor_invalid", "The sensor sent a value that is not finite.")
         limits = self._options
         if force > limits.max_force_N or torque > limits.max_torque_Nm:
@@ -43,7 +46,7 @@ class StreamChecks:
                 f"{limits.max_force_N:g} N and {limits.max_torque_Nm:g} N·m.",
             )
         self._heard = float(t[-1])
-        if (wrench != self._last).any():
+        if np.count_nonzero(wrench != self._last):
             self._changed, self._last = self._heard, wrench[-1]
 
     def _check_sensor_alive(self, now: float) -> None:
@@ -62,5 +65,5 @@ class StreamChecks:
                 raise Stopped(cause, f"No {what} arrived within {FIRST_MESSAGE_S:g} s.")
         elif latest.age_s > self._options.state_timeout_s:
             raise Stopped(cause, f"The newest {what} is {latest.age_s:.2f} s old.")
-        elif not np.isfinite(latest.value).all():
+        elif not math.isfinite(sum(latest.value.tolist())):
             raise Stopped(cause, f"The newest {what} is not finite.")
