@@ -1,7 +1,10 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
-from auto_calibrate.routine import GuardOptions
+from auto_calibrate.routine import GuardOptions, JointSamples, Readings
 from auto_calibrate.routine.guard.contact_model import ContactModel
 from auto_calibrate.routine.stops import Stopped
 from ft_payload_estimator import FitOptions, fit, read_samples
@@ -58,3 +61,38 @@ def test_real_poses_are_no_contact_on_a_first_run_but_a_held_push_is(recordings,
     visit(0.0)
     with pytest.raises(Stopped, match="more than the tool can explain"):
         visit(10.0)
+
+
+def first_stop_in_motion(samples, push_N):
+    """On a first run, with the sensor's position and rotation vector in the place of joints."""
+    t, rotations = samples.t, Rotation.from_quat(samples.orientation)
+    states = np.hstack([samples.position, (rotations[0].inv() * rotations).as_rotvec()])
+
+    def base_T_sensor(joints):
+        poses = np.tile(np.eye(4), (len(joints), 1, 1))
+        poses[:, :3, :3] = (rotations[0] * Rotation.from_rotvec(joints[:, 3:])).as_matrix()
+        poses[:, :3, 3] = joints[:, :3]
+        return poses
+
+    def joint_samples(since):
+        known = slice(t.searchsorted(since), rows.stop)
+        return JointSamples(t[known], states[known], np.nan * states[known])
+
+    chain = SimpleNamespace(base_T_sensor=base_T_sensor)
+    arm = SimpleNamespace(chain=chain, joint_samples=joint_samples)
+    contact_model = ContactModel(GuardOptions(), FitOptions(), arm=arm)
+    contact_model.expect(SimpleNamespace(accelerations=np.zeros((1, 2)), brisk=True))
+    wrench = samples.wrench + np.outer(t > 8.0, [push_N, 0, 0, 0, 0, 0])
+    for rows in ticks(t[t < 12.0]):
+        try:
+            contact_model.check_motion(Readings(t[rows], t[rows], wrench[rows]))
+        except Stopped:
+            return t[rows][-1]
+    return None
+
+
+@pytest.mark.parametrize("log", "ab")
+def test_a_real_arms_motion_is_no_contact_but_a_push_of_8_N_in_it_is(recordings, log):
+    samples = read_samples(recordings / "panda-motion" / f"samples_{log}.csv")
+    assert first_stop_in_motion(samples, 0.0) is None
+    assert 8.0 < first_stop_in_motion(samples, 8.0) < 8.25

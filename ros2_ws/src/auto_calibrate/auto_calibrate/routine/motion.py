@@ -46,7 +46,7 @@ def follow(
     if trajectory.accelerations is not None:
         trajectory = trajectory.within(*arm.limits)
     move = Excitation.of(arm.chain, trajectory, loop.cell.gravity_base)
-    loop.contact_model.accelerations = move.accelerations
+    loop.contact_model.expect(move)
     loop.account("computing")
     loop.forget()
     try:

@@ -69,7 +69,7 @@ class _Run:
         self.sweeps = settings.tour.method == "sweep"
         static = replace(settings.fit, model="auto") if self.sweeps else settings.fit
         contact_model = ContactModel(
-            settings.guard, static, job.previous, retreating=job.mode == "return"
+            settings.guard, static, job.previous, retreating=job.mode == "return", arm=cell.arm
         )
         self.loop = GuardedLoop(cell, settings.guard, contact_model, hooks)
         self.clearance = Clearance(cell.arm, settings.run.clearance_m)

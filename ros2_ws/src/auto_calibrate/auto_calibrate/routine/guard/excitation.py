@@ -6,10 +6,12 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from auto_calibrate.planner import Chain
+from auto_calibrate.routine.guard.tool_estimate import SHORTEST_LEVER_M
 from auto_calibrate.routine.trajectory import Trajectory
 from ft_payload_estimator.arrays import Floats
 
 STEP_S = 0.1
+_BRISK = 0.2  # of the weight
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,11 +24,16 @@ class Excitation:
             angular velocity ω and acceleration α. A tool of weight W whose centre of mass is r
             away adds at most W · (the first + r · the second) to the force.
         tilt_rate: The greatest speed of ``directions``, rad/s.
+        neighbours: (3, n, 4, 4) the sensor's pose a step before each step, at it, and after it.
+        brisk: Is it a sweep, or is its inertial load too large to be simply allowed for?
     """
 
     directions: Floats
     accelerations: Floats
     tilt_rate: float
+    step_s: float
+    neighbours: Floats
+    brisk: bool
 
     @classmethod
     def of(cls, chain: Chain, trajectory: Trajectory, gravity_base: Floats) -> "Excitation":
@@ -41,10 +48,15 @@ class Excitation:
         linear = _lengths(np.diff(poses[:, :3, 3], n=2, axis=0))
         angular = _lengths(np.diff(rotations, axis=0)) + _lengths(rotations[1:]) ** 2
         directions = gravity_base / g @ base_R_sensor
+        accelerations = np.column_stack([linear, angular]) / (g * step**2)
+        inertial = (accelerations @ [1.0, SHORTEST_LEVER_M]).max()
         return cls(
             directions[1:-1],
-            np.column_stack([linear, angular]) / (g * step**2),
+            accelerations,
             float(_lengths(np.diff(directions, axis=0)).max() / step),
+            step,
+            np.array([poses[:-2], poses[1:-1], poses[2:]]),
+            trajectory.accelerations is not None or bool(inertial > _BRISK),
         )
 
 

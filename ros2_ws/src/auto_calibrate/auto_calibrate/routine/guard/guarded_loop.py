@@ -54,6 +54,7 @@ class GuardedLoop:
         self._checks.check(self.now, readings, orientation, joints)
         if len(readings) and orientation is not None:
             self.contact_model.check(readings.t, readings.wrench, orientation.value)
+            self.contact_model.check_motion(readings)
         if stop := self.hooks.interrupt():
             raise Stopped(stop.cause, stop.message)
         if joints is not None:

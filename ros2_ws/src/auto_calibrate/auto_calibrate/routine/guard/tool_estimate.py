@@ -12,9 +12,9 @@ from ft_payload_estimator.arrays import Floats
 CALIBRATED_ERROR = 0.1  # axis gains that a rigid calibration leaves out
 UNVISITED_ERROR = 0.2  # a mass weighed on an axis that reads 10% high, on one that reads 10% low
 VISITED_ERROR = 0.03  # hysteresis, sag and kinematic error, which no linear fit removes
-IN_FLIGHT_ERROR = 0.35  # inertia, early in a move
 POSE_ERROR = np.array([0.5, 0.03])  # N and N·m: the most that two poses' means scatter
 DRIFT_N_PER_S = 1.0 / 60
+LATENCY_S = 0.1  # the orientation may trail the wrench by this much
 LONGEST_LEVER_M = 0.3
 SHORTEST_LEVER_M = 0.1
 LEVERS = np.array([1.0, LONGEST_LEVER_M])  # from N to N and N·m
@@ -44,11 +44,11 @@ class ToolEstimate:
     def allowance(self, tilts: Floats, seconds: Floats | float, motion_N: Floats | float) -> Floats:
         """(n, 2) N and N·m that may stay unexplained over (n, 3) changes Δu in ``seconds``."""
         doubt = np.sqrt(np.einsum("ni,kij,nj->nk", tilts, self.doubt, tilts))
-        return np.asarray(doubt + np.outer(DRIFT_N_PER_S * seconds + motion_N, LEVERS))
+        return np.asarray(doubt + np.multiply.outer(DRIFT_N_PER_S * seconds + motion_N, LEVERS))
 
     def motion_N(self, accelerations: Floats, lag_rad: float) -> float:
         """The inertial force of an `Excitation`, and the error of an orientation that trails."""
-        return float((accelerations @ self.weight).max() + self.weight[0] * lag_rad)
+        return float(max(accelerations.dot(self.weight).tolist()) + self.weight.item(0) * lag_rad)
 
 
 def before_the_run(
@@ -88,26 +88,6 @@ def may_hide_weight(offset_N: float, options: GuardOptions, fit: FitOptions) -> 
     """Was the sensor zeroed, under a tool of whose mass the user has said nothing?"""
     unstated = options.max_tool_mass_kg == GuardOptions().max_tool_mass_kg
     return offset_N < ZEROED_N and unstated and not fit.preset_mass_kg
-
-
-def hidden_weight(
-    tilts: Floats, forces: Floats, options: GuardOptions, fit: FitOptions
-) -> ToolEstimate | None:
-    """The tool of weight W = Σ Δu · Δf / Σ |Δu|² for (n, 3) changes, if it is a heavy one.
-
-    That is one beyond max_tool_mass_kg and within max_force_N, which also gives the last change to
-    within `IN_FLIGHT_ERROR`.
-    """
-    weight_N = float((tilts * forces).sum() / ((tilts**2).sum() + 1e-12))
-    heaviest_N = options.max_force_N / (1 - IN_FLIGHT_ERROR)
-    if not options.max_tool_mass_kg * fit.gravity < weight_N < heaviest_N:
-        return None
-    missed_N = np.linalg.norm(forces[-1] - weight_N * tilts[-1])
-    if missed_N > IN_FLIGHT_ERROR * np.linalg.norm(forces[-1]):
-        return None
-    doubts = weight_N * np.array([IN_FLIGHT_ERROR, LONGEST_LEVER_M])
-    doubt = np.multiply.outer(doubts**2, np.eye(3))
-    return ToolEstimate(weight_N * np.eye(6, 3), doubt, weight_N * LEVERS)
 
 
 def _preset_change_kg(previous: Calibration, fit: FitOptions) -> float:
