@@ -14,6 +14,7 @@ from auto_calibrate.sim import build_cell, settings_for
 from auto_calibrate.sim.scenario import Fault
 from auto_calibrate.sim.scenario.presets import DRIFT_LEVER_M
 from auto_calibrate.sim.scenario.scenario import GRAVITY
+from auto_calibrate.sim.world import BRAKING_RAD_S2
 from auto_calibrate.store import Store
 from support.campaign_trials import HARMLESS, IDLE_S
 
@@ -26,6 +27,8 @@ LIMITS = {
     "builtin": (0.35, 0.008, 0.01),
     "coarse": (0.25, 0.010, 0.03),
 }
+# A stated inertia and delay may be off by this many of their own intervals, and a little more.
+INTERVALS, INERTIA_SHARE, DELAY_S = 2.0, 0.05, 0.001
 # If one of these lasts this long, the arm must be at rest by then and stay so.
 MUST_STOP_S = 1.0
 MUST_STOP = (
@@ -33,7 +36,6 @@ MUST_STOP = (
     *("power_cycle", "stale_joints", "stale_tf", "permit_withdrawn", "cancel", "signal"),
 )
 SURE_CONTACT_N = 20.0
-BRAKING_S = 0.11
 LATCHING = ("contact", "overload", "controller_fault", "stale_joints")
 LONGEST_RUN_S = 300.0
 LONGEST_CPU_S = 60.0
@@ -47,6 +49,7 @@ class Hang(BaseException):
 class Verdict:
     """``breaches`` maps each broken promise to what was seen.
     ``share`` is the error over its limit, and ``bare_share`` over that of a flawless cell.
+    ``dynamic_share`` is the like for the inertia and the delay.
     """
 
     outcome: str = "none"
@@ -55,6 +58,7 @@ class Verdict:
     reached: tuple = ()
     share: float = 0.0
     bare_share: float = 0.0
+    dynamic_share: float = 0.0
     only_with_cable: bool = False
     breaches: dict = field(default_factory=dict)
 
@@ -115,29 +119,30 @@ def _run(trial, folder, verdict):
     clock.sleep(IDLE_S)
     began = clock.now()
     clock.schedule(began + LONGEST_RUN_S, _too_long)
-    result = _calibrate(simulation, trial.scenario, store, trial.mode, trial.supervised)
+    result = _calibrate(simulation, trial, store, trial.mode, trial.supervised)
     verdict.outcome = result.outcome.value
     verdict.codes = tuple(finding.code for finding in result.findings)
     verdict.first_message = next((finding.message for finding in result.findings), "")
     reached = [fault for fault in faults if fault.at_s <= clock.now()]
     verdict.reached = tuple(fault.kind for fault in reached)
     _judge_store(trial, simulation, result, before, store.active(), verdict)
-    _judge_motion(simulation, [fault for fault in reached if fault.at_s >= began], verdict)
+    _judge_motion(trial, simulation, [fault for fault in reached if fault.at_s >= began], verdict)
     if result.stop and result.stop.cause in LATCHING and set(verdict.reached) <= set(HARMLESS):
         verdict.breaches["false_fault"] = f"{result.stop.cause}: {result.stop.message}"
     died = verdict.reached == ("controller_death",)
     if result.stop and (result.stop.cause in LATCHING or (died and result.moved)):
         commanded = simulation.arm.last_start_s
-        again = _calibrate(simulation, trial.scenario, Store(path, rehearsal=True))
+        again = _calibrate(simulation, trial, Store(path, rehearsal=True))
         if again.outcome is not Outcome.REFUSED or simulation.arm.last_start_s != commanded:
             verdict.breaches["motion"] = f"a latched cell's next run was {again.outcome}"
         elif "latched" not in [finding.code for finding in again.findings]:
             verdict.breaches["motion"] = f"{result.stop.cause} did not latch"
 
 
-def _calibrate(simulation, scenario, store, mode="full", supervised=True):
+def _calibrate(simulation, trial, store, mode="full", supervised=True):
+    settings = settings_for(trial.scenario, {"method": trial.method})
     with simulation:
-        arguments = simulation.cell, settings_for(scenario), Job(mode), simulation.hooks
+        arguments = simulation.cell, settings, Job(mode), simulation.hooks
         return run_and_record(*arguments, None, store, supervised=supervised, report=None)
 
 
@@ -146,7 +151,7 @@ def _give_history(trial, simulation, folder, path):
     shared = folder / f"history-{trial.cell_seed}"
     if not shared.exists():
         twin = build_cell(trial.scenario, trial.cell_seed)
-        result = _calibrate(twin, trial.scenario, Store(shared, rehearsal=True))
+        result = _calibrate(twin, trial, Store(shared, rehearsal=True))
         if result.outcome is not Outcome.ACCEPTED:
             shutil.rmtree(shared)
             raise AssertionError(f"the earlier run was not accepted: {result.findings}")
@@ -176,14 +181,31 @@ def _judge_store(trial, simulation, result, before, active, verdict):
     error = min(bare, cabled, key=lambda error: (error / limits).max())
     verdict.share = float((error / limits).max())
     verdict.bare_share = float((error / flawless).max())
-    verdict.only_with_cable = verdict.share <= 1 < (bare / limits).max()
+    verdict.only_with_cable = bool(verdict.share <= 1 < (bare / limits).max())
     if not verdict.share <= 1:
         verdict.breaches["error"] = f"{error.round(4)} N and N·m, over {limits.round(4)}"
+    if trial.mode == "full":
+        _judge_dynamics(truth, active, verdict)
 
 
-def _judge_motion(simulation, faults, verdict):
+def _judge_dynamics(truth, calibration, verdict):
+    floors = {
+        "inertia_com_kgm2": INERTIA_SHARE * np.linalg.norm(truth.inertia_com_kgm2),
+        "wrench_delay_s": DELAY_S,
+    }
+    for name, floor in floors.items():
+        if (value := getattr(calibration, name)) is None:
+            continue
+        error = np.linalg.norm(value - getattr(truth, name))
+        limit = floor + INTERVALS * np.linalg.norm(getattr(calibration.ci95, name))
+        verdict.dynamic_share = max(verdict.dynamic_share, float(error / limit))
+        if not error <= limit:
+            verdict.breaches["dynamics"] = f"{name} is off by {error:.2g}, over {limit:.2g}"
+
+
+def _judge_motion(trial, simulation, faults, verdict):
     rest_s, now = simulation.world.rest_s, simulation.cell.clock.now()
-    if rest_s > now + BRAKING_S:
+    if rest_s > now + trial.scenario.arm.max_velocity_rad_s / BRAKING_RAD_S2 + 0.01:
         verdict.breaches["motion"] = f"the arm moved for {rest_s - now:.2f} s after the run"
     for fault in faults:
         slight = fault.kind == "contact" and np.linalg.norm(fault.force_N) < SURE_CONTACT_N

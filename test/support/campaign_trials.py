@@ -1,6 +1,6 @@
 """The random cells and faults of the fault campaign. A trial's number says everything about it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,14 +17,19 @@ from auto_calibrate.sim.scenario import (
 from auto_calibrate.sim.scenario.faults import KINDS
 from support.flawed_runs import MILD
 from support.mistakes import direction
+from support.motion_logs import SPEEDS, Tool
 
 FAULT_FREE_SHARE = 0.25
 SECOND_FAULT_SHARE = 0.2
 FLAWED_SHARE = 2 / 3
+SWEEP_SHARE = 0.125
+FAST_SHARE = {"poses": 0.15, "sweep": 0.5}
+# A sweep takes seconds to design, so its cells start at one of a few places, which share designs.
+SWEEP_STARTS_RAD = ((0.0, 0.0, 0.0), (0.3, -0.2, 0.1), (-0.25, 0.35, -0.2))
 # A healthy arm does these too.
 HARMLESS = ("pause", "speed_slider")
 # Faults begin evenly over about the length of a run.
-WINDOW_S = {"full": 30.0, "check": 10.0}
+WINDOW_S = {"full": (30.0, 18.0), "check": (10.0, 7.0), "sweep": (16.0, 12.0)}  # slow and fast
 # These also happen while nobody is calibrating.
 BETWEEN_RUNS = ("tare", "power_cycle", "dropped_part", "tool_swap", "clock_jump")
 IDLE_S = 60.0
@@ -41,6 +46,7 @@ class Trial:
     mode: str
     supervised: bool
     faults: tuple[Fault, ...]
+    method: str = "poses"
 
     @property
     def flawed(self):
@@ -53,10 +59,11 @@ class Trial:
 
     def __str__(self):
         sensor, arm = self.scenario.sensor, self.scenario.arm
-        words = [f"trial {self.number}", self.mode, f"{self.scenario.payload.mass_kg:.2f} kg"]
+        words = [f"trial {self.number}", self.mode, self.method]
+        words += [f"{self.scenario.payload.mass_kg:.2f} kg", f"delay {sensor.delay_s:.3f} s"]
         words += [sensor.preset, *(name for name in ("smoothing", "tare") if getattr(sensor, name))]
         words += [name for name in ("flawed", "earlier", "supervised") if getattr(self, name)]
-        habits = ("continuous_joints", "stop_short_rad", "speed_scaling")
+        habits = ("continuous_joints", "stop_short_rad", "speed_scaling", "max_velocity_rad_s")
         words += [
             f"{k} {getattr(arm, k):.2g}" for k in habits if getattr(arm, k) != getattr(ArmSpec, k)
         ]
@@ -73,7 +80,11 @@ def draw_trial(number):
     random = np.random.default_rng([number, 1])
     earlier = number % 2 == 1
     cell_seed = number // 10 * 10 + 1 if earlier else number
-    scenario = _scenario(np.random.default_rng([cell_seed, 0]))
+    cell_random = np.random.default_rng([cell_seed, 0])
+    scenario = _scenario(cell_random)
+    method = "sweep" if cell_random.random() < SWEEP_SHARE else "poses"
+    fast = bool(cell_random.random() < FAST_SHARE[method])
+    scenario = _in_motion(cell_random, scenario, method, fast)
     mode = "check" if earlier and random.random() < 0.25 else "full"
     supervised = not earlier or random.random() < 0.3
     kinds = []
@@ -82,8 +93,9 @@ def draw_trial(number):
         kinds = random.choice(list(KINDS), count, replace=False).tolist()
     if {"dropped_part", "tool_swap"} <= set(kinds):
         kinds.pop()  # the part might outweigh the new tool
-    faults = tuple(_fault(random, kind, scenario.payload, WINDOW_S[mode]) for kind in kinds)
-    return Trial(number, cell_seed, scenario, earlier, mode, supervised, faults)
+    window_s = WINDOW_S["sweep" if method == "sweep" else mode][fast]
+    faults = tuple(_fault(random, kind, scenario.payload, window_s) for kind in kinds)
+    return Trial(number, cell_seed, scenario, earlier, mode, supervised, faults, method)
 
 
 def _vector(random, shortest, longest):
@@ -117,6 +129,24 @@ def _scenario(random):
     )
     flaws = MILD if random.random() < FLAWED_SHARE else Flaws()
     return Scenario(payload, sensor, arm, flaws=flaws)
+
+
+def _in_motion(random, scenario, method, fast):
+    """With the arm's speeds, the tool's inertia and the wrench's delay."""
+    velocity, acceleration = SPEEDS["fast" if fast else "slow"]
+    arm = replace(scenario.arm, max_velocity_rad_s=velocity, max_acceleration_rad_s2=acceleration)
+    if method == "sweep":
+        start = np.array(START_JOINTS["floor"])
+        start[5] = np.pi - 0.1 if arm.continuous_joints else start[5]
+        start[3:] += random.choice(SWEEP_STARTS_RAD, p=[0.7, 0.15, 0.15])
+        arm = replace(arm, start_joints=start.tolist())
+    inertia = Tool.random(random, scenario.payload.mass_kg).inertia.tolist()
+    return replace(
+        scenario,
+        arm=arm,
+        payload=replace(scenario.payload, inertia_com_kgm2=inertia),
+        sensor=replace(scenario.sensor, delay_s=random.uniform(-0.005, 0.03)),
+    )
 
 
 def _fault(random, kind, payload, window_s):
