@@ -74,6 +74,13 @@ def test_the_controllers_parameters_hang_a_tcps_tool_and_set_payload_on_the_flan
         impedance_parameters(calibration, URDF, "")
 
 
+@pytest.mark.parametrize("mass", ["2,5", "-2"])
+def test_the_controller_gets_no_parameters_for_an_arm_that_it_would_drop(mass):
+    urdf = URDF.replace('<mass value="2"/>', f'<mass value="{mass}"/>')
+    with pytest.raises(InputError, match="the mass of the link 'rod'"):
+        impedance_parameters(SAME_TOOL["plain"], urdf, "whole_arm")
+
+
 def test_gravity_is_that_of_the_calibrations_base():
     hanging = URDF.replace(
         "</robot>",

@@ -13,7 +13,7 @@ from ft_payload_estimator.robot.mounting import (
     recorded_frame,
     whole_tool,
 )
-from ft_payload_estimator.robot.urdf import Urdf
+from ft_payload_estimator.robot.urdf import Urdf, link_mass
 
 GRAVITY_COMPENSATIONS = ("whole_arm", "tool_only")
 
@@ -82,10 +82,14 @@ def impedance_parameters(
         gravity_compensation: ``whole_arm``, or ``tool_only`` for a robot that holds its own links.
 
     Raises:
-        InputError: As `carried_tool`, or for another ``gravity_compensation``.
+        InputError: As `carried_tool`, for another ``gravity_compensation``, or for a link's
+            mass that cannot be read.
     """
     check_gravity_compensation(gravity_compensation)
-    carried = carried_tool(calibration, Urdf(urdf, "URDF"), sensor_frame)
+    robot = Urdf(urdf, "URDF")
+    carried = carried_tool(calibration, robot, sensor_frame)
+    for link in robot.links.keys() - robot.subtree(carried.link):
+        link_mass(robot.links[link])
     tool, preset = carried.tool, carried.robot_payload
     inertia = np.zeros(6) if tool.inertia_kgm2 is None else tensor_entries(tool.inertia_kgm2)
     return {

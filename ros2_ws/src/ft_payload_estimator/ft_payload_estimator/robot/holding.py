@@ -8,14 +8,14 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 import numpy as np
 import pinocchio as pin
 
-from ft_payload_estimator.arrays import Floats, finite
+from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.model import Calibration
 from ft_payload_estimator.parameters import parameter
 from ft_payload_estimator.robot.carried_tool import carried_tool, check_gravity_compensation
 from ft_payload_estimator.robot.mounting import Body
 from ft_payload_estimator.robot.options import ArmOptions
-from ft_payload_estimator.robot.urdf import ONE_AXIS, Urdf
+from ft_payload_estimator.robot.urdf import ONE_AXIS, Urdf, link_mass
 
 JOINT_TIMEOUT_S = 0.5
 
@@ -124,21 +124,13 @@ def _build(robot: Urdf, removed: Container[str]) -> pin.Model:
 
 
 def _point_mass(link: Element) -> Element:
-    """Checked here, because urdfdom takes a link whose mass it cannot read to have none."""
     bare = Element("link", link.attrib)
-    if (inertial := link.find("inertial")) is None:
-        return bare
-    mass, origin = inertial.find("mass"), inertial.find("origin")
-    where = f"the mass of the link {link.get('name')!r}"
-    value = finite(where, "" if mass is None else mass.get("value", ""))
-    xyz = "0 0 0" if origin is None else origin.get("xyz", "0 0 0")
-    centre = finite(f"the centre of {where}", xyz.split(), 3)
-    if value < 0:
-        raise InputError(f"{where} is negative")
-    inertial = SubElement(bare, "inertial")
-    SubElement(inertial, "mass", value=str(value))
-    SubElement(inertial, "origin", xyz=" ".join(map(str, centre)))
-    SubElement(inertial, "inertia", dict.fromkeys(("ixx", "ixy", "ixz", "iyy", "iyz", "izz"), "0"))
+    if (found := link_mass(link)) is not None:
+        inertial = SubElement(bare, "inertial")
+        SubElement(inertial, "mass", value=str(found[0]))
+        SubElement(inertial, "origin", xyz=" ".join(map(str, found[1])))
+        entries = ("ixx", "ixy", "ixz", "iyy", "iyz", "izz")
+        SubElement(inertial, "inertia", dict.fromkeys(entries, "0"))
     return bare
 
 

@@ -146,3 +146,21 @@ class Urdf:
                 problem = f"the joint {name!r} names no {end} link that exists"
                 raise InputError(problem, where=self.where, advice="`check_urdf` names the fault.")
         return Joint(name, element.get("type", ""), ends[0], ends[1], element)
+
+
+def link_mass(link: Element) -> tuple[float, Floats] | None:
+    """A link's mass and its centre, if it has them.
+
+    Raises:
+        InputError: For a mass that urdfdom cannot read, and would take to be none.
+    """
+    if (inertial := link.find("inertial")) is None:
+        return None
+    mass, origin = inertial.find("mass"), inertial.find("origin")
+    where = f"the mass of the link {link.get('name')!r}"
+    value = finite(where, "" if mass is None else mass.get("value", ""))
+    xyz = "0 0 0" if origin is None else origin.get("xyz", "0 0 0")
+    centre = finite(f"the centre of {where}", xyz.split(), 3)
+    if value < 0:
+        raise InputError(f"{where} is negative")
+    return float(value), centre
