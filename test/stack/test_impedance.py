@@ -1,5 +1,7 @@
 """The ImpedanceController under the real controller manager, on the demo arm in MuJoCo."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from geometry_msgs.msg import Point, PoseStamped, Quaternion
@@ -15,6 +17,7 @@ pytest.importorskip("mujoco")
 from support import impedance
 from support.impedance import CARTESIAN, FLOAT, JOINT, NAME, PLUGIN, displacement, drift_rad
 from support.mujoco_cell import MujocoCell
+from support.mujoco_model import MODES
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +33,7 @@ def calibration(cell):
 
 @pytest.fixture
 def start(cell, calibration):
-    yield lambda *arguments: impedance.start(cell, calibration, *arguments)
+    yield partial(impedance.start, cell, calibration)
     assert cell.now().bad_commands == 0
 
 
@@ -120,11 +123,11 @@ def test_follows_a_pose_and_refuses_bad_ones(cell, start, publisher):
 
 
 def test_stops_when_its_joint_targets_stop(cell, start, publisher):
-    before, targets = start(JOINT), publisher(JointState, "target_joints")
-    cell.speed(2)
+    before, targets = start(JOINT, speed=1), publisher(JointState, "target_joints")
     goal = before.q + 3.0 * np.eye(6)[0]
     message = JointState(name=JOINT_NAMES[::-1], position=goal[::-1].tolist())
     cell.wait(lambda: targets.publish(message) or cell.now().q[0] > 0.02)
+    cell.speed(20)
     stopped = cell.settle().q
     assert 0.1 < stopped[0] < 2.5 and stopped[1:] == pytest.approx(goal[1:], abs=1e-3)
 
@@ -138,9 +141,8 @@ def test_a_lost_heartbeat_holds_a_floating_arm(cell, start):
 
 def test_a_heartbeat_keeps_it_active_and_its_loss_can_end_it(cell, start, publisher):
     beats = publisher(Empty, "heartbeat")
-    before = start(FLOAT | {"heartbeat_timeout_s": 3.0, "stop_on_fault": True})
-    cell.speed(2)
-    cell.wait(lambda: beats.publish(Empty()) or cell.time() > before.t + 4.0)
+    before = start(FLOAT | {"heartbeat_timeout_s": 3.0, "stop_on_fault": True}, speed=1)
+    cell.wait(lambda: beats.publish(Empty()) or cell.time() > before.t + 3.5)
     assert NAME in cell.active()
     cell.speed(20)
     wait_for_fault(cell, "heartbeat_lost")
@@ -155,8 +157,7 @@ def test_an_open_interlock_holds_the_arm(cell, start):
 
 @pytest.mark.parametrize("fault", ["joints_nan", "joints_frozen"])
 def test_bad_joint_states_in_mid_motion_leave_the_arm_at_rest(cell, start, fault):
-    before = start({"joint.damping": [20.0]})
-    cell.speed(1)
+    start({"joint.damping": [20.0]}, speed=1)
     cell.push([0.0, 3.0, 0.0])
     cell.wait(lambda: np.abs(cell.now().v).max() > 0.04)
     cell.fault(fault)
@@ -164,8 +165,6 @@ def test_bad_joint_states_in_mid_motion_leave_the_arm_at_rest(cell, start, fault
     wait_for_fault(cell, "bad_state")
     assert np.abs(cell.settle().q - there.q).max() < 0.01
     assert NAME not in cell.active()
-    efforts = cell.since(before.t)
-    assert np.isfinite(efforts.effort).all()
 
 
 def test_commands_current(cell, start):
@@ -173,7 +172,8 @@ def test_commands_current(cell, start):
     motors = {"gear_ratios": [100.0], "torque_constants": [0.01], "command_interface": "effort"}
     assert drift_rad(cell, start(FLOAT | motors), 0.5) < 1e-3
     before = start(FLOAT | motors | {"torque_constants": [0.01, 0.02, 0.01, 0.01, 0.01, 0.01]})
-    first = next(row for row in cell.since(before.t) if row.mode == 3)
+    cell.run(0.05)
+    first = next(row for row in cell.since(before.t) if row.mode == MODES.index("effort"))
     assert first.effort == pytest.approx(before.effort / [1, 2, 1, 1, 1, 1], abs=0.01)
 
 

@@ -26,16 +26,16 @@ JOINT = {
 }
 
 
-def start(cell, calibration, settings, pose="start", gravity_compensation="whole_arm"):
+def start(cell, calibration, settings, pose="start", gravity_compensation="whole_arm", speed=20):
     """Reset the cell, and hand its arm to a new controller. Returns the row before that."""
     cell.reset(POSES[pose])
-    cell.speed(20)
     cell.own_gravity(gravity_compensation == "tool_only")
     cell.unload(NAME)
     tool = impedance_parameters(calibration, cell.urdf, gravity_compensation)
     cell.load(NAME, PLUGIN, tool | settings)
     before = cell.now()
     cell.switch(activate=[NAME], deactivate=["arm_controller"])
+    cell.speed(speed)
     return before
 
 

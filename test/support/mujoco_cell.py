@@ -38,6 +38,13 @@ from support.stack import HERE, Stack
 
 BROADCASTERS = ("joint_state_broadcaster", "ft_broadcaster")
 MANAGER = "controller_manager"
+SERVICES = {
+    srv.LoadController: "load_controller",
+    srv.ConfigureController: "configure_controller",
+    srv.SwitchController: "switch_controller",
+    srv.ListControllers: "list_controllers",
+    srv.UnloadController: "unload_controller",
+}
 
 
 @cache
@@ -86,6 +93,8 @@ class MujocoCell(Stack):
         return self
 
     def _start(self):
+        for kind, service in SERVICES.items():
+            self._client(kind, f"{MANAGER}/{service}")
         model, self._sensor = self.folder / "arm.mjb", self._still_sensor().sensor
         preset = self._scenario.sensor.data_sheet
         mujoco_model.save_model(model, self._sensor, preset, self._seed, self._rate_hz)
@@ -121,39 +130,44 @@ class MujocoCell(Stack):
         file.write_text(yaml.safe_dump({node: {"ros__parameters": parameters}}))
         return str(file)
 
-    def call(self, kind, name, request=None):
-        """Call a service. The client is kept, since DDS may lose the first answer to a new one."""
+    def _client(self, kind, name):
+        """It is kept, since DDS may lose the first answer to a new one."""
         if name not in self._clients:
             self._clients[name] = self.node.create_client(kind, name)
-            self.wait(self._clients[name].service_is_ready)
-        return self._clients[name].call(request or kind.Request(), timeout_sec=PATIENCE_S)
+        return self._clients[name]
+
+    def call(self, kind, name, request=None, timeout_s=PATIENCE_S):
+        """A service's answer, or None if it does not come in time."""
+        client = self._client(kind, name)
+        self.wait(client.service_is_ready)
+        return client.call(request or kind.Request(), timeout_sec=timeout_s)
 
     def set_parameters(self, node, values):
-        """The result of setting them all at once."""
+        """The result of setting them all at once. It is safe to ask again for a lost answer."""
         messages = [Parameter(k, value=v).to_parameter_msg() for k, v in values.items()]
         kind = SetParametersAtomically
         request = kind.Request(parameters=messages)
-        return self.call(kind, f"{node}/set_parameters_atomically", request).result
+        name = f"{node}/set_parameters_atomically"
+        return self.wait(lambda: self.call(kind, name, request, timeout_s=5.0)).result
 
-    def _manage(self, kind, service, **fields):
-        return self.call(kind, f"{MANAGER}/{service}", kind.Request(**fields))
+    def _manage(self, kind, **fields):
+        return self.call(kind, f"{MANAGER}/{SERVICES[kind]}", kind.Request(**fields))
 
     def load(self, name, kind, parameters, check=True):
         """Load and configure a controller. With ``check=False``, return whether that worked."""
         file = self._parameter_file(name, parameters)
         self.set_parameters(MANAGER, {f"{name}.type": kind, f"{name}.params_file": [file]})
-        ok = self._manage(srv.LoadController, "load_controller", name=name).ok
-        ok = ok and self._manage(srv.ConfigureController, "configure_controller", name=name).ok
+        ok = self._manage(srv.LoadController, name=name).ok
+        ok = ok and self._manage(srv.ConfigureController, name=name).ok
         assert ok or not check, self.manager.output
         return ok
 
     def unload(self, name):
-        self._manage(srv.UnloadController, "unload_controller", name=name)
+        self._manage(srv.UnloadController, name=name)
 
     def switch(self, activate=(), deactivate=(), check=True):
         ok = self._manage(
             srv.SwitchController,
-            "switch_controller",
             activate_controllers=list(activate),
             deactivate_controllers=list(deactivate),
             strictness=srv.SwitchController.Request.STRICT,
@@ -165,7 +179,7 @@ class MujocoCell(Stack):
 
     def active(self):
         """The names of the active controllers."""
-        listed = self._manage(srv.ListControllers, "list_controllers").controller
+        listed = self._manage(srv.ListControllers).controller
         return {controller.name for controller in listed if controller.state == "active"}
 
     def _set(self, **settings):
@@ -202,13 +216,17 @@ class MujocoCell(Stack):
     def reset(self, joints=demo.START_JOINTS["floor"]):
         """Undo all of the above, and put the arm at ``joints`` as it was at the start."""
         self._set(fault=0, stale_commands=0, push=np.zeros(9))
-        if others := self.active() - set(BROADCASTERS):
-            self.switch(deactivate=others)
+        self.wait(self._stop_all_but_the_broadcasters)
         self.shift_bias(-self._shift)
         calm = {"surface": mujoco_model.NO_SURFACE_M, "speed": 1}
         self._set(joints=joints, own_gravity=self._own_gravity, **calm)
         self.run(0.02)
         self.switch(activate=["arm_controller"])
+
+    def _stop_all_but_the_broadcasters(self):
+        """It fails if one has just stopped by itself."""
+        others = self.active() - set(BROADCASTERS)
+        return not others or self.switch(deactivate=others, check=False)
 
     def _rows(self):
         return self._truth.stat().st_size // mujoco_model.ROW.itemsize
