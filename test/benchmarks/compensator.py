@@ -1,7 +1,10 @@
 """The compensator at 1 kHz beside a bare rclpy relay: messages lost, and CPU for each message.
 
 Each is a process of its own, and gets the same stream in turn. The arm turns throughout, and tf
-carries a chain of six joints. Loss means something only on a machine with two idle cores.
+or the joint states carry a chain of six joints. Loss means something only on a machine with two
+idle cores.
+
+Usage: compensator.py [topic] [tf] [joints]
 """
 
 import math
@@ -22,6 +25,13 @@ RATE_HZ = 1000
 SECONDS = 10
 TARGET_RATIO = 2.0
 CASES = [("topic", 100), ("topic", 1000), ("tf", 100), ("tf", 500)]
+CASES += [("joints", 100), ("joints", 500), ("joints", 1000)]
+TOPICS = {"topic": "orientation", "tf": "/tf", "joints": "joint_states"}
+SOURCES = {
+    "topic": ["orientation_topic:=orientation"],
+    "tf": ["sensor_frame:=link6"],
+    "joints": ["sensor_frame:=sensor", "motion:=always", "urdf_file:={folder}/arm.urdf"],
+}
 
 RELAY = """
 import rclpy
@@ -48,6 +58,7 @@ class Source:
 
     def __init__(self, node, kind, orientation_hz):
         from geometry_msgs.msg import TransformStamped, WrenchStamped
+        from sensor_msgs.msg import JointState
         from std_msgs.msg import Float64MultiArray
 
         self.node, self.kind, self.every = node, kind, RATE_HZ // orientation_hz
@@ -61,11 +72,11 @@ class Source:
             )
             for i, joint in enumerate(self.turn.transforms):
                 joint.header.frame_id = f"link{i}"
+        elif kind == "joints":
+            self.turn = JointState(name=[f"joint{i + 1}" for i in range(6)])
         else:
             self.turn = Float64MultiArray()
-        self.turns = node.create_publisher(
-            type(self.turn), "/tf" if kind == "tf" else "orientation", 100
-        )
+        self.turns = node.create_publisher(type(self.turn), TOPICS[kind], 100)
         self.output = node.create_subscription(
             WrenchStamped, "payload_compensator/wrench", print, 4000, raw=True
         )
@@ -92,6 +103,9 @@ class Source:
             for joint in self.turn.transforms:
                 joint.header.stamp, rotation = stamp, joint.transform.rotation
                 rotation.x, rotation.w = math.sin(angle), math.cos(angle)
+        elif self.kind == "joints":
+            self.turn.header.stamp, t = stamp, stamp.sec + 1e-9 * stamp.nanosec
+            self.turn.position, self.turn.velocity = [math.sin(t)] * 6, [math.cos(t)] * 6
         else:
             self.turn.data = [math.sin(angle), 0.0, 0.0, math.cos(angle)]
         self.turns.publish(self.turn)
@@ -106,8 +120,8 @@ def taken(subscription):
 
 
 def compensator(kind, calibration):
-    source = "sensor_frame:=link6" if kind == "tf" else "orientation_topic:=orientation"
-    values = [source, "wrench_topic:=wrench", f"calibration_file:={calibration}"]
+    source = [value.format(folder=calibration.parent) for value in SOURCES[kind]]
+    values = [*source, "wrench_topic:=wrench", f"calibration_file:={calibration}"]
     options = (word for value in values for word in ("-p", value))
     return [COMPENSATOR, "--ros-args", "--log-level", "error", *options]
 
@@ -141,6 +155,7 @@ def main():
 
     from ft_payload_estimator.io import save_calibration
     from support.calibrations import random_corrections, rigid
+    from support.motion_logs import urdf
 
     rclpy.init()
     missed = False
@@ -148,7 +163,10 @@ def main():
         calibration = Path(folder) / "calibration.yaml"
         corrections = random_corrections(np.random.default_rng(0))
         save_calibration(rigid(corrections=corrections), calibration)
+        (Path(folder) / "arm.urdf").write_text(urdf())
         for kind, orientation_hz in CASES:
+            if kind not in (sys.argv[1:] or TOPICS):
+                continue
             case = f"orientation from {kind} at {orientation_hz} Hz"
             if kind == "tf" and find_spec("tf2_ros") is None:
                 print(f"{case}: skipped, as it needs tf2_ros")

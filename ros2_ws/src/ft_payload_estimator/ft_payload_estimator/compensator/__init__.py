@@ -10,8 +10,10 @@ from ft_payload_estimator.compensator.options import (
     USUAL_WRENCH_TOPIC,
     CompensatorOptions,
 )
+from ft_payload_estimator.compensator.sensor_chain import SensorChain, SensorState
 from ft_payload_estimator.compensator.stored import store_path
 from ft_payload_estimator.compensator.updates import Updates
+from ft_payload_estimator.compensator.weighing import Weighing
 
 __all__ = [
     "CALIBRATION_TOPIC",
@@ -23,7 +25,10 @@ __all__ = [
     "Backlog",
     "Compensator",
     "CompensatorOptions",
+    "SensorChain",
+    "SensorState",
     "Updates",
+    "Weighing",
     "compensate_in_motion",
     "store_path",
     "wrench_transform",

@@ -1,4 +1,4 @@
-"""Wrenches that wait for tf to reach their stamps."""
+"""Wrenches that wait for tf, or for the joint states, to reach their stamps."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -14,11 +14,12 @@ class Backlog(Generic[T]):
 
     Attributes:
         mismatch: How the last item's stamp missed tf, or an empty string.
+        source: What it calls tf there.
     """
 
     def __init__(self, timeout_s: float, *, wait: bool) -> None:
         """Without ``wait``, the newest transform serves for a stamp up to ``timeout_s`` ahead."""
-        self.mismatch = ""
+        self.mismatch, self.source = "", "tf"
         self._timeout_s, self._wait = timeout_s, wait
         self._items: deque[tuple[float, float, T]] = deque()
 
@@ -41,11 +42,13 @@ class Backlog(Generic[T]):
             elif now - arrival <= self._timeout_s:
                 return
             self._items.popleft()
-            self.mismatch = "" if when is not None or newest is None else _missed(stamp - newest)
+            self.mismatch = (
+                "" if when is not None or newest is None else self._missed(stamp - newest)
+            )
             yield arrival, when, item
 
-
-def _missed(ahead_s: float) -> str:
-    if ahead_s > 0:
-        return f"tf is {ahead_s:.2f} s behind the wrench; it has stopped, or is on another clock"
-    return f"the wrench is {-ahead_s:.2f} s behind tf; it is late, or on another clock"
+    def _missed(self, ahead_s: float) -> str:
+        behind = f"is {abs(ahead_s):.2f} s behind"
+        if ahead_s > 0:
+            return f"{self.source} {behind} the wrench; it has stopped, or is on another clock"
+        return f"the wrench {behind} {self.source}; it is late, or on another clock"

@@ -10,10 +10,12 @@ from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.compensator.kernel import Kernel
 from ft_payload_estimator.compensator.options import CompensatorOptions
 from ft_payload_estimator.compensator.rest import RecentReadings
+from ft_payload_estimator.compensator.weighing import Weighing
 from ft_payload_estimator.compensator.zeroing import ZeroingDetector
 from ft_payload_estimator.errors import InputError, PayloadError
-from ft_payload_estimator.model import Calibration
-from ft_payload_estimator.robot import for_tf, recorded_frame, require_accepted
+from ft_payload_estimator.estimation import Workpiece
+from ft_payload_estimator.model import Calibration, Corrections
+from ft_payload_estimator.robot import for_tf, preset_is_unknown, recorded_frame, require_accepted
 from ft_payload_estimator.signals import ContactDetector
 
 CONTACT_PERIOD_S = 0.01
@@ -36,12 +38,15 @@ class Compensator:
         active: The calibration in use.
         waiting: A newer one, until the arm is at rest and out of contact.
         in_contact: The verdict of the guard's detector on the output.
+        workpiece: What has been weighed, and is compensated with the tool until it is released.
     """
 
     def __init__(self, options: CompensatorOptions) -> None:
         self.active: Calibration | None = None
         self.waiting: Calibration | None = None
         self.in_contact = False
+        self.workpiece: Workpiece | None = None
+        self._weighing: Weighing | None = None
         self._options, self._from_tf = options, not options.orientation_topic
         self._kernel: Kernel | None = None
         self._has_published = False
@@ -59,16 +64,37 @@ class Compensator:
         self._doubt_code = self._doubt = ""
         self._resume_at: float | None = -math.inf
 
+    @property
+    def needs_motion(self) -> bool:
+        """Is the inertial load to be removed, so that `process` should be given the motion?"""
+        active, motion = self.active, self._options.motion
+        if active is None or motion != "auto":
+            return motion == "always"
+        return self._from_tf and active.is_dynamic and not preset_is_unknown(active)
+
+    @property
+    def output_R_sensor(self) -> Floats:
+        """The sensor's axes in the frame of the output before any move."""
+        active = self.active
+        return active.conventions.frame_R_sensor if active and self._from_tf else np.eye(3)
+
     def offer(self, calibration: Calibration | None) -> None:
         """Take a new calibration, or None if the mounted tool has none.
 
         Whatever ends the output acts at once, and so does a calibration while there is no output.
 
         Raises:
-            InputError: It was rejected, or is for other frames. The active one stays.
+            InputError: It was rejected, is for other frames, or lacks what ``motion`` needs. The
+                active one stays.
         """
         if calibration is not None:
             require_accepted(calibration)
+            if self._options.motion == "always" and preset_is_unknown(calibration):
+                raise InputError(
+                    "the inertial load is that of the whole tool, whose mass is not known",
+                    advice="Calibrate with the robot's set payload as preset_mass_kg, or leave "
+                    "motion at auto.",
+                )
             calibration = for_tf(calibration) if self._from_tf else calibration
             self._offered_bias = (*calibration.force_bias_N, *calibration.torque_bias_Nm)
             if self._offered_bias in self._ended_biases:
@@ -114,7 +140,7 @@ class Compensator:
     def drop(self, arrival: float) -> None:
         """In place of `process`, for a wrench that is too old to act on."""
         self._last_arrival, self._fault = arrival, TOO_OLD
-        self._recent.clear()
+        self._interrupt(TOO_OLD)
 
     def frames(self, wrench_frame: str) -> tuple[str, str]:
         """The frame of the output before any move, and the base frame. Either may be empty.
@@ -132,15 +158,24 @@ class Compensator:
         return sensor or ("" if any(conventions.mounting_rpy_deg) else wrench_frame), base
 
     def process(
-        self, arrival: float, wrench: Sequence[float], quaternion: Sequence[float] | None
+        self,
+        arrival: float,
+        wrench: Sequence[float],
+        quaternion: Sequence[float] | None,
+        terms: Sequence[float] | None = None,
     ) -> Floats | None:
-        """The external wrench to publish, or None. ``quaternion`` is None when it is stale."""
+        """The external wrench to publish, or None.
+
+        Args:
+            quaternion: The orientation of the sensor's frame, or None when it is stale.
+            terms: The twelve `motion_terms` of that frame. Without them it counts as at rest.
+        """
         if arrival - self._last_arrival > self._options.wrench_timeout_s:
-            self._recent.clear()
+            self._interrupt(NO_WRENCH)
         self._last_arrival = arrival
         if quaternion is None or not math.isfinite(sum(wrench) + sum(quaternion)):
             self._fault = NOT_FINITE if not math.isfinite(sum(wrench)) else STALE
-            self._recent.clear()
+            self._interrupt(self._fault)
             return None
         self._fault = ""
         self._recent.add(arrival, wrench, quaternion)
@@ -148,7 +183,9 @@ class Compensator:
             return None
         if self._zeroing:
             self._zeroing.add(wrench, quaternion)
-        external = self._kernel(wrench, quaternion)
+        external = self._kernel(wrench, quaternion, terms)
+        if self._weighing:
+            self._weighing.add(arrival, wrench, quaternion, terms)
         if arrival < self._fade_end:
             external += self._fading(arrival)
         self._has_published = True
@@ -171,12 +208,15 @@ class Compensator:
             self._resume_at = -math.inf
         if self._zeroing and self._zeroing.zeroed() and self.waiting is None:
             self.sensor_zeroed()
+        if self._weighing:
+            self._go_on_weighing(self._weighing, now)
         waiting, old = self.waiting, self._kernel
-        if waiting is None or old is None or self.why_invalid(now):
+        if waiting is None or old is None or self._weighing or self.why_invalid(now):
             return
-        if (samples := self._recent.at_rest(waiting)) is None:
+        laden = self._laden(waiting)
+        if (samples := self._recent.at_rest(laden)) is None:
             return
-        external = waiting.compensate(samples.wrench, samples.orientation)
+        external = laden.compensate(samples.wrench, samples.orientation)
         if ContactDetector(self._options).judge(external.mean(axis=0)):
             return
         last = samples.wrench[-1].tolist(), samples.orientation[-1].tolist()
@@ -188,7 +228,7 @@ class Compensator:
         self._fade_end = self._last_arrival + self._options.fade_s
 
     def tare(self, now: float) -> Floats:
-        """Take what the tool's weight does not explain as bias, and return it, (6,).
+        """Take what the weight of tool and workpiece does not explain as bias, and return it, (6,).
 
         The caller vouches that nothing touches the tool, so a waiting calibration takes over too.
 
@@ -201,12 +241,31 @@ class Compensator:
             raise PayloadError(f"a tare does not mend this: {self._doubt}")
         if fault := self._input_fault(now):
             raise PayloadError(fault)
-        if (samples := self._recent.at_rest(calibration)) is None:
+        laden = self._laden(calibration)
+        if (samples := self._recent.at_rest(laden)) is None:
             raise PayloadError("the arm has not been at rest for half a second")
-        self._activate(calibration.rebiased(samples))
+        self._activate(replace(laden.rebiased(samples), corrections=calibration.corrections))
         self._has_published, self._doubt = True, ""
-        removed: Floats = calibration.compensate(samples.wrench, samples.orientation).mean(axis=0)
+        removed: Floats = laden.compensate(samples.wrench, samples.orientation).mean(axis=0)
         return removed
+
+    def weigh(self, now: float) -> Weighing:
+        """Begin to weigh all that the tool holds. A later `tick` ends that, and takes it on.
+
+        Raises:
+            PayloadError: There is no output, or a weighing is under way.
+        """
+        if fault := self.why_invalid(now):
+            raise PayloadError(fault)
+        if self._weighing:
+            raise PayloadError("a weighing is under way")
+        self._weighing = Weighing(self._options)
+        return self._weighing
+
+    def release(self) -> None:
+        """Compensate the tool alone from now on."""
+        self._refuse_weighing("the workpiece was released meanwhile")
+        self._carry(None)
 
     def why_invalid(self, now: float) -> str:
         """Why no wrench is being published, or an empty string."""
@@ -222,9 +281,42 @@ class Compensator:
         """Is there an output that stays right while ``new`` waits for its moment?"""
         if self.active is None or not self._has_published or not new.bias_valid:
             return False
-        before, after = self.active.provenance, new.provenance
-        pairs = ((before.get(key), after.get(key)) for key in ("tool", "wrench_topic"))
-        return all(old == now or None in (old, now) for old, now in pairs)
+        return _same_tool(self.active, new)
+
+    def _go_on_weighing(self, weighing: Weighing, now: float) -> None:
+        if fault := self.why_invalid(now):
+            self._refuse_weighing(fault)
+        elif weighing.has_enough and self.active is not None:
+            try:
+                weighing.result = weighing.weigh(self.active).joined(self.workpiece)
+            except PayloadError as error:
+                self._refuse_weighing(str(error))
+            else:
+                self._weighing = None
+                self._carry(weighing.result)
+
+    def _refuse_weighing(self, reason: str) -> None:
+        if self._weighing:
+            self._weighing.refusal, self._weighing = reason, None
+
+    def _interrupt(self, fault: str) -> None:
+        self._recent.clear()
+        self._refuse_weighing(fault)
+
+    def _held_with(self, calibration: Calibration | None) -> Workpiece | None:
+        """The workpiece, unless ``calibration`` is of another tool, or has weighed it in."""
+        piece, active = self.workpiece, self.active
+        if not (piece and active and calibration and _same_tool(active, calibration)):
+            return None
+        gained_kg = calibration.total_mass_kg - active.total_mass_kg
+        return piece if abs(gained_kg) < piece.mass_kg / 2 else None
+
+    def _laden(self, calibration: Calibration) -> Calibration:
+        """With the workpiece's weight, for use at rest."""
+        if (piece := self._held_with(calibration)) is None:
+            return calibration
+        more = calibration.corrections or Corrections()
+        return replace(calibration, corrections=replace(more, load=more.load + piece.load))
 
     def _named_frames(self, calibration: Calibration) -> tuple[str, str]:
         sensor = self._options.sensor_frame or recorded_frame(calibration, "sensor_frame")
@@ -237,13 +329,21 @@ class Compensator:
         return NO_WRENCH if silent else self._fault
 
     def _activate(self, calibration: Calibration | None) -> None:
-        self.active, self.waiting, self._kernel = calibration, None, None
+        self._refuse_weighing("the calibration or its bias changed meanwhile")
+        piece = self._held_with(calibration)
+        self.active, self.waiting = calibration, None
         self._has_published, self._fade_end = False, -math.inf
-        self._zeroing = None
-        if calibration is not None and calibration.bias_valid:
-            self._no_bias = NO_BIAS
-            self._zeroing = ZeroingDetector(calibration) if self._options.detect_zeroing else None
-            self._kernel = Kernel(calibration.affine(), frame_axes=self._from_tf)
+        self._carry(piece)
+
+    def _carry(self, piece: Workpiece | None) -> None:
+        self.workpiece, self._kernel, self._zeroing = piece, None, None
+        if (tool := self.active) is None or not tool.bias_valid:
+            return
+        self._no_bias, laden, inertial = NO_BIAS, self._laden(tool), None
+        if self.needs_motion:
+            inertial = tool.inertial_load() + (piece.inertial_load() if piece else 0.0)
+        self._zeroing = ZeroingDetector(laden) if self._options.detect_zeroing else None
+        self._kernel = Kernel(laden.affine(), inertial, frame_axes=self._from_tf)
 
     def _fading(self, arrival: float) -> Floats:
         left = self._fade_end - arrival
@@ -253,3 +353,8 @@ class Compensator:
         if times := self._unjudged_t:
             self.in_contact = self._detector.update(np.array(times), np.array(self._unjudged))
             self._last_judged, self._unjudged_t, self._unjudged = times[-1], [], []
+
+
+def _same_tool(old: Calibration, new: Calibration) -> bool:
+    pairs = ((old.provenance.get(key), new.provenance.get(key)) for key in ("tool", "wrench_topic"))
+    return all(before == after or None in (before, after) for before, after in pairs)

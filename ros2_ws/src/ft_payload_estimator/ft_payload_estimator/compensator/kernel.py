@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.model import Affine, skew
+from ft_payload_estimator.model import Affine, rotated_terms, skew
 
 
 def wrench_transform(target_T_source: Floats) -> Floats:
@@ -21,24 +21,37 @@ def wrench_transform(target_T_source: Floats) -> Floats:
 
 
 class Kernel:
-    """One matrix, applied to (wrench, gravity in the given frame, 1).
+    """One matrix, applied to (wrench, gravity in the given frame, 1) and the motion terms.
 
-    That is `Affine`'s external = scale · raw − load · g − bias, in N and N·m.
+    That is `Affine`'s external = scale · raw − load · g − bias, in N and N·m, less what the
+    (6, 12) ``inertial`` load makes of the motion.
     With ``frame_axes`` the result is along the axes of the frame whose orientation is given,
     which differ from the sensor's by the calibration's mounting rotation.
     """
 
-    def __init__(self, affine: Affine, *, frame_axes: bool = False) -> None:
+    def __init__(
+        self, affine: Affine, inertial: Floats | None = None, *, frame_axes: bool = False
+    ) -> None:
         self._affine = affine
         self._to_base = np.kron(np.eye(2), affine.base_R_wrench) * affine.wrench_scale
         self._gravity: list[float] = affine.gravity_base.tolist()
         to_sensor = np.kron(np.eye(2), affine.frame_R_sensor.T)
         reading = to_sensor if affine.wrench_in_base else np.diag(affine.wrench_scale)
         matrix = np.column_stack([reading, -affine.load @ affine.frame_R_sensor.T, -affine.bias])
-        self._matrix: Floats = to_sensor.T @ matrix if frame_axes else matrix
+        by_motion = np.zeros((6, 12))
+        if inertial is not None:
+            by_motion = -inertial @ rotated_terms(np.eye(12), affine.frame_R_sensor.T).T
+        axes = to_sensor.T if frame_axes else np.eye(6)
+        self._at_rest: Floats = axes @ matrix
+        self._in_motion: Floats = axes @ np.hstack([matrix, by_motion])
 
-    def __call__(self, wrench: Sequence[float], quaternion: Sequence[float]) -> Floats:
-        """The external wrench, (6,). The quaternion must be of unit length."""
+    def __call__(
+        self,
+        wrench: Sequence[float],
+        quaternion: Sequence[float],
+        terms: Sequence[float] | None = None,
+    ) -> Floats:
+        """The external wrench, (6,). The unit quaternion and the terms are the given frame's."""
         affine = self._affine
         if affine.wxyz:
             w, x, y, z = quaternion
@@ -49,7 +62,10 @@ class Kernel:
         if affine.wrench_in_base:
             scaled = self._to_base.dot(wrench).tolist()
             wrench = (*_rotated(x, y, z, w, *scaled[:3]), *_rotated(x, y, z, w, *scaled[3:]))
-        external: Floats = self._matrix.dot((*wrench, *_rotated(x, y, z, w, *self._gravity), 1.0))
+        values = (*wrench, *_rotated(x, y, z, w, *self._gravity), 1.0)
+        external: Floats = (
+            self._at_rest.dot(values) if terms is None else self._in_motion.dot((*values, *terms))
+        )
         return external
 
 

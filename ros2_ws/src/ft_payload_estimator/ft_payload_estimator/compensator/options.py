@@ -47,7 +47,8 @@ class CompensatorOptions(ContactLimits):
         "", "`std_msgs/Float64MultiArray` with `[qx, qy, qz, qw]`, in place of tf."
     )
     wait_for_tf: bool = parameter(
-        True, "Hold a wrench until tf reaches its stamp. If false, the newest transform serves."
+        True,
+        "Hold a wrench until tf or the joints reach its stamp. If false, the newest serve.",
     )
     orientation_timeout_s: float = parameter(
         0.25, "An orientation that is older than this is stale.", low=0.001, high=60.0
@@ -72,9 +73,31 @@ class CompensatorOptions(ContactLimits):
     fade_s: float = parameter(
         0.5, "How long the output takes to pass over to a new calibration.", low=0.0, high=60.0
     )
+    motion: str = parameter(
+        "auto",
+        "Remove the inertial load too, with joint states and `robot_description` in place of tf. "
+        "`auto` does so for a dynamic calibration, and `always` for a static one as well.",
+        choices=("auto", "always", "never"),
+    )
+    joint_states_topic: str = parameter("joint_states", "The arm's `sensor_msgs/JointState`.")
+    urdf_file: str = parameter("", "A URDF to use in place of the topic `robot_description`.")
+    weigh_s: float = parameter(0.6, "How long `~/weigh` measures.", low=0.2, high=10.0)
+    bias_tolerance_N: float = parameter(
+        0.2,
+        "How far the bias may drift between a calibration or a tare and a weighing. It widens the "
+        "workpiece's intervals.",
+        low=0.0,
+        high=100.0,
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.motion == "always" and self.orientation_topic:
+            raise InputError(
+                "takes the orientation from the joint states",
+                where="motion",
+                advice="Leave orientation_topic empty.",
+            )
         if self.sensor_frame and self.orientation_topic:
             raise InputError(
                 "sensor_frame and orientation_topic are both set",

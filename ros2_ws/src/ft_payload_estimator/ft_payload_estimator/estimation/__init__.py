@@ -43,10 +43,12 @@ from ft_payload_estimator.estimation.validation import (
     judge,
     validate,
 )
+from ft_payload_estimator.estimation.workpiece import FEWEST_READINGS, Workpiece, weigh_workpiece
 
 __all__ = [
     "CABLE",
     "DRIFTS",
+    "FEWEST_READINGS",
     "FORCE",
     "FORCE_SCATTER_N",
     "GAIN_SIGMA",
@@ -69,6 +71,7 @@ __all__ = [
     "SensorModel",
     "TermGroup",
     "Validation",
+    "Workpiece",
     "affine_part",
     "best_d_criterion",
     "best_next_direction",
@@ -95,4 +98,5 @@ __all__ = [
     "rigid_point",
     "validate",
     "weakest_direction",
+    "weigh_workpiece",
 ]

@@ -1,4 +1,4 @@
-"""Publishes the wrench without the tool's weight and the sensor's bias."""
+"""Publishes the wrench without the tool's weight and inertial load, and the sensor's bias."""
 
 import signal
 import time
@@ -22,6 +22,7 @@ from ft_payload_estimator.compensator import (
 from ft_payload_estimator.errors import PayloadError
 from ft_payload_estimator.nodes.calibration_sources import CalibrationSources
 from ft_payload_estimator.nodes.wiring import declare, run_node
+from ft_payload_estimator.nodes.workpiece import WorkpieceServices
 from ft_payload_estimator.nodes.wrench_stream import WrenchStream
 from ft_payload_estimator.report import rounded
 from ft_payload_estimator.robot import (
@@ -34,7 +35,7 @@ DIAGNOSTICS_S = 1.0
 
 
 class CompensatorNode:
-    """``~/wrench``, ``~/contact``, ``~/valid``, ``/diagnostics`` and the service ``~/tare``."""
+    """``~/wrench``, ``~/contact``, ``~/valid``, ``/diagnostics`` and the services."""
 
     def __init__(self, node: Any) -> None:
         self._node = node
@@ -52,6 +53,7 @@ class CompensatorNode:
         topic = self._stream.chosen_topic
         self._sources = CalibrationSources(node, options, self._compensator, topic)
         node.create_service(Trigger, "~/tare", self._tare)
+        self._workpiece = WorkpieceServices(node, self._compensator, self._stream)
         node.create_timer(HEARTBEAT_S, self._beat, clock=Clock(clock_type=ClockType.STEADY_TIME))
         self._stream.follow_calibration()
 
@@ -81,11 +83,13 @@ class CompensatorNode:
         self._stream.release()
         now = time.monotonic()
         self._compensator.tick(now)
+        self._workpiece.poll()
         fault = self._compensator.why_invalid(now)
         self._valid.publish(Bool(data=not fault))
         if not fault:
             self._send_contact()
-        state = (fault, self._sources.problem, self._compensator.active, self._compensator.waiting)
+        calibrations = self._compensator.active, self._compensator.waiting
+        state = (fault, self._sources.problem, *calibrations, self._stream.removes_inertia)
         if state != self._reported or now - self._reported_at >= DIAGNOSTICS_S:
             self._diagnose(fault, is_news=state != self._reported)
             self._reported, self._reported_at = state, now
@@ -107,8 +111,12 @@ class CompensatorNode:
         elif self._stream.dropped:
             status.level = DiagnosticStatus.WARN
             status.message = f"{self._stream.explained(TOO_OLD)} ({self._stream.dropped} dropped)"
+        elif reason := self._stream.why_inertia_stays:
+            status.level = DiagnosticStatus.WARN
+            status.message = f"the inertial load is not removed: {reason}"
         else:
-            status.level, status.message = DiagnosticStatus.OK, "compensating"
+            status.level = DiagnosticStatus.OK
+            status.message = "compensating" + " in motion" * self._stream.removes_inertia
         self._stream.dropped = 0
         if active is not None:
             facts = {key: active.provenance.get(key, "") for key in ("tool", "time")}
@@ -116,6 +124,8 @@ class CompensatorNode:
             facts[mass] = rounded(
                 active.total_mass_kg, active.ci95.mass_kg if active.ci95 else 0, 4
             )
+            if piece := self._compensator.workpiece:
+                facts["workpiece_kg"] = rounded(piece.mass_kg, piece.mass_ci95_kg, 4)
             status.values = [KeyValue(key=key, value=str(value)) for key, value in facts.items()]
         report = DiagnosticArray(status=[status])
         report.header.stamp = self._node.get_clock().now().to_msg()

@@ -9,8 +9,8 @@ from rclpy.time import Time
 from scipy.spatial.transform import Rotation
 
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.compensator import wrench_transform
-from ft_payload_estimator.nodes.orientation import Quaternion, TfOrientation, quaternion_of
+from ft_payload_estimator.compensator import SensorState, wrench_transform
+from ft_payload_estimator.nodes.orientation import TfOrientation, quaternion_of
 
 _LATEST = Time()
 
@@ -45,8 +45,11 @@ class StampedTf(TfOrientation):
         self._fixed_move = None
         self._look_ahead()
 
-    def transforms(self, stamp: float) -> tuple[Quaternion | None, Floats | None]:
-        """The sensor's orientation, or None, and the (6, 6) move to the output frame, if any."""
+    def close(self) -> None:
+        self._listener.unregister()
+
+    def state(self, stamp: float) -> SensorState | None:
+        """The sensor's frame at a stamp, if tf knows it."""
         # A stamp has lost its last nanoseconds as a float, and must not land beyond the newest.
         latest = self.newest == math.inf or stamp == self.newest
         when = _LATEST if latest else Time(nanoseconds=round(stamp * 1e9))
@@ -56,13 +59,13 @@ class StampedTf(TfOrientation):
             else None
         )
         if (transform := known or self._lookup(when)) is None:
-            return None, None
+            return None
         move = self._fixed_move
         if self._output_frame and move is None:
             if (output := self._output(when)) is None:
-                return None, None
+                return None
             move = _move(output)
-        return quaternion_of(transform), move
+        return SensorState(quaternion_of(transform), move)
 
     def why_silent(self) -> str:
         if not self.sensor_frame:
