@@ -18,6 +18,7 @@ from support import impedance
 from support.impedance import CARTESIAN, FLOAT, JOINT, NAME, PLUGIN, displacement, drift_rad
 from support.mujoco_cell import MujocoCell
 from support.mujoco_model import MODES
+from support.stack import HERE
 
 
 @pytest.fixture(scope="module")
@@ -99,6 +100,17 @@ def test_stiffness_is_as_set_and_can_be_changed_while_active(cell, start):
     assert np.abs(cell.run(0.6).q - before.q).max() < 1e-3
     measured = impedance.joint_stiffness(cell, before)
     assert measured == pytest.approx(JOINT["joint.stiffness"], rel=0.05)
+
+
+def test_the_manuals_example_holds_the_arm(cell):
+    cell.reset()
+    cell.unload(NAME)
+    example = HERE.parents[1] / "examples" / "ros2_control" / "impedance.yaml"
+    spawner = ("ros2", "run", "controller_manager", "spawner", "--service-call-timeout", 60)
+    assert cell.start(*spawner, NAME, "--inactive", "-p", example).wait() == 0
+    before = cell.now()
+    cell.switch(activate=[NAME], deactivate=["arm_controller"])
+    assert drift_rad(cell, before, 0.5) < 1e-4
 
 
 def test_follows_a_pose_and_refuses_bad_ones(cell, start, publisher):
