@@ -31,8 +31,8 @@ class JointMotion:
         self._followed: tuple[object, ...] = ()
         self._names: list[str] = []
         self._columns: list[int] = []
-        self._problem = self._lacking = ""
-        self._heard = False
+        self._lacking: list[str] = []
+        self._problem = ""
         self._description: Any = None
         if options.urdf_file:
             self._urdf = Urdf(read_text(options.urdf_file, MAX_URDF_BYTES), options.urdf_file)
@@ -62,7 +62,8 @@ class JointMotion:
             self._forget(str(error))
             return
         if old is None or old.joints != self._chain.joints:
-            self._smoother, self._names = JointSmoother(len(self._chain.joints)), []
+            self._smoother = JointSmoother(len(self._chain.joints))
+            self._names, self._lacking = [], []
         self._problem = ""
 
     def pause(self) -> None:
@@ -82,9 +83,11 @@ class JointMotion:
         if self._chain is None:
             topic = self._node.resolve_topic_name("robot_description")
             return f"{silence(self._node, topic, 'std_msgs/msg/String')}; or set urdf_file"
-        if self._heard:
-            return f"the joints on {self._topic} have just jumped, or their stamps stand still"
-        return self._lacking or silence(self._node, self._topic, "sensor_msgs/msg/JointState")
+        if self._names:
+            return f"the positions on {self._topic} are missing, or jump, or have stamps that stand"
+        if self._lacking:
+            return f"{self._topic} lacks {', '.join(self._lacking)}"
+        return silence(self._node, self._topic, "sensor_msgs/msg/JointState")
 
     def _subscribe(self) -> Any:
         topic, qos = self._options.joint_states_topic, any_publisher(QUEUE_DEPTH)
@@ -106,13 +109,12 @@ class JointMotion:
         names, positions, velocities = message.name, message.position, message.velocity
         if names != self._names:  # a gripper's states may come in between, and in any order
             if lacking := [name for name in self._chain.joints if name not in names]:
-                self._lacking = f"{self._topic} lacks {', '.join(lacking)}"
+                self._lacking = min(self._lacking or lacking, lacking, key=len)
                 return
             self._names, self._columns = names, [names.index(n) for n in self._chain.joints]
         if len(positions) != len(names):
-            self._lacking = f"{self._topic} has {len(names)} names but {len(positions)} positions"
             return
-        self._heard, stamp = True, message.header.stamp
+        stamp = message.header.stamp
         seconds = stamp.sec + 1e-9 * stamp.nanosec
         self._smoother.update(
             seconds if seconds > 0 else 1e-9 * self._node.get_clock().now().nanoseconds,
