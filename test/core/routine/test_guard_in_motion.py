@@ -110,7 +110,23 @@ def wrench_in_the_base_frame(simulation):
     simulation.cell.wrench.drain = rotated
 
 
-@pytest.mark.parametrize("change", [uneven_joints, tilted_base, wrench_in_the_base_frame])
+def repeating_wrench(simulation):
+    """For 0.25 s of each 1.3 s, the last wrench comes again under new stamps."""
+    drain, last = simulation.cell.wrench.drain, np.zeros(6)
+
+    def repeated():
+        read = drain()
+        if len(read) and read.t[0] % 1.3 > 1.05:
+            return Readings(read.t, read.stamp, np.tile(last, (len(read), 1)))
+        last[:] = read.wrench[-1] if len(read) else last
+        return read
+
+    simulation.cell.wrench.drain = repeated
+
+
+@pytest.mark.parametrize(
+    "change", [uneven_joints, repeating_wrench, tilted_base, wrench_in_the_base_frame]
+)
 def test_a_poor_or_wrong_set_up_is_no_contact_but_a_push_on_it_is(change):
     result = sweep_with(change, push_at(0, 7.0, 25.0, 100.0))
     assert result.stop.cause == "contact"

@@ -19,7 +19,7 @@ from ft_payload_estimator.arrays import Floats
 _KIND = "control_msgs/msg/JointTrajectoryControllerState"
 _SEARCH_EVERY_S = 1.0
 _SILENT_S = 0.2
-_LONGEST_WAIT_S = 0.03
+_RESTING_WAIT_S = 0.03
 _KEPT_STATES = 400
 
 
@@ -36,13 +36,15 @@ class ControllerMotion:
         self._states: deque[Floats] = deque(maxlen=_KEPT_STATES)
 
     def known_until(self, now: float) -> float:
-        """The time of the newest state, though a late controller is not waited for long."""
+        """The time of the newest state. A controller at rest is not waited for long."""
         if now - self._searched > _SEARCH_EVERY_S:
             self._searched = now
             self._subscribe()
         if not self._states or now - self._states[-1][0] > _SILENT_S:
             return now
-        return float(np.clip(self._states[-1][0], now - _LONGEST_WAIT_S, now))
+        newest = self._states[-1]
+        wait_s = _SILENT_S if newest[1 + len(self._names) :].any() else _RESTING_WAIT_S
+        return float(np.clip(newest[0], now - wait_s, now))
 
     def at(self, t: Floats) -> Floats | None:
         """(3, n, dof) positions, velocities and accelerations at rising times; None if silent."""

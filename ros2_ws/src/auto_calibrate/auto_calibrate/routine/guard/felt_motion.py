@@ -123,9 +123,12 @@ class Instants:
         known = float(joints.stamp[-1]) + self._delay_s
         if abs(known - newest) > _SAME_CLOCK_S + abs(self._delay_s):
             return
-        recent = [part for part in self._readings if part.stamp[-1] > self._next - half_s]
+        recent = [part for part in self._readings if part.stamp[-1] > self._next - 2 * half_s]
         stamps = np.concatenate([part.stamp for part in recent])
         wrench = np.concatenate([part.wrench for part in recent])
+        # A broadcaster repeats the last wrench under new stamps while its sensor is late.
+        fresh = np.concatenate([[True], (wrench[1:] != wrench[:-1]).any(axis=1)])
+        stamps, wrench = stamps[fresh], wrench[fresh]
         while (middle := self._next) + half_s <= min(newest, known):
             self._next += INSTANT_EVERY_S
             x = (stamps - middle) / half_s

@@ -66,7 +66,7 @@ class MotionWatch:
 
     def rigid_tool(self, now: float, limit_N: float) -> RigidTool | None:
         """What the motion since `begin` shows, if the joint states have shown it."""
-        if not self._fit or now - self._instants.newest_s > _FRESH_S:
+        if not (self._fit and self._fit.lessons) or now - self._instants.newest_s > _FRESH_S:
             return None
         return RigidTool(self._fit.lessons, limit_N, self._max_force_N)
 

@@ -30,7 +30,7 @@ _BOUNDS = np.array([1.0, *[LONGEST_LEVER_M] * 3, LATENCY_S])  # of W, W r and W 
 
 
 class RigidTool:
-    """Fits to ``instants``, which begin at rest, of a tool that weighs ``heaviest_N`` at most."""
+    """Fits to ``instants`` of a tool that weighs ``heaviest_N`` at most."""
 
     def __init__(self, instants: Sequence[Instant], limit_N: float, heaviest_N: float) -> None:
         self._heaviest_N = heaviest_N

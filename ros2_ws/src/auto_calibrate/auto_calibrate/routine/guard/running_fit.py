@@ -44,6 +44,7 @@ USUAL_MISFIT_N = 0.3
 RESTING_INSTANTS = 10  # more of one rest would teach nothing
 _PRIOR_MARGIN = 1.25
 _ANY_BIAS_N = 1e4
+_KEPT_LESSONS = 3000
 _LAGS = [round(lag_s / (REFIT_EVERY * INSTANT_EVERY_S)) for lag_s in LAGS_S.tolist()]
 _STARTS = [LINEAR.start, ANGULAR.start, RATE.start]
 _SHARES = np.array([INERTIAL_ERROR, INERTIAL_ERROR * SHORTEST_LEVER_M, TIMING_ERROR_S])
@@ -53,7 +54,7 @@ class RunningFit:
     """Judges each instant by what the earlier ones have shown, and learns from it.
 
     Attributes:
-        lessons: The instants that it has learnt from.
+        lessons: The latest instants that it has learnt from.
     """
 
     def __init__(self, known: Floats, doubt_N: float, unswept_N: float, gravity: float) -> None:
@@ -73,7 +74,8 @@ class RunningFit:
         self._fits: deque[tuple[Floats, Floats, float, Floats]] = deque(maxlen=_LAGS[-1] + 1)
         self._lagging: list[Floats] = []
         self._count = self._rested = 0
-        self.lessons: list[Instant] = []
+        self._began = np.inf
+        self.lessons: deque[Instant] = deque(maxlen=_KEPT_LESSONS)
 
     def unexplained(self, instant: Instant, limits: Floats) -> Floats | None:
         """N and N·m of what the earlier instants do not explain, if that is a contact."""
@@ -82,13 +84,13 @@ class RunningFit:
         coefficients, covariances, weights_N, misfits = self._lagging
         sizes = magnitudes(instant.wrench - instant.terms @ coefficients)
         allowed_N = _allowance_N(instant.terms, covariances, weights_N)
-        allowed_N += DRIFT_N_PER_S * (instant.t - self.lessons[0].t)
+        allowed_N += DRIFT_N_PER_S * (instant.t - self._began)
         allowed_N += self._shaken_N(instant)
         ratios = sizes / (limits + allowed_N[:, None] * LEVERS + MISFITS * misfits)
         return np.asarray(sizes[ratios.max(axis=1).argmax()]) if ratios.max() > 1.0 else None
 
     def learn(self, instant: Instant) -> None:
-        rate = instant.terms[RATE]
+        rate, self._began = instant.terms[RATE], min(self._began, instant.t)
         self._rested = self._rested + 1 if rate @ rate < 1e-4 else 0
         if self._rested <= RESTING_INSTANTS:
             self.lessons.append(instant)
