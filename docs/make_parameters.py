@@ -4,6 +4,7 @@ import json
 import math
 
 from auto_calibrate.acceptance import GateOptions
+from auto_calibrate.compliance import ComplianceOptions
 from auto_calibrate.planner import TourOptions
 from auto_calibrate.ros.options import CellOptions, OneShotOptions, SimulatedSensorOptions
 from auto_calibrate.ros.options.recalibration import SwitchOptions
@@ -40,6 +41,7 @@ SECTIONS = [
     ("Switching controllers", "`recalibration.launch.py`.", SwitchOptions),
     ("Reading samples", "Flags of `ft-payload`, and keywords of `read_samples`.", ReadOptions),
     ("The compensator", "`compensate.launch.py`.", CompensatorOptions),
+    ("Force control", "`compliance.launch.py`.", ComplianceOptions),
     ("Holding torque", "The `holding_torque` node.", HoldingOptions),
     ("Manual estimation", "The `estimate_payload` node.", EstimatorOptions),
     ("Manual validation", "The `validate_payload` node.", ValidatorOptions),

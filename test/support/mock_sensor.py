@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import rclpy
+from geometry_msgs.msg import Wrench
 from pal_statistics_msgs.msg import Statistics
 from rcl_interfaces.msg import Log
 from rclpy.qos import qos_profile_sensor_data
@@ -67,6 +68,7 @@ def main(link, scenario, tcp_m=None):
         link_T_sensor = pose_matrix([0, 0, float(tcp_m or 0), 0, 0, 0])
         sensor = SimulatedSensor(load_scenario(Path(scenario)), 0, graph, link, link_T_sensor)
         chain = sensor.chain
+        node.create_subscription(Wrench, "ft_sensor/push", sensor.push, 10)
         if tcp_m:
             obey_the_driver(node, graph.streams, sensor, float(tcp_m))
         while rclpy.ok():

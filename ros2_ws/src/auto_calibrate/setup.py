@@ -32,6 +32,8 @@ setup(
         "console_scripts": [
             f"auto-calibrate = {NAME}.cli.main:main",
             f"calibrate = {NAME}.ros.nodes.calibrate:main",
+            f"compliance = {NAME}.ros.compliance.node:main",
+            f"demo_physics = {NAME}.ros.compliance.demo_physics:main",
             f"simulated_sensor = {NAME}.ros.nodes.simulated_sensor:main",
             f"teach_poses = {NAME}.ros.nodes.teach:main",
             f"recalibration = {NAME}.ros.nodes.recalibration.node:main",

@@ -1,0 +1,77 @@
+"""From a calibration to a compliant arm: the options, the controllers and the refusals."""
+
+from auto_calibrate.compliance.arm import (
+    WRENCH_INTERFACES,
+    Arm,
+    LoadedController,
+    Sensor,
+    choose_command_interface,
+    choose_tool_frame,
+    find_holders,
+    locate_sensor,
+    wrench_sensors,
+)
+from auto_calibrate.compliance.controllers import (
+    COMPENSATOR,
+    NAMES,
+    SERVO,
+    ControllerSpec,
+    calibration_parameters,
+    parameter_file,
+    plan_controllers,
+)
+from auto_calibrate.compliance.options import ComplianceOptions
+from auto_calibrate.compliance.refusals import (
+    NO_PUSH_TEST,
+    ModeStopped,
+    describe_fault,
+    joint_at_limit,
+    not_near_zero,
+    require_idle_store,
+    require_rest,
+    require_same_mounting,
+    require_usable,
+    why_not_followed,
+)
+from auto_calibrate.compliance.servo import (
+    COMMAND_TIMEOUT_S,
+    PERIOD_S,
+    CommandFrames,
+    TwistGate,
+    servo_parameters,
+)
+
+__all__ = [
+    "COMMAND_TIMEOUT_S",
+    "COMPENSATOR",
+    "NAMES",
+    "NO_PUSH_TEST",
+    "PERIOD_S",
+    "SERVO",
+    "WRENCH_INTERFACES",
+    "Arm",
+    "CommandFrames",
+    "ComplianceOptions",
+    "ControllerSpec",
+    "LoadedController",
+    "ModeStopped",
+    "Sensor",
+    "TwistGate",
+    "calibration_parameters",
+    "choose_command_interface",
+    "choose_tool_frame",
+    "describe_fault",
+    "find_holders",
+    "joint_at_limit",
+    "locate_sensor",
+    "not_near_zero",
+    "parameter_file",
+    "plan_controllers",
+    "require_idle_store",
+    "require_rest",
+    "require_same_mounting",
+    "require_usable",
+    "servo_parameters",
+    "why_not_followed",
+    "wrench_sensors",
+]

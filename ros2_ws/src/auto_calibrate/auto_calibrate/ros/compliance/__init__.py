@@ -1,0 +1,1 @@
+"""The node of compliance.launch.py, and its demo."""
