@@ -18,16 +18,14 @@ using JointMotion = Eigen::Matrix3Xd;
 struct FrameMotion
 {
   Eigen::Isometry3d pose = Eigen::Isometry3d::Identity();
-  Eigen::Vector3d velocity = Eigen::Vector3d::Zero();
   ft_payload_estimator::Motion motion;
 
-  /// Goes to a point of the same body: v += ω × r, and a += α × r + ω × (ω × r).
+  /// Goes to a point of the same body: a += α × r + ω × (ω × r).
   void shift(const Eigen::Vector3d & offset_in_frame) noexcept
   {
     const Eigen::Vector3d r = pose.linear() * offset_in_frame;
     const Eigen::Vector3d swept = motion.angular_velocity.cross(r);
     pose.translation() += r;
-    velocity += swept;
     motion.acceleration +=
       motion.angular_acceleration.cross(r) + motion.angular_velocity.cross(swept);
   }
@@ -66,7 +64,6 @@ struct Chain
       const Eigen::Vector3d rate = axis * state(1, joint.column);
       if (joint.slides) {
         frame.shift(joint.axis * position);
-        frame.velocity += rate;
         acceleration += axis * state(2, joint.column) + 2.0 * omega.cross(rate);
       } else {
         alpha += axis * state(2, joint.column) + omega.cross(rate);

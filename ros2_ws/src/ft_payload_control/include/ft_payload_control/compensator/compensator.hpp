@@ -55,6 +55,7 @@ public:
   : settings_(std::move(settings)),
     smoother_(settings_.joints),
     motion_(JointMotion::Zero(3, settings_.joints)),
+    measured_(motion_),
     silence_(settings_.sensor_timeout_s),
     contact_(settings_.contact),
     shaper_(settings_.command)
@@ -186,7 +187,10 @@ public:
       sensor_zeroed();
       return invalid(active_.fault);
     }
-    const Eigen::Isometry3d base_T_output = watch(period_s, external, link);
+    const auto & chain = settings_.output_chain;
+    const Eigen::Isometry3d base_T_output =
+      chain ? chain->at(motion_).pose : link.pose * settings_.link_T_output;
+    watch_limits(period_s, external, joints, base_T_output);
     if (!settled) {
       return invalid(unsettled_s_ > longest_settling_s ? Fault::bad_state : Fault::none);
     }
@@ -264,7 +268,7 @@ private:
   }
 
   /// Finds the joints' motion at the instant at which the wrench acted. While that is unknown,
-  /// their positions serve to watch the limits.
+  /// they count as at rest.
   bool settle(double period_s, const Eigen::Matrix2Xd & joints) noexcept
   {
     const bool settled = smoother_.at(time_s_ - active_.delay_s, motion_);
@@ -276,18 +280,22 @@ private:
     return settled;
   }
 
-  /// Checks the limits, and returns the output frame's pose.
-  Eigen::Isometry3d watch(double period_s, const Wrench & external, FrameMotion frame) noexcept
+  void watch_limits(
+    double period_s, const Wrench & external, const Eigen::Matrix2Xd & joints,
+    const Eigen::Isometry3d & base_T_output) noexcept
   {
-    frame.attach(settings_.link_T_output);
-    const auto & chain = settings_.output_chain;
-    Eigen::Isometry3d base_T_output = chain ? chain->at(motion_).pose : frame.pose;
+    const bool moved = joints.row(0) != measured_.row(0);
+    measured_.row(0) = joints.row(0);
+    const auto pose = [this] {
+      return settings_.sensor_link.at(measured_).pose * settings_.link_T_output;
+    };
     if (!limits_) {
-      limits_.emplace(settings_.limits, frame.pose);
+      limits_.emplace(settings_.limits, pose());
       shaper_.start(base_T_output.linear());
+    } else if (limits_->step_ends(period_s, moved)) {
+      stop(limits_->check(pose()));
     }
-    stop(limits_->check(period_s, external, frame));
-    return base_T_output;
+    stop(limits_->check(external));
   }
 
   /// Contact is judged by the waiting calibration: after a power cycle of the sensor, the active
@@ -317,6 +325,7 @@ private:
   Settings settings_;
   JointSmoother smoother_;
   JointMotion motion_;
+  JointMotion measured_;  // the newest positions, as they were read
   SilenceDetector silence_;
   ZeroingDetector zeroing_;
   ContactDetector contact_;

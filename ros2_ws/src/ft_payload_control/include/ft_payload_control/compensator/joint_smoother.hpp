@@ -59,7 +59,7 @@ public:
       restart(stamp, reading);
     } else if (dt < 1e-5) {
       return true;
-    } else if (!repeated || dt >= hold_s) {
+    } else if (!repeated || dt >= hold_s || std::isfinite(noise_.velocity())) {
       filter(stamp, reading, has_velocities, lag_s);
     }
     last_ = reading;
@@ -94,6 +94,7 @@ public:
 
 private:
   static constexpr double max_acceleration = 300.0;  // beyond it, the positions have jumped
+  static constexpr double jump = 0.05;  // so they have if they are further off than that explains
   static constexpr double hold_s = 0.025;  // a longer repeat is rest, and not a driver's copy
   static constexpr double dead_s = 0.1;
   static constexpr double moving = 0.02;
@@ -101,8 +102,8 @@ private:
   static constexpr std::size_t settling_states = 5;
   static constexpr std::size_t smoothed = 48;
   static constexpr std::size_t kept = 512;
-  static constexpr double least_jerk = 1.0;
-  static constexpr double jerk_per_s = 10.0;
+  static constexpr double least_jerk = 0.2;
+  static constexpr double jerk_per_s = 0.4;
   static constexpr double activity_s = 0.5;
 
   struct State
@@ -162,8 +163,12 @@ private:
     if (!has_velocities) {
       unwrapped_.row(1).setZero();
     }
-    noise_.update(stamp, unwrapped_, has_velocities);
     innovation_ = unwrapped_ - now.x.topRows<2>();
+    if (innovation_.row(0).cwiseAbs().maxCoeff() > jump + max_acceleration * dt * dt / 2.0) {
+      restart(stamp, unwrapped_);
+      return;
+    }
+    noise_.update(stamp, unwrapped_, has_velocities);
 
     Eigen::Matrix2d inverse = Eigen::Matrix2d::Zero();
     if (std::isfinite(noise_.velocity())) {
