@@ -48,7 +48,7 @@ def fitted(raw=RAW, quaternions=QUATERNIONS, **options):
 
 @pytest.fixture
 def export(tmp_path, capsys):
-    """Runs the command. Requaternions its output, or its complaint if it is to be refused."""
+    """Runs the command. Returns its output, or its complaint if it is to be refused."""
 
     def run(calibration, to, *flags, refused=False):
         save_calibration(calibration, tmp_path / "cal.yaml")

@@ -112,15 +112,23 @@ def test_a_tcp_that_wandered_widens_the_interval():
 
 
 def test_admittance_names_a_link_and_cancels_the_torque_about_the_tcp():
-    calibration = stated(BENT)
+    calibration = stated()
     (node,) = yaml.safe_load(export(calibration, "admittance").text).values()
+    assert node["ros__parameters"]["ft_sensor"]["frame"]["id"] == "tool0"
     values = node["ros__parameters"]["gravity_compensation"]
     assert values["frame"]["id"] == "tool0"
-    base_R_tcp = Rotation.from_quat(QUATERNIONS)
-    base_R_tool0 = base_R_tcp * Rotation.from_euler("xyz", BENT[3:]).inv()
+    base_R_tcp = base_R_tool0 = Rotation.from_quat(QUATERNIONS)
     torque = np.cross(base_R_tool0.apply(values["CoG"]["pos"]), [0, 0, -values["CoG"]["force"]])
     measured = calibration.predict(QUATERNIONS)[:, 3:] - calibration.torque_bias_Nm
     assert base_R_tcp.apply(measured) == pytest.approx(torque)
+
+
+def test_admittance_is_refused_a_frame_that_is_no_link_or_lacks_the_axes_of_the_tcp():
+    for calibration in (stated(), rigid()):
+        with pytest.raises(InputError, match="ignore every push"):
+            export(calibration, "admittance", ExportOptions("tool0_controller"))
+    with pytest.raises(InputError, match="along the TCP's axes"):
+        export(stated(BENT), "admittance")
 
 
 @pytest.mark.parametrize("to", FORMATS)

@@ -15,17 +15,21 @@ __all__ = ["FORMATS", "Export", "ExportOptions", "compensator_parameters", "expo
 
 _ADAPTER = ("adapter_mass_kg", "adapter_com_m", "adapter_inertia_kgm2")
 _END_EFFECTOR = ("end_effector_mass_kg", "end_effector_com_m", "end_effector_inertia_kgm2")
+_PLACING = ("urdf", "flange_to_sensor")
 _ON_FLANGE = ("flange_to_sensor", "preset_com_flange_m", *_ADAPTER)
 
 # Each format's writer, and the options that it takes besides the names of frames.
 FORMATS: dict[str, tuple[Callable[[Calibration, ExportOptions], Export], tuple[str, ...]]] = {
     "ros-params": (ros_params.ros_params, ("node", "affine_only")),
-    "compensator": (compensator, ("node", "active_params")),
+    "compensator": (compensator, ("node", "active_params", *_PLACING)),
     "broadcaster": (ros2_control.broadcaster, ("node", "active_params")),
-    "gravity-filter": (ros2_control.gravity_filter, ("node", "behind_broadcaster")),
-    "admittance": (ros2_control.admittance, ("node", "behind_broadcaster", "world_frame")),
+    "gravity-filter": (ros2_control.gravity_filter, ("node", "behind_broadcaster", *_PLACING)),
+    "admittance": (
+        ros2_control.admittance,
+        ("node", "behind_broadcaster", "world_frame", *_PLACING),
+    ),
     "wrench-reference": (ros2_control.wrench_reference, ("node", "active_params")),
-    "urdf": (robots.urdf, ()),
+    "urdf": (robots.urdf, _PLACING),
     "ur": (robots.ur, _ON_FLANGE),
     "franka": (robots.franka, (*_ON_FLANGE, *_END_EFFECTOR)),
 }

@@ -1,6 +1,7 @@
 """Parameters for the ros2_control plugin ``ft_payload_control/PayloadCompensator``."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from ft_payload_estimator.arrays import Floats, finite
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.export import losses
 from ft_payload_estimator.export.document import Export, as_parameters, quoted
-from ft_payload_estimator.export.frames import named_frame
+from ft_payload_estimator.export.frames import named_base, named_frame
 from ft_payload_estimator.export.options import ExportOptions
 from ft_payload_estimator.export.ros2_control import BROADCASTER, active_offsets
 from ft_payload_estimator.model import Calibration
@@ -45,8 +46,19 @@ def compensator_parameters(
         InputError: The calibration was rejected, or its frames cannot be placed in the URDF.
     """
     require_accepted(calibration)
-    link, link_T_frame = _placement(calibration, links, sensor_link)
-    base = base_link.lstrip("/") or recorded_frame(calibration, "base_frame")
+    options = ExportOptions(sensor_frame=sensor_link, base_frame=base_link)
+    return _parameters(calibration, links, options, offset, multiplier)
+
+
+def _parameters(
+    calibration: Calibration,
+    links: Collection[str],
+    options: ExportOptions,
+    offset: ArrayLike,
+    multiplier: ArrayLike,
+) -> dict[str, Any]:
+    link, link_T_frame = _placement(calibration, links, options)
+    base, _ = named_base(calibration, options.base_frame)
     if links and (missing := [name for name in (link, base) if name and name not in links]):
         raise InputError(
             f"the calibration's frame {quoted(missing[0])} is no link of the URDF",
@@ -91,16 +103,10 @@ def compensator(calibration: Calibration, options: ExportOptions) -> Export:
     """The same as a parameter file."""
     losses.require_bias(calibration)
     offset, multiplier = active_offsets(options.active_params, BROADCASTER)
-    values = compensator_parameters(
-        calibration,
-        sensor_link=options.sensor_frame,
-        base_link=options.base_frame,
-        offset=offset,
-        multiplier=multiplier,
-    )
+    values = _parameters(calibration, (), options, offset, multiplier)
     notes = [
         "The whole calibration. Add the plugin's type and sensor.name in a file of your own.",
-        named_frame(calibration, values["sensor.link"])[2],
+        named_base(calibration, options.base_frame)[1],
         losses.only_difference(calibration),
     ]
     if preset_is_unknown(calibration):
@@ -110,18 +116,21 @@ def compensator(calibration: Calibration, options: ExportOptions) -> Export:
     return as_parameters(options.node or COMPENSATOR, values, notes)
 
 
-def _placement(calibration: Calibration, links: Collection[str], name: str) -> tuple[str, Floats]:
+def _placement(
+    calibration: Calibration, links: Collection[str], options: ExportOptions
+) -> tuple[str, Floats]:
     """A link, and the pose in it of the frame whose orientation the fit was given."""
     sensor = recorded_frame(calibration, "sensor_frame")
     only_on_tf = bool(sensor) and (sensor not in links if links else sensor.endswith(UR_TCP))
-    if not name and only_on_tf:
-        name = recorded_frame(calibration, "flange_frame")
-    link, link_T_frame, assumed = named_frame(calibration, name)
+    stated = calibration.provenance.get("sensor_frame_on_tf") is False
+    if not options.sensor_frame and (only_on_tf or stated):
+        options = replace(options, sensor_frame=recorded_frame(calibration, "flange_frame"))
+    link, link_T_frame = named_frame(calibration, options)
     if not link:
         raise InputError(
             "the calibration does not record its sensor frame", advice="Pass --sensor-frame."
         )
-    if only_on_tf and (assumed or link == sensor):
+    if only_on_tf and link == sensor:
         raise InputError(
             f"{quoted(sensor)} is no link of the URDF, and its pose in one is not recorded",
             advice="Calibrate with flange_frame set to the link that carries the sensor.",

@@ -12,7 +12,8 @@ class ExportOptions(Parameters):
     sensor_frame: str = parameter(
         "",
         "The frame whose orientation the fit was given. Default: as the run recorded. The run's "
-        "flange may be named too, and the values are then converted.",
+        "flange may be named too, or with --urdf any link that is fixed to it, and the values are "
+        "then converted.",
     )
     base_frame: str = parameter(
         "", "The frame in which that orientation was given. Default: as the run recorded."
@@ -34,7 +35,8 @@ class ExportOptions(Parameters):
     )
     flange_to_sensor: tuple[float, ...] = parameter(
         (),
-        "The sensor frame on the flange: x y z in m, roll pitch yaw in rad, as in a URDF.",
+        "The sensor frame on the flange: x y z in m, roll pitch yaw in rad, as in a URDF. For the "
+        "formats that name a frame, --sensor-frame names that flange.",
         length=6,
         low=-6.3,
         high=6.3,
@@ -74,3 +76,4 @@ class ExportOptions(Parameters):
     end_effector_inertia_kgm2: tuple[float, ...] = parameter(
         (), "franka: the same for the configured end effector.", length=6, low=-10.0, high=10.0
     )
+    urdf: str = parameter("", "The robot's URDF, which places the link that --sensor-frame names.")

@@ -30,7 +30,7 @@ _SENSORS_OWN = "Not carried: the bias and the corrections, which belong to the s
 
 def urdf(calibration: Calibration, options: ExportOptions) -> Export:
     """The ``<inertial>`` of a link that coincides with the sensor frame."""
-    frame, frame_T_sensor, check = named_frame(calibration, options.sensor_frame)
+    frame, frame_T_sensor = named_frame(calibration, options)
     tool = whole_tool(calibration).seen_from(frame_T_sensor)
     inertia, source = inertia_of(tool, calibration)
     entries = " ".join(f'{name}="{value!r}"' for name, value in sorted(by_name(inertia).items()))
@@ -46,8 +46,8 @@ def urdf(calibration: Calibration, options: ExportOptions) -> Export:
         f"For a link fixed to {quoted(frame) or 'the sensor frame'} with no offset. "
         "It stands for all that hangs on the sensor, so no other link beyond it may have a mass."
     )
-    if frame.endswith(UR_TCP):
-        check = "That frame is the pendant's TCP and no link. For the flange, export for tool0."
+    check = "That frame is the pendant's TCP and no link. For the flange, export for tool0."
+    check = check if frame.endswith(UR_TCP) else ""
     ci95 = calibration.ci95
     known = _uncertainty(ci95.mass_kg, ci95.com_sensor_m) if ci95 else ""
     return as_xml(element, [use, check, _other_origin(calibration), source, _SENSORS_OWN, known])

@@ -6,15 +6,17 @@ about the samples' quaternions do not concern them.
 """
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.export import losses
 from ft_payload_estimator.export.document import Export, as_parameters, as_yaml, quoted, xyz
-from ft_payload_estimator.export.frames import named_frame
+from ft_payload_estimator.export.frames import named_base, named_frame
 from ft_payload_estimator.export.options import ExportOptions
 from ft_payload_estimator.io import read_yaml
 from ft_payload_estimator.model import Calibration
@@ -25,6 +27,7 @@ BROADCASTER = "force_torque_sensor_broadcaster"
 ADMITTANCE = "admittance_controller"
 USUAL_BASE = "base_link"
 _CHANNELS = [f"{kind}.{axis}" for kind in ("force", "torque") for axis in "xyz"]
+_SAME_DEG = 0.5  # a UR without its factory calibration is off by a few tenths
 _MEND_FRAMES = "Mend the driver, or the sensor's joint in the URDF, and calibrate again."
 
 
@@ -50,15 +53,17 @@ def wrench_reference(calibration: Calibration, options: ExportOptions) -> Export
 def gravity_filter(calibration: Calibration, options: ExportOptions) -> Export:
     """The first filter of the broadcaster's chain, whose result is on ``~/wrench_filtered``."""
     notes = _weight_notes(calibration, options)
-    if not (base := options.base_frame or recorded_frame(calibration, "base_frame")):
+    base, check = named_base(calibration, options.base_frame)
+    if not base:
         notes.append(f"The base frame is taken to be {USUAL_BASE}; --base-frame names another.")
-    frame, lever, check = _lever(calibration, options.sensor_frame)
+    frame, frame_T_sensor = _frame(calibration, options)
     params = {
         "world_frame": base or USUAL_BASE,
         "sensor_frame": frame,
         "tool": {
             "mass": calibration.mass_kg,
-            "CoG": lever,
+            # It moves the wrench to that frame, with the moment arm.
+            "CoG": (frame_T_sensor @ [*calibration.com_sensor_m, 1.0])[:3],
             "gravity_field": calibration.conventions.gravity_base,
         },
     }
@@ -71,17 +76,23 @@ def admittance(calibration: Calibration, options: ExportOptions) -> Export:
     """It subtracts a weight that points along −z of its ``fixed_world_frame``."""
     notes = _weight_notes(calibration, options)
     weight = calibration.mass_kg * calibration.conventions.gravity
-    frame, lever, check = _lever(calibration, options.sensor_frame or _link(calibration))
-    if (sensor := recorded_frame(calibration, "sensor_frame")).endswith(UR_TCP):
-        notes.append(
-            f"{quoted(sensor)} is no URDF link, and the controller ignores every push if it is "
-            f"named. Set ft_sensor.frame.id to a link with the TCP's axes, which {quoted(frame)} "
-            "is unless the TCP is rotated. CoG.pos is from the TCP, where the wrench is measured."
-        )
-    notes.append(check)
+    sensor = recorded_frame(calibration, "sensor_frame")
+    if sensor.endswith(UR_TCP) and not options.sensor_frame:
+        flange = recorded_frame(calibration, "flange_frame") or sensor.removesuffix("_controller")
+        options = replace(options, sensor_frame=flange)
+    frame, frame_T_sensor = _frame(calibration, options)
+    # It only rotates the wrench, so the centre stays measured from the sensor's origin.
+    lever = frame_T_sensor[:3, :3] @ calibration.com_sensor_m
     values: dict[str, Any] = {
         "gravity_compensation": {"frame": {"id": frame}, "CoG": {"pos": lever, "force": weight}}
     }
+    if sensor.endswith(UR_TCP) or frame.endswith(UR_TCP):
+        _require_link_for_tcp(frame, frame_T_sensor)
+        values["ft_sensor"] = {"frame": {"id": frame}}
+        notes.append(
+            f"{quoted(sensor)} is no URDF link, so name it nowhere in the controller's parameters. "
+            f"{quoted(frame)} has its axes. CoG.pos is from the TCP, where the wrench is measured."
+        )
     if options.world_frame:
         # Its kinematics start at kinematics.base, and cannot look above that link.
         values["kinematics"] = {"base": options.world_frame}
@@ -122,25 +133,29 @@ def _weight_notes(calibration: Calibration, options: ExportOptions) -> list[str]
     ]
 
 
-def _lever(calibration: Calibration, name: str) -> tuple[str, Floats, str]:
-    """A frame, the centre of mass along its axes, and a note.
-
-    These controllers only rotate a wrench, so the centre stays measured from the sensor's origin.
-    """
-    frame, frame_T_sensor, note = named_frame(calibration, name)
+def _frame(calibration: Calibration, options: ExportOptions) -> tuple[str, Floats]:
+    frame, frame_T_sensor = named_frame(calibration, options)
     if not frame:
         raise InputError(
             "the calibration does not record its sensor frame", advice="Pass --sensor-frame."
         )
-    return frame, frame_T_sensor[:3, :3] @ calibration.com_sensor_m, note
+    return frame, frame_T_sensor
 
 
-def _link(calibration: Calibration) -> str:
-    """The flange, if the sensor's frame is on tf but not in the URDF."""
-    sensor = recorded_frame(calibration, "sensor_frame")
-    if not sensor.endswith(UR_TCP):
-        return sensor
-    return recorded_frame(calibration, "flange_frame") or sensor.removesuffix("_controller")
+def _require_link_for_tcp(frame: str, frame_T_tcp: Floats) -> None:
+    """admittance_controller ignores every push on a frame that is no link, and says nothing."""
+    if frame.endswith(UR_TCP):
+        raise InputError(
+            f"{quoted(frame)} is no URDF link, so the controller would ignore every push",
+            advice="Calibrate with flange_frame:=tool0, and leave --sensor-frame out.",
+        )
+    if (angle_deg := np.degrees(Rotation.from_matrix(frame_T_tcp[:3, :3]).magnitude())) > _SAME_DEG:
+        raise InputError(
+            f"the wrench is along the TCP's axes, which are {angle_deg:.1f}° from those of "
+            f"{quoted(frame)}",
+            advice="Use `--to compensator`, or name a link with the TCP's axes by --sensor-frame "
+            "and --urdf.",
+        )
 
 
 def _wrench(values: Floats) -> dict[str, dict[str, float]]:

@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.export import losses
-from ft_payload_estimator.export.document import Export, as_parameters
+from ft_payload_estimator.export.document import Export, as_parameters, quoted
 from ft_payload_estimator.export.options import ExportOptions
 from ft_payload_estimator.model import Calibration
+from ft_payload_estimator.robot import recorded_frame
 
 
 def ros_params(calibration: Calibration, options: ExportOptions) -> Export:
@@ -15,6 +17,13 @@ def ros_params(calibration: Calibration, options: ExportOptions) -> Export:
     refused, or on request left out.
     """
     losses.require_bias(calibration)
+    for key in ("sensor_frame", "base_frame"):
+        named, recorded = getattr(options, key).lstrip("/"), recorded_frame(calibration, key)
+        if named and recorded and named != recorded:
+            raise InputError(
+                f"its values hold in {quoted(recorded)}, and not in {quoted(named)}",
+                advice=f"Leave --{key.replace('_', '-')} out.",
+            )
     payload: dict[str, Any] = {}
     notes = ["payload.affine.* is the whole calibration, as the C++ header takes it."]
     if not options.affine_only:
