@@ -1,5 +1,5 @@
-# A compliant arm, with the names of the demo arm. The bias and the tool come from the exports:
-# without `gravity_compensation`, admittance_controller refuses to load.
+# A compliant arm, with the names of the demo arm. Add compensated.yaml or unchained.yaml, and its
+# export. Every frame must be a link of the URDF, which a UR's tool0_controller is not.
 force_torque_sensor_broadcaster:
   ros__parameters:
     type: force_torque_sensor_broadcaster/ForceTorqueSensorBroadcaster
@@ -25,8 +25,6 @@ admittance_controller:
       tip: ft_sensor
       alpha: 0.0005
     ft_sensor:
-      # The broadcaster's output, which has no bias. Not the hardware's.
-      name: force_torque_sensor_broadcaster/ft_sensor
       frame: {id: ft_sensor}
       filter_coefficient: 0.2
     control:

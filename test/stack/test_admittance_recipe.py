@@ -8,13 +8,11 @@ import re
 import shutil
 import subprocess
 from pathlib import Path
-from xml.etree import ElementTree
 
 import numpy as np
 import pinocchio as pin
 import pytest
 import yaml
-from ament_index_python import get_package_share_path
 from geometry_msgs.msg import WrenchStamped
 from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import JointState
@@ -22,16 +20,16 @@ from std_msgs.msg import Float64MultiArray
 from trajectory_msgs.msg import JointTrajectoryPoint
 
 from auto_calibrate.sim import SENSOR_FRAME, urdf_path
-from auto_calibrate.sim.demo import JOINT_NAMES, START_JOINTS
+from auto_calibrate.sim.demo import FLANGE_FRAME, JOINT_NAMES, START_JOINTS
 from support.calibrations import BIAS, COM, MASS, reading
 from support.live import Probe
 from support.ros import values
 
 ROOT = Path(__file__).resolve().parents[2]
 RECIPE = (ROOT / "docs/using-the-result.md").read_text().partition("\n## Bias and gravity")[2]
-EXPORTS, CHAINED, UNCHAINED = (
+EXPORT, COMPENSATED, STOCK_EXPORT, UNCHAINED = (
     re.sub(r"(?m)^ *\$ ", "", block)
-    for block in re.findall(r"```(?:bash|console)\n(.*?)```", RECIPE, re.DOTALL)[:3]
+    for block in re.findall(r"```(?:bash|console)\n(.*?)```", RECIPE, re.DOTALL)[:4]
 )
 START = np.array(START_JOINTS["floor"])
 POSES = START + np.array([[0, 0, 0, 0, 0, 0], [0, 0, 0, 0.9, 0, 0], [0, 0, 0, 0.3, 0.8, 1.0]])
@@ -43,15 +41,12 @@ ROBOT = {
     "controller_manager": {
         "update_rate": 100,
         "joint_state_broadcaster.type": "joint_state_broadcaster/JointStateBroadcaster",
+        "arm.type": "forward_command_controller/ForwardCommandController",
         "sensor.type": "forward_command_controller/MultiInterfaceForwardCommandController",
     },
+    "arm": {"joints": list(JOINT_NAMES), "interface_name": "position"},
     "sensor": {"joint": "ft_sensor", "interface_names": CHANNELS},
 }
-
-
-def chain_updates():
-    manifest = get_package_share_path("force_torque_sensor_broadcaster") / "package.xml"
-    return ElementTree.parse(manifest).findtext("version") not in ("4.42.0", "4.42.1")
 
 
 class Robot(Probe):
@@ -138,7 +133,12 @@ def exported(tmp_path_factory):
     }
     (folder / "scenario.yaml").write_text(yaml.safe_dump(scenario))
     script = f"""auto-calibrate sim --out out --scenario scenario.yaml
-        ft-payload export out/payload_estimate.yaml --to gravity-filter > filter.yaml\n{EXPORTS}"""
+        to="ft-payload export out/payload_estimate.yaml --to"
+        $to broadcaster > bias.yaml
+        $to gravity-filter --sensor-frame {FLANGE_FRAME} > filter.yaml
+        # The mock sensor has no noise, and feels no inertia when the mock arm leaps.
+        sed -i 's/timeout_s: 0.1/timeout_s: 0.0/; /limits:/d' compensated.yaml
+        {EXPORT}{STOCK_EXPORT}"""
     done = subprocess.run(["bash", "-ec", script], cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return folder
@@ -152,10 +152,8 @@ def robot(exported, tmp_path):
         yield robot
 
 
-@pytest.mark.parametrize("commands", [CHAINED, UNCHAINED], ids=["chained", "unchained"])
+@pytest.mark.parametrize("commands", [COMPENSATED, UNCHAINED], ids=["compensated", "unchained"])
 def test_the_arm_holds_still_in_three_orientations_and_yields_to_a_push(robot, commands):
-    if commands == CHAINED and not chain_updates():
-        pytest.skip("this broadcaster does not update the interfaces that it exports")
     robot.shell(commands)
     for pose in POSES:
         robot.move_to(pose)
@@ -180,8 +178,13 @@ def test_without_the_exports_it_drifts(robot):
     assert shift[2] < -0.05
 
 
-def test_the_gravity_filter_leaves_only_a_push(robot):
-    robot.push = np.array([0.0, 0.0, -5.0])
+def test_the_gravity_filter_on_the_flange_leaves_only_a_push(robot):
+    """With the tool tilted, so that a centre from the wrong origin would leave a torque."""
+    arm = robot.node.create_publisher(Float64MultiArray, "arm/commands", 10)
+    robot.spawn("arm", "robot")
+    tilt = Float64MultiArray(data=POSES[1].tolist())
+    robot.until(lambda: np.allclose(robot.joints(), POSES[1]), lambda: arm.publish(tilt))
+    robot.push = robot.pose(POSES[1])[1].apply([0.0, 0.0, 5.0])
     filtered = robot.listen(WrenchStamped, "force_torque_sensor_broadcaster/wrench_filtered")
     robot.spawn("force_torque_sensor_broadcaster", "controllers", "bias", "filter")
     robot.until(lambda: len(filtered) > 20, robot.weigh)
