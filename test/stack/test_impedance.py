@@ -179,6 +179,18 @@ def test_bad_joint_states_in_mid_motion_leave_the_arm_at_rest(cell, start, fault
     assert NAME not in cell.active()
 
 
+def test_does_not_take_an_arm_that_it_cannot_hold(cell, calibration):
+    cell.reset()
+    cell.unload(NAME)
+    tool = impedance_parameters(calibration, cell.urdf, "whole_arm")
+    cell.load(NAME, PLUGIN, tool | {"limits.torque": [5.0]})
+    before = cell.now()
+    assert not cell.switch(activate=[NAME], deactivate=["arm_controller"], check=False)
+    assert "which is beyond its torque limit" in cell.manager.output
+    cell.run(0.1)
+    assert MODES.index("effort") not in cell.since(before.t).mode
+
+
 def test_commands_current(cell, start):
     """The cell takes the command for a torque, so a motor that gives 1 N·m/A floats its arm."""
     motors = {"gear_ratios": [100.0], "torque_constants": [0.01], "command_interface": "effort"}
