@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from auto_calibrate.sim import demo
-from support.compliance_runs import assert_ends, start_mode
+from support.compliance_runs import start_mode
 from support.compliant_arm import START, URDF
 from support.stack import Stack
 
@@ -41,4 +41,5 @@ def test_the_demo_shows_its_mode(tmp_path, arguments, word, shift_m):
 
         stack.wait(arrived)
         run.ctrl_c()
-        assert_ends(run, 0, "Ctrl-C gives it back")
+        assert run.wait() == 0, run.output
+        assert "Traceback" not in run.output

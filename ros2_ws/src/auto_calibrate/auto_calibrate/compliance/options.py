@@ -148,5 +148,5 @@ class ComplianceOptions(Parameters):
     @property
     def force_direction(self) -> Floats:
         """(3,) the unit vector of ``force_axis``."""
-        sign, axis = self.force_axis
+        sign, axis = self.force_axis[0], self.force_axis[1]
         return np.asarray(np.eye(3)["xyz".index(axis)] * float(f"{sign}1") + 0.0)

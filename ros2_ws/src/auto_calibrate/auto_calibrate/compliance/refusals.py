@@ -134,8 +134,8 @@ def why_not_followed(old: Calibration, new: Calibration, options: ComplianceOpti
         before, now = old.provenance.get(key), new.provenance.get(key)
         if before != now and (key != "tool" or (before and now)):  # only a store names the tool
             return f"the active calibration's {key} has changed from {before} to {now}"
-    poses = [np.array(c.provenance.get("flange_T_sensor", np.eye(4))) for c in (old, new)]
-    if poses[0].shape != poses[1].shape or not np.allclose(*poses, atol=_SAME_TCP):
+    here, there = (np.array(c.provenance.get("flange_T_sensor", np.eye(4))) for c in (old, new))
+    if here.shape != there.shape or not np.allclose(here, there, atol=_SAME_TCP):
         return "the active calibration has the sensor at another place on the flange"
     tools = [(c.total_mass_kg, *c.total_com_m) for c in (old, new)]
     if options.mode == "impedance" and tools[0] != tools[1]:
