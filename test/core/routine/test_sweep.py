@@ -17,7 +17,7 @@ from support.routine_runs import accepted, joints
 from support.sweeps import DELAY_S, arm_for, dry_run, replay, scenario_for
 
 SWEEP = {"method": "sweep", "sweep_time_s": 5.0}
-IN_FLIGHT_S = 5.0
+IN_FLIGHT_S = 2.5
 
 
 @pytest.fixture(scope="module")
@@ -119,7 +119,13 @@ def test_slow_joint_states_are_refused(monkeypatch):
     monkeypatch.setattr(cell.arm, "joint_samples", lambda since_stamp=None: slow)
     result = run(cell, Settings.from_mapping(SWEEP))
     assert (result.outcome, codes(result)) == ("refused", ["poor_log"])
-    assert "10 Hz" in result.findings[0].message
+    assert "joint states' stamps advance at 10 Hz" in result.findings[0].message
+
+
+def test_a_slow_sensor_is_refused():
+    result = run(build_cell(scenario_for(rate_hz=12.0)).cell, Settings.from_mapping(SWEEP))
+    assert (result.outcome, codes(result)) == ("refused", ["poor_log"])
+    assert "wrenches' stamps advance at 12 Hz" in result.findings[0].message
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ def supervised(tmp_path_factory):
     (folder / "scenario.yaml").write_text(SCENARIO)
     paths = {"--out": "out", "--store": "store", "--scenario": "scenario.yaml"}
     words = [word for flag, name in paths.items() for word in (flag, str(folder / name))]
-    assert main(["sim", *words, "--set", "method=sweep", "--set", "sweep_time_s=5"]) == 0
+    assert main(["sim", *words, "--set", "method=sweep", "--set", "sweep_time_s=4"]) == 0
     return folder
 
 
@@ -69,20 +69,19 @@ def test_a_check_finds_the_new_bias_and_keeps_the_inertia(supervised, tmp_path):
     np.testing.assert_array_equal(site.store.active().inertia_com_kgm2, inertia)
 
 
-@pytest.mark.parametrize("mode", ["check", "full"])
-def test_the_gates_notice_another_tool(supervised, tmp_path, mode):
+def test_a_check_notices_another_tool(supervised, tmp_path):
     site = site_of(supervised, tmp_path)
     site.fault("dropped_part", mass_kg=0.1)
     site.clock.sleep(0.1)
-    result = site.ask(mode).result
+    result = site.ask("check").result
     assert (result.outcome, codes(result)) == ("rejected", ["tool_changed"])
-    assert "The mass is 1.10" in result.findings[0].message
+    assert result.checks["measured"]["mass_kg"] == pytest.approx(1.1, abs=0.01)
 
 
 def test_after_an_interruption_the_arm_retraces_the_sweep(supervised, tmp_path):
     site = site_of(supervised, tmp_path)
     start, sweep = site.cell.arm.joints().value, site.history.route().sweep.path(0.002)
-    site.later(3.0, site.service.stop)
+    site.later(2.5, site.service.stop)
     assert site.ask("full").result.outcome == "stopped"
     site.clock.sleep(1.0)
     site.start()

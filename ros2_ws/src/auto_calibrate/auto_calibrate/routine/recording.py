@@ -4,29 +4,35 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from auto_calibrate.routine.guard import GuardedLoop
-from auto_calibrate.routine.protocols import JointSamples, Readings
+from auto_calibrate.routine.protocols import Readings
 from auto_calibrate.routine.stops import RunError
 from ft_payload_estimator import Finding, Samples
 from ft_payload_estimator.model import unit
 from ft_payload_estimator.signals import Trajectory, track_of
 
-SLOWEST_JOINTS_HZ = 20.0
+SLOWEST_HZ = 20.0
 _REST_S = 1.0  # the most that is kept of the rest before the sweep
 _CUTOFF_HZ = 20.0  # well above the fit's own, so that the fit still sees the poses' noise
 _BACK_S, _AHEAD_S = 0.25, 1.0  # a step of the stamps, beyond the time that passed, that is a jump
 _LEAST_COVERED = 0.7
 
 
-def require_joint_rate(joints: JointSamples) -> None:
-    """Raise RunError if these recent joint states could not give a sweep's accelerations."""
-    rate_hz = 1.0 / np.median(np.diff(joints.stamp)) if len(joints) > 2 else 0.0
-    if rate_hz < 0.9 * SLOWEST_JOINTS_HZ:
-        message = (
-            f"The joint states' stamps advance at {rate_hz:.0f} Hz, and a sweep needs "
-            f"{SLOWEST_JOINTS_HZ:g} Hz."
-        )
-        advice = "Publish all of the arm's joints in one message at 100 Hz, or use method poses."
-        raise RunError(Finding("poor_log", message, advice))
+def require_rates(loop: GuardedLoop) -> None:
+    """Raise RunError if the stamps of the recent joint states or wrenches cannot carry a sweep."""
+    streams = (
+        ("joint states", loop.cell.arm.joint_samples().stamp, "all of the arm's joints together"),
+        ("wrenches", loop.at_rest().stamp, "each wrench with its own stamp"),
+    )
+    for name, stamps, what in streams:
+        steps = np.diff(np.unique(stamps))
+        rate_hz = 1.0 / np.median(steps) if len(steps) > 1 else 0.0
+        if rate_hz < 0.9 * SLOWEST_HZ:
+            message = (
+                f"The {name}' stamps advance at {rate_hz:.0f} Hz, and a sweep needs "
+                f"{SLOWEST_HZ:g} Hz."
+            )
+            advice = f"Publish {what} at 100 Hz, or use method poses."
+            raise RunError(Finding("poor_log", message, advice))
 
 
 class Recording:

@@ -16,7 +16,7 @@ from auto_calibrate.routine.measuring import await_new_bias, learn_noise, sample
 from auto_calibrate.routine.motion import PRESS_PLAY, await_play, follow, is_paused
 from auto_calibrate.routine.planned import Planned
 from auto_calibrate.routine.protocols import Cell
-from auto_calibrate.routine.recording import Recording, require_joint_rate
+from auto_calibrate.routine.recording import Recording, require_rates
 from auto_calibrate.routine.replayed import Replayed
 from auto_calibrate.routine.result import Outcome, RunResult
 from auto_calibrate.routine.route import Leg, Route
@@ -103,7 +103,7 @@ class _Run:
             self.require_measurement(noise, "this pose")
             return Outcome.MEASURED
         if self.sweeps:
-            require_joint_rate(self.cell.arm.joint_samples())
+            require_rates(self.loop)
         self.itinerary = self.prepare()
         route = self.itinerary.preview()
         if self.job.mode != "return":
