@@ -13,8 +13,11 @@ VENV := .venv
 endif
 RUN := $(WORKSPACE) export PATH="$(CURDIR)/$(VENV)/bin:$$PATH" &&
 BENCHMARKS ?= $(filter-out test/benchmarks/_%,$(wildcard test/benchmarks/*.py))
+CONTROL := ros2_ws/src/ft_payload_control
+# Version 14 where it is installed, since each version formats a little differently.
+clang = $(or $(shell command -v clang-$(1)-14),clang-$(1))
 
-.PHONY: demo test lint bench docs install install-tests clean
+.PHONY: demo test lint lint-cpp bench docs install install-tests clean
 
 demo: install
 	@$(RUN) auto-calibrate sim --out out/demo
@@ -22,8 +25,17 @@ demo: install
 test: install-tests
 	$(RUN) python -m pytest $(PYTEST_ARGS)
 
-lint: install-tests
+lint: install-tests lint-cpp
 	$(RUN) ruff check . && ruff format --check . && mypy && lint-imports
+
+# clang-tidy reads the maths, which needs no ROS, as one unit so that it visits Eigen once.
+lint-cpp:
+	$(call clang,format) --dry-run --Werror $$(find ros2_ws/src test examples -name '*.[ch]pp')
+	$(call clang,tidy) --quiet $(CONTROL)/src/impedance/control_law.cpp -- -std=c++17 \
+	  -Wall -Wextra -Wshadow -DNDEBUG -DEIGEN_DONT_VECTORIZE -isystem /usr/include/eigen3 \
+	  -I$(CONTROL)/include -Iros2_ws/src/ft_payload_estimator/include \
+	  -include $(CONTROL)/src/impedance/settings.cpp \
+	  -include $(CONTROL)/include/ft_payload_control/compensator/compensator.hpp
 
 bench: install-tests
 	@$(RUN) export PYTHONPATH="test:$$PYTHONPATH" && failed=0 && \

@@ -24,7 +24,7 @@ jobs:
       - name: Install the dependencies
         run: |
           apt-get update
-          apt-get install -y python3-venv
+          apt-get install -y python3-venv clang-format-14 clang-tidy-14
           rosdep update --rosdistro ${{ matrix.distro }}
           rosdep install --from-paths ros2_ws/src --ignore-src --rosdistro ${{ matrix.distro }} -y
       - name: Test

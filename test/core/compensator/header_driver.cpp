@@ -14,14 +14,16 @@ void * operator new(std::size_t) { std::abort(); }
 double next()
 {
   double value;
-  if (std::scanf("%lf", &value) != 1) std::exit(0);
+  if (std::scanf("%lf", &value) != 1)
+    std::exit(0);
   return value;
 }
 
 template <typename Matrix>
 Matrix read(Matrix matrix)
 {
-  for (int i = 0; i < matrix.size(); ++i) matrix.data()[i] = next();
+  for (int i = 0; i < matrix.size(); ++i)
+    matrix.data()[i] = next();
   return matrix;
 }
 
@@ -50,16 +52,19 @@ int main()
     const Eigen::Quaterniond q(read(Eigen::Vector4d::Zero().eval()));
     static_assert(noexcept(ft::compensate(c, wrench, q, wrench)), "it must not throw");
     ft::Motion m;
-    if (kind & 2) m = {read(m.acceleration), read(m.acceleration), read(m.acceleration)};
+    if (kind & 2)
+      m = {read(m.acceleration), read(m.acceleration), read(m.acceleration)};
     if (kind & 4) {
       const Eigen::Vector3d com = read(c.gravity_base);
       c.set_body(com, read(c.frame_R_sensor));
     }
-    if (kind & 8) c.inertial_load = read(c.inertial_load);
+    if (kind & 8)
+      c.inertial_load = read(c.inertial_load);
     const ft::Status status =
       kind & 2 ? ft::compensate(c, wrench, q, m, wrench) : ft::compensate(c, wrench, q, wrench);
     std::printf("%d", static_cast<int>(status));
-    for (int i = 0; i < 6; ++i) std::printf(" %.17g", wrench[i]);
+    for (int i = 0; i < 6; ++i)
+      std::printf(" %.17g", wrench[i]);
     std::printf("\n");
   }
 }

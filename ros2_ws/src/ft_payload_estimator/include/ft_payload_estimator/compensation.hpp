@@ -19,9 +19,9 @@ using Wrench = Eigen::Matrix<double, 6, 1>;
 enum class Status
 {
   ok,
-  bad_quaternion,  ///< zero, NaN, or of a length that no rounding explains
-  bad_wrench,      ///< NaN or infinity, in the reading or in the calibration
-  bad_motion,      ///< NaN or infinity in the motion
+  bad_quaternion,    ///< zero, NaN, or of a length that no rounding explains
+  bad_wrench,        ///< NaN or infinity, in the reading or in the calibration
+  bad_motion,        ///< NaN or infinity in the motion
   no_inertial_load,  ///< a motion was given, but the calibration's `inertial_load` was never set
 };
 
