@@ -1,6 +1,6 @@
 """Weighing a 0.5 kg workpiece with a fitted calibration: errors, intervals and time.
 
-Usage: workpiece.py [RUNS [FIRST_SEED]]
+Usage: workpiece.py [RUNS [FIRST_SEED [PRESET ...]]]
 
 One simulated sensor sees a sweep of 10 s, from which the tool is calibrated, and then goes on to
 see the pick and the weighing. So its gains, scatter, drift and ringing all act.
@@ -93,5 +93,5 @@ def measure(preset, seeds):
 
 if __name__ == "__main__":
     runs, first = map(int, [*sys.argv[1:3], *("50", "1000")[len(sys.argv[1:3]) :]])
-    for preset in ("industrial", "builtin", "coarse"):
+    for preset in sys.argv[3:] or ("industrial", "builtin", "coarse"):
         measure(preset, range(first, first + runs))

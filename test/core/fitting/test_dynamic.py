@@ -281,3 +281,11 @@ def test_faults_of_a_channel_are_named():
 def test_what_is_no_log_in_motion_is_refused(change, cause):
     with pytest.raises(InputError, match=cause):
         dynamic(change(usual().samples))
+
+
+def test_a_drift_is_named_and_the_sensors_wander_is_not():
+    for seed in range(4):
+        log = logged("coarse", seed=seed)
+        assert "drift" not in codes(dynamic(log.samples, gain_tolerance=0.1))
+    ramp = np.outer(log.samples.t, [0.0, 0.1, 0.0, 0.0, 0.0, 0.0])
+    assert "drift" in codes(dynamic(log.changed(wrench=log.samples.wrench + ramp)))

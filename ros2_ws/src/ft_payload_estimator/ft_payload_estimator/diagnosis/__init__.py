@@ -17,6 +17,7 @@ from ft_payload_estimator.diagnosis.motion_checks import (
     mismatch_findings,
     origin_findings,
     precision_findings,
+    shows_drift,
 )
 from ft_payload_estimator.diagnosis.payload import (
     LONGEST_LEVER_M,
@@ -56,6 +57,7 @@ __all__ = [
     "precision_findings",
     "push_prompt",
     "pushes_alike",
+    "shows_drift",
     "tool_findings",
     "with_push_test",
     "without_consequences",

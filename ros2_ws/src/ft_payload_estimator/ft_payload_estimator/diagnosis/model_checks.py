@@ -12,7 +12,7 @@ from ft_payload_estimator.model import CHANNELS, Conventions, Finding, lengths
 # Cross-talk of 3%, which data sheets allow, reads like a sensor that is turned by nearly 2°.
 _NOTABLE_DEG = {"mounting": 2.0, "tilt": 1.0}
 _CLEAR = 4.0  # times the scatter between poses
-_NOTABLE_DRIFT = np.array([0.2, 0.01])  # N and N·m
+NOTABLE_DRIFT = np.array([0.2, 0.01])  # N and N·m
 _SIGMAS = 3.0
 _STIFF = 3.0  # a cable blocks at this many times the error of a sound sensor
 
@@ -99,9 +99,9 @@ def cable_findings(model: SensorModel) -> list[Finding]:
 def _drift(model: SensorModel, options: FitOptions) -> list[Finding]:
     drift = model.effect(*DRIFTS)[model.used]
     size = lengths(drift).max(axis=0)
-    if not (size > np.maximum(_NOTABLE_DRIFT, _SIGMAS * model.scatter)).any():
+    if not (size > np.maximum(NOTABLE_DRIFT, _SIGMAS * model.scatter)).any():
         return []
-    channel = CHANNELS[int((np.abs(drift).max(axis=0) / np.repeat(_NOTABLE_DRIFT, 3)).argmax())]
+    channel = CHANNELS[int((np.abs(drift).max(axis=0) / np.repeat(NOTABLE_DRIFT, 3)).argmax())]
     fate = (
         "That is removed, and the bias is that of the run's end."
         if options.model == "auto"

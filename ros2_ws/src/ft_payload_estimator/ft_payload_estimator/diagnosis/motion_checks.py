@@ -5,8 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from ft_payload_estimator.arrays import Bools, Floats
+from ft_payload_estimator.diagnosis.model_checks import NOTABLE_DRIFT
 from ft_payload_estimator.diagnosis.payload import NEAR_ZERO_KG
 from ft_payload_estimator.estimation import (
+    DRIFTS,
     LONGEST_DELAY_S,
     WINDOW_S,
     InertiaClaim,
@@ -18,7 +20,15 @@ from ft_payload_estimator.estimation import (
     TermGroup,
     moment_information,
 )
-from ft_payload_estimator.model import CHANNELS, INERTIA_ENTRIES, Finding, Samples, rms, weights
+from ft_payload_estimator.model import (
+    CHANNELS,
+    INERTIA_ENTRIES,
+    Finding,
+    Samples,
+    lengths,
+    rms,
+    weights,
+)
 
 _LEAST_SPREAD = 0.025  # RMS of s / g across the weakest axis
 _LEAST_ERROR, _ERROR_SHARE = np.array([0.3, 0.02]), 0.04  # N and N·m RMS, and a share of the tool
@@ -175,6 +185,19 @@ def axis_findings(model: MotionModel) -> list[Finding]:
         return []
     message = "The force is not along the acceleration: an axis is turned, mirrored or weak."
     return [Finding("poor_fit", message, "Tilt the tool too, so that the cause is named.", True)]
+
+
+def shows_drift(model: MotionModel) -> bool:
+    """Does the bias drift by a notable amount, even with the fit's doubt taken off?
+
+    Instants of one log share the sensor's slow wander, which passes for drift among poses.
+    """
+    posterior = model.posterior
+    columns = np.r_[tuple(posterior.columns[name] for name in DRIFTS if name in posterior.columns)]
+    design = model.design[model.used][:, :, columns]
+    variance = (design @ posterior.covariance[np.ix_(columns, columns)] * design).sum(axis=2)
+    least = lengths(design @ posterior.mean[columns]) - lengths(np.sqrt(np.abs(variance)))
+    return bool((least > NOTABLE_DRIFT).any())
 
 
 def disturbed_findings(model: MotionModel) -> list[Finding]:

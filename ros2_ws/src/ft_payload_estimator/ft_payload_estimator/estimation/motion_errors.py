@@ -67,10 +67,13 @@ def motion_errors(model: MotionModel) -> MotionErrors:
     force_gain = options.wrench_gain_tolerance / 1.96 or gain
     by_gain = np.r_[force_gain * mass, np.sqrt(2.0) * gain * centre]
     shift = tensor_entries(parallel_axis(mass, point.centre))
-    # A load in motion that is out of scale with the weight casts the same doubt on the inertia.
-    scaled = np.array([point.inertia + shift, shift]) * np.hypot(gain, posterior["felt"][0])
+    # Gains δτ and δf move the centre too, so the tensor errs by (I − shift) δτ + shift δf. A load
+    # in motion that is out of scale with the weight casts the same doubt. Each axis adds its own.
+    scaled = np.array([point.inertia - shift, shift]) * np.hypot(gain, posterior["felt"][0])
     least = _LEAST_SHARE * np.abs(point.inertia[:3]).max()
-    inertia = of("inertia") + scaled.T @ scaled + least**2 * np.eye(6)
+    inertia = (
+        of("inertia") + scaled.T @ scaled + np.diag(least**2 + 2 * (gain * point.inertia) ** 2)
+    )
 
     def width(variance: Floats) -> Floats:
         return np.asarray(_QUANTILE * np.sqrt(variance))

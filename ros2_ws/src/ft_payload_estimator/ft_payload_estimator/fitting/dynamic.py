@@ -20,6 +20,7 @@ from ft_payload_estimator.diagnosis import (
     model_findings,
     pose_findings,
     precision_findings,
+    shows_drift,
     tool_findings,
 )
 from ft_payload_estimator.errors import InputError
@@ -109,7 +110,8 @@ def _diagnosed(log: MotionLog, options: FitOptions) -> tuple[MotionModel | None,
     findings = [f for f in diagnosis.findings if f.code != "outlier_pose"]
     if diagnosis.extent != "values":
         return None, findings + mismatch_findings(model)
-    return model, findings + model_findings(diagnosis.model, model.conventions, whole)
+    findings += model_findings(diagnosis.model, model.conventions, whole)
+    return model, [f for f in findings if f.code != "drift" or shows_drift(model)]
 
 
 def _poses_at_rest(model: MotionModel) -> Samples:

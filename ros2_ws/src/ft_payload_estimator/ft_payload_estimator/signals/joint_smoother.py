@@ -86,7 +86,7 @@ class JointSmoother:
             return None
         dt, row = t - stamps[index], 3 * index
         if index + 1 == len(stamps):
-            return np.dot(_transition(dt), self._states[row : row + 3])
+            return _transition(dt) @ self._states[row : row + 3]
         later = t - stamps[index + 1]
         w = dt / (dt - later)
         v = 1.0 - w
@@ -95,7 +95,7 @@ class JointSmoother:
             (0.0, v, v * dt, 0.0, w, w * later),
             (0.0, 0.0, v, 0.0, 0.0, w),
         )
-        return np.dot(blend, self._states[row : row + 6])
+        return np.array(blend, float) @ self._states[row : row + 6]
 
     def _restart(self, stamp: float, positions: Sequence[float]) -> None:
         self.newest, self._stamps, self._activity = None, [stamp], 0.0
@@ -106,8 +106,8 @@ class JointSmoother:
     def _filter(self, stamp: float, dt: float, reading: Floats) -> None:
         if len(self._stamps) == 2 * _KEPT:
             del self._stamps[:_KEPT]
-            for rows in (self._states, self._cross):
-                rows[: 3 * _KEPT] = rows[3 * _KEPT :]
+            for kept in (self._states, self._cross):
+                kept[: 3 * _KEPT] = kept[3 * _KEPT :]
         end = 3 * len(self._stamps) + 3
         rows = slice(max(end - 3 * _SMOOTHED, 0), end)
         states, cross, step = self._states[rows], self._cross[rows], _transition(dt)
