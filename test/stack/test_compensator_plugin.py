@@ -12,7 +12,7 @@ from std_msgs.msg import Bool, Empty, String
 from std_srvs.srv import Trigger
 
 from auto_calibrate.ros.graph import LATCHED
-from ft_payload_estimator.export import compensator_parameters, export
+from ft_payload_estimator.export import ExportOptions, compensator_parameters, export
 from ft_payload_estimator.robot import Urdf, pose_matrix
 from support import motion_logs
 from support.calibrations import BIAS, COM, reading, rigid
@@ -190,3 +190,15 @@ def test_a_lost_heartbeat_fails_the_update_in_the_cycle_that_zeroes_the_command(
 def test_it_refuses_to_be_configured_and_says_why(given, complaint, tmp_path):
     with pytest.raises(NotLoaded, match=complaint), Host(tmp_path, given):
         pass
+
+
+def test_the_manuals_command_loads_a_new_calibration(tmp_path):
+    shift = np.array([2.0, 0, 0, 0, 0, 0])
+    shifted = rigid(bias=BIAS + shift, provenance=FRAMES)
+    text = export(shifted, "compensator", ExportOptions(node="ours")).text
+    (tmp_path / "calibration.yaml").write_text(text)
+    with Host(tmp_path, parameters()) as host:
+        arguments = ["--no-daemon", "--spin-time", "2", "/ours", "calibration.yaml"]
+        # Again, if it has not discovered the node in that time.
+        host.wait(lambda: host.start("ros2", "param", "load", *arguments).wait() == 0)
+        host.until(shows(0.0), shift)
