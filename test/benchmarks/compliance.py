@@ -32,6 +32,7 @@ PUSH_N, SPEED_M_S, HALTED_M_S = 10.0, 0.05, 0.005
 @contextmanager
 def mode(cell, *arguments):
     run = start_mode(cell, *arguments)
+    cell.speed(1 if arguments[0] == "servo" else 3)
     yield
     run.ctrl_c()
     assert_ends(run, 0, "holds the arm")
