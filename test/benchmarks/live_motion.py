@@ -1,6 +1,6 @@
 """The live compensator in motion, without ROS: what it leaves, and its verdicts on contact.
 
-Usage: live_motion.py [RUNS [FIRST_SEED]]
+Usage: live_motion.py [RUNS [FIRST_SEED [shares] [panda] [contacts]]]
 
 Each wrench sees only the joint states that are stamped before it.
 """
@@ -106,7 +106,10 @@ def panda(folder):
 
 if __name__ == "__main__":
     runs, first = map(int, [*sys.argv[1:3], *("7", "1000")[len(sys.argv[1:3]) :]])
-    contacts(range(first, first + runs))
-    if folder := os.environ.get("FT_RECORDINGS"):
+    parts = sys.argv[3:] or ("shares", "panda", "contacts")
+    if "shares" in parts:
+        share_removed(range(first, first + runs))
+    if "panda" in parts and (folder := os.environ.get("FT_RECORDINGS")):
         panda(Path(folder))
-    share_removed(range(first, first + runs))
+    if "contacts" in parts:
+        contacts(range(first, first + runs))

@@ -95,7 +95,7 @@ class JointSmoother:
             (0.0, v, v * dt, 0.0, w, w * later),
             (0.0, 0.0, v, 0.0, 0.0, w),
         )
-        return np.array(blend, float) @ self._states[row : row + 6]
+        return np.asarray(np.dot(blend, self._states[row : row + 6]))
 
     def _restart(self, stamp: float, positions: Sequence[float]) -> None:
         self.newest, self._stamps, self._activity = None, [stamp], 0.0
