@@ -5,10 +5,14 @@ import re
 import numpy as np
 import pytest
 import yaml
+from geometry_msgs.msg import Vector3, Wrench
+from std_msgs.msg import String
 
 from auto_calibrate.store import Store
 from ft_payload_estimator import load_calibration
 from ft_payload_estimator.export import export
+from ft_payload_estimator.robot import Urdf
+from support.compliance_runs import assert_ends, newest_joints, start_mode
 from support.stack import FAST, Stack, read_run
 from support.vendor_cells import KUKA, UR, needs, start_iiwa14, start_ur5e
 
@@ -28,6 +32,24 @@ def assert_finds_the_tool(run):
     assert result.mass_kg == pytest.approx(MASS_KG, rel=0.005)
     assert np.linalg.norm(result.com_sensor_m - COM_M) < 0.0005
     return result
+
+
+def assert_yields_at_the_tcp(stack, store):
+    """10 N across the TCP move the flange by 10 / 200 m, and turn it by 10 × 0.16 / 20 rad."""
+    urdf = Urdf(stack.graph.latched(String, "robot_description").data, "the UR5e")
+    run = start_mode(stack, "admittance", f"store:={store}", "sensor_timeout_s:=5.0")
+    flange_T_root = np.linalg.inv(urdf.root_T_link("tool0", newest_joints(stack)))
+    push = stack.node.create_publisher(Wrench, "ft_sensor/push", 1)
+
+    def yielded():
+        push.publish(Wrench(force=Vector3(x=10.0)))
+        assert run.process.poll() is None, run.output
+        pose = flange_T_root @ urdf.root_T_link("tool0", newest_joints(stack))
+        return abs(pose[0, 3] - 0.05) < 0.003 and abs(pose[0, 2] - 0.08) < 0.005
+
+    stack.wait(yielded)
+    run.ctrl_c()
+    assert_ends(run, 0, "joint_trajectory_controller holds the arm")
 
 
 def assert_refused(run, words):
@@ -57,6 +79,7 @@ def test_from_pendant_to_pendant_with_a_long_tcp_and_a_wrong_payload(tmp_path):
         robot = start_ur5e(stack, wrong, tcp_m=0.16)
         run = stack.calibrate(SHAPE, *FAST, *pendant, attach=True)
         assert run.wait() == 0, run.output
+        assert_yields_at_the_tcp(stack, run.store)
     mass, *centre = map(float, re.search(r"pendant: (.*)\nzeroed", robot.output)[1].split())
     assert mass == pytest.approx(MASS_KG, rel=0.01)
     assert np.linalg.norm(centre - COM_M) < 0.001
