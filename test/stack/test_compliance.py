@@ -184,6 +184,9 @@ def test_servo_follows_halts_on_contact_and_backs_away(cell):
     cell.surface(start.tip[2] - 0.02)
     with commanding(cell, [0.0, 0.0, -0.01]):
         run.wait_for_output("Halted on contact")
+        heights = cell.since(start.t).position[:, 2] - start.position[2]
+        # A busy machine can only slow it. 10 mm/s cross these 10 mm in 500 cycles.
+        assert np.count_nonzero(abs(heights + 0.01) < 0.005) > 0.95 * 500
         halted = cell.run(0.5).position[-1]
         assert np.abs(cell.run(0.5).position - halted).max() < 2e-4
     assert halted - start.position == pytest.approx([0.0, 0.0, -0.022], abs=0.002)

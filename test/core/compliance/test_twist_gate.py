@@ -13,7 +13,7 @@ SLOW = 0.1
 @pytest.fixture
 def gate():
     """Takes and gives twists in units of `SLOW`."""
-    gate = TwistGate(ComplianceOptions(mode="servo"), arm())
+    gate = TwistGate(ComplianceOptions(mode="servo", contact_force_N=5.0), arm())
     return lambda twist, wrench, joints=START: gate.passed(SLOW * twist, wrench, joints) / SLOW
 
 

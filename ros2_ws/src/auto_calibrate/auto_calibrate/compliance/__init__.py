@@ -35,10 +35,10 @@ from auto_calibrate.compliance.refusals import (
 )
 from auto_calibrate.compliance.servo import (
     COMMAND_TIMEOUT_S,
-    PERIOD_S,
     CommandFrames,
     TwistGate,
     servo_parameters,
+    velocity_profile,
 )
 
 __all__ = [
@@ -46,7 +46,6 @@ __all__ = [
     "COMPENSATOR",
     "NAMES",
     "NO_PUSH_TEST",
-    "PERIOD_S",
     "SERVO",
     "WRENCH_INTERFACES",
     "Arm",
@@ -72,6 +71,7 @@ __all__ = [
     "require_same_mounting",
     "require_usable",
     "servo_parameters",
+    "velocity_profile",
     "why_not_followed",
     "wrench_sensors",
 ]

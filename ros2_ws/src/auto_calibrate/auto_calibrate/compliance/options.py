@@ -53,7 +53,7 @@ class ComplianceOptions(Parameters):
         0.01, "force: the highest speed before the tool touches.", low=0.0005, high=0.01
     )
     contact_force_N: float = parameter(
-        5.0, "servo: beyond this force the tool may only back away.", low=0.5, high=1e3
+        8.0, "servo: beyond this force the tool may only back away.", low=0.5, high=1e3
     )
     contact_torque_Nm: float = parameter(1.0, "servo: the same for torque.", low=0.05, high=1e2)
     gravity_compensation: str = parameter(

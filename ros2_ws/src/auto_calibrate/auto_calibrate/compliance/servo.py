@@ -12,7 +12,6 @@ from ft_payload_estimator.arrays import Floats
 
 PERIOD_S = 0.01
 COMMAND_TIMEOUT_S = 0.2
-_LATENCY_S = 0.04  # how far ahead Servo's trajectory runs, which is also how late it halts
 _HALT_MARGIN, _SLOW_MARGIN = 0.1, 0.3  # rad or m from a joint's limit
 _SLOWEST = 0.1
 _RELEASE_SHARE = 0.5
@@ -20,18 +19,19 @@ _RETREAT_COSINE = 0.5
 _POSITION_GAIN = 10.0  # 1/s
 
 
-def servo_parameters(group: str, trajectory_topic: str, joint_states_topic: str) -> dict[str, Any]:
+def servo_parameters(group: str, velocity_topic: str, joint_states_topic: str) -> dict[str, Any]:
     """The parameters of ``servo_node``, but for the robot's description."""
     values = {
         "move_group_name": group,
         "publish_period": PERIOD_S,
-        "max_expected_latency": _LATENCY_S,
         "incoming_command_timeout": COMMAND_TIMEOUT_S,
         "command_in_type": "speed_units",
         "scale.linear": 0.0,  # no limit, because `TwistGate` has one that keeps the direction
         "scale.rotational": 0.0,
-        "command_out_topic": trajectory_topic,
-        "publish_joint_velocities": False,
+        "command_out_topic": velocity_topic,
+        "command_out_type": "std_msgs/Float64MultiArray",
+        "publish_joint_positions": False,
+        "publish_joint_velocities": True,
         "joint_topic": joint_states_topic,
         "joint_limit_margins": [_HALT_MARGIN],
         "use_smoothing": False,  # a filter delays the halt
@@ -40,15 +40,26 @@ def servo_parameters(group: str, trajectory_topic: str, joint_states_topic: str)
 
 
 def trajectory_parameters(arm: Arm) -> dict[str, Any]:
-    """The parameters of the joint_trajectory_controller that follows Servo."""
+    """The parameters of the joint_trajectory_controller that integrates Servo's velocities."""
     gains = {"p": _POSITION_GAIN, "ff_velocity_scale": 1.0}
     by_velocity = arm.joints if arm.command_interface == "velocity" else ()
     return {
         "joints": list(arm.joints),
+        "allow_integration_in_goal_trajectories": True,
+        "interpolate_from_desired_state": True,
         "command_interfaces": [arm.command_interface],
         "state_interfaces": ["position", "velocity"] if by_velocity else ["position"],
         **{f"gains.{joint}.{name}": gain for joint in by_velocity for name, gain in gains.items()},
     }
+
+
+def velocity_profile(velocities: Floats, update_rate_hz: float) -> list[tuple[int, Floats]]:
+    """(nanoseconds, velocities) of a ramp, and of a halt unless the next profile comes in time.
+
+    The controller gains one cycle's travel with each new trajectory, and gets one every `PERIOD_S`.
+    """
+    corrected = velocities / (1.0 + min(1.0, 1.0 / (PERIOD_S * update_rate_hz)))
+    return [(20_000_000, corrected), (80_000_000, corrected), (110_000_000, 0.0 * corrected)]
 
 
 class CommandFrames:

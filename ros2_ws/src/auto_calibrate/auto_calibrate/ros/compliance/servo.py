@@ -3,7 +3,6 @@
 import itertools
 import subprocess
 import time
-from collections import deque
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,15 +10,17 @@ from typing import Any
 
 import numpy as np
 from ament_index_python.packages import get_package_prefix, get_packages_with_prefixes
+from builtin_interfaces.msg import Duration
 from geometry_msgs.msg import TwistStamped
 from moveit_msgs.msg import ServoStatus
 from moveit_msgs.srv import ServoCommandType
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState
+from std_msgs.msg import Float64MultiArray
+from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from auto_calibrate.compliance import (
     COMMAND_TIMEOUT_S,
-    PERIOD_S,
     SERVO,
     Arm,
     CommandFrames,
@@ -27,6 +28,7 @@ from auto_calibrate.compliance import (
     TwistGate,
     parameter_file,
     servo_parameters,
+    velocity_profile,
 )
 from auto_calibrate.ros.cell import SRDF, URDF, JointStates, find_configuration
 from auto_calibrate.ros.graph import Graph, resolve
@@ -38,7 +40,7 @@ from ft_payload_estimator.arrays import Floats
 NODE = "compliance_servo_node"
 _KDL = "kdl_kinematics_plugin/KDLKinematicsPlugin"
 _RELAY_S = 0.02
-_PACE_STEPS = 40
+_MUTE = (ServoStatus.INVALID, ServoStatus.HALT_FOR_COLLISION)  # it then publishes no velocity
 
 
 @dataclass(frozen=True)
@@ -63,14 +65,14 @@ def find_servo_setup(
     group = robot.group(str(calibration.provenance.get("group", "")), arm.link)
     if group.joints != arm.joints:
         raise InputError(f"the group {group.name!r} lacks some of {', '.join(arm.joints)}")
-    trajectory, joints = (
-        resolve(namespace, name) for name in (f"{SERVO}/joint_trajectory", f"{NODE}/joint_states")
+    velocities, joints = (
+        resolve(namespace, f"{NODE}/{name}") for name in ("velocities", "joint_states")
     )
     scene = resolve(found.namespace, "monitored_planning_scene")
     parameters = {
         f"{URDF}_kinematics.{group.name}.kinematics_solver": _KDL,
         **{name: value for name, value in found.parameters.items() if name.startswith(URDF)},
-        **servo_parameters(group.name, trajectory, joints),
+        **servo_parameters(group.name, velocities, joints),
         "moveit_servo.is_primary_planning_scene_monitor": not found.attached,
         "moveit_servo.monitored_planning_scene_topic": scene,
         "use_sim_time": graph.streams.get_parameter("use_sim_time").value,
@@ -98,14 +100,17 @@ class Servo(ExitStack):
         self._node, self._clock = resolve(setup.namespace, NODE), graph.streams.get_clock()
         self._gate, self._frames = TwistGate(options, arm), CommandFrames(arm, setup.tip)
         self._command: tuple[float, str, Floats] = -np.inf, "", np.zeros(6)
+        self._velocities: tuple[float, Floats] = -np.inf, np.zeros(0)
         self._status: Any = None
-        self._steps_ns: deque[int] = deque(maxlen=_PACE_STEPS)
         self._unusable = ""
         self._efforts = itertools.cycle([0.0, 1e-9])
         self._twists = graph.node.create_publisher(
             TwistStamped, f"{self._node}/delta_twist_cmds", 1
         )
         self._states = graph.node.create_publisher(JointState, f"{self._node}/joint_states", 1)
+        self._targets = graph.node.create_publisher(
+            JointTrajectory, resolve(setup.namespace, f"{SERVO}/joint_trajectory"), 1
+        )
 
     def start(self, folder: Path) -> None:
         """Start Servo, and wait until it takes twists. Raises InputError."""
@@ -136,6 +141,7 @@ class Servo(ExitStack):
     def listen(self) -> None:
         """Take commands from now on."""
         self._subscribe(TwistStamped, self.topic, self._note_command)
+        self._subscribe(Float64MultiArray, f"{self._node}/velocities", self._note_velocities)
 
     def failure(self) -> str:
         """Words for a Servo that has ended, or empty."""
@@ -156,20 +162,14 @@ class Servo(ExitStack):
             twist = np.zeros(6)
         else:
             twist = self._frames.in_tool(twist, frame, joints)
-        twist = self._pace() * self._frames.at_tip(self._gate.passed(twist, wrench, joints))
+        twist = self._frames.at_tip(self._gate.passed(twist, wrench, joints))
         message = TwistStamped()
         message.header.stamp = self._clock.now().to_msg()
         message.header.frame_id = self._arm.tool_frame
         v, w = message.twist.linear, message.twist.angular
         v.x, v.y, v.z, w.x, w.y, w.z = twist.tolist()
         self._twists.publish(message)
-
-    def _pace(self) -> float:
-        """Servo steps by the wall clock, so in a slow simulation each step must be shorter."""
-        steps = self._steps_ns
-        if len(steps) < 2 or not self._clock.ros_time_is_active:
-            return 1.0
-        return max(1e-9 * (steps[-1] - steps[0]) / ((len(steps) - 1) * PERIOD_S), 0.0)
+        self._drive(bool(twist.any()))
 
     def _relay_joints(self) -> None:
         """Servo starts only when a joint's state changes, which it never does on a still arm."""
@@ -179,12 +179,26 @@ class Servo(ExitStack):
         message.header.stamp = self._clock.now().to_msg()
         self._states.publish(message)
 
+    def _drive(self, wanted: bool) -> None:
+        """Servo's own trajectories jump whenever it is late, and a jump feels like a contact."""
+        arrival, velocities = self._velocities
+        fresh = time.monotonic() - arrival < COMMAND_TIMEOUT_S and self._status.code not in _MUTE
+        if not (wanted and fresh):
+            velocities = np.zeros(len(self._arm.joints))
+        points = [
+            JointTrajectoryPoint(velocities=v.tolist(), time_from_start=Duration(nanosec=ns))
+            for ns, v in velocity_profile(velocities, self._arm.update_rate_hz)
+        ]
+        self._targets.publish(JointTrajectory(joint_names=self._arm.joints, points=points))
+
+    def _note_velocities(self, message: Any) -> None:
+        self._velocities = time.monotonic(), np.array(message.data)
+
     def _subscribe(self, kind: Any, topic: str, callback: Any) -> None:
         self._graph.streams.create_subscription(kind, topic, callback, qos_profile_sensor_data)
 
     def _note_status(self, status: Any) -> None:
         self._status = status
-        self._steps_ns.append(self._clock.now().nanoseconds)
 
     def _note_command(self, message: Any) -> None:
         v, w, frame = message.twist.linear, message.twist.angular, message.header.frame_id
