@@ -25,6 +25,8 @@ admittance_controller:
       tip: ft_sensor
       alpha: 0.0005
     ft_sensor:
+      # Either of the two files replaces this. The broadcaster's output is frozen in 4.42.
+      name: force_torque_sensor_broadcaster/ft_sensor
       frame: {id: ft_sensor}
       filter_coefficient: 0.2
     control:
