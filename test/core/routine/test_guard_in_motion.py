@@ -29,8 +29,15 @@ def test_a_sweep_is_no_contact_on_a_first_run_or_a_later_one():
     assert replayed(scenario, 1, route_for(SWEEP), previous=first.calibration)[1].stop is None
 
 
-@pytest.mark.parametrize(("stored", "at_s", "most_N"), [(False, 5.5, 15.0), (True, 2.0, 12.0)])
-def test_a_push_stops_a_sweep_in_flight_as_the_dry_run_says(stored, at_s, most_N):
+@pytest.mark.parametrize(
+    ("stored", "at_s", "most_N", "stated"),
+    [
+        (False, 5.5, 15.0, "slow_later"),
+        (True, 2.0, 12.0, "slow_first_move"),
+        (True, 6.5, 12.0, "slow_later"),
+    ],
+)
+def test_a_push_stops_a_sweep_in_flight_as_the_dry_run_says(stored, at_s, most_N, stated):
     scenario, first = calibrated()
     simulation, result = replayed(
         scenario,
@@ -43,7 +50,7 @@ def test_a_push_stops_a_sweep_in_flight_as_the_dry_run_says(stored, at_s, most_N
     assert result.stop.cause == "contact"
     force_N = RATE_N_S * (simulation.cell.clock.now() - at_s)
     assert force_N < most_N
-    assert force_N < result.checks["noticed_push_N"]["slow_later"] < 2 * force_N
+    assert force_N < result.checks["noticed_push_N"][stated] < 2 * force_N
     assert simulation.world.rest_s < at_s + 2.0
 
 
