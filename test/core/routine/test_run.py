@@ -87,8 +87,10 @@ def test_a_first_run_catches_20_N_from_its_first_second(at_s, force):
 
 def test_a_calibration_makes_the_guard_sharp_from_the_first_move(first):
     push = Fault("contact", 0.9, 0.9, rise_s=0.8, force_N=(9, 0, 0), point_m=(0, 0, 0.01))
-    assert run(cell(push).cell, FEW).stop is None
-    assert run(cell(push).cell, FEW, Job(previous=first[2].calibration)).stop.cause == "contact"
+    unknown, known = cell(push), cell(push)
+    run(unknown.cell, FEW)
+    assert run(known.cell, FEW, Job(previous=first[2].calibration)).stop.cause == "contact"
+    assert known.cell.clock.now() < push.at_s + push.rise_s < unknown.cell.clock.now()
 
 
 def test_a_dead_sensor_is_refused_before_anything_moves():
