@@ -1,5 +1,6 @@
 """What every node needs: its subscriptions, its parameters, its thread and its exit status."""
 
+import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -8,7 +9,7 @@ from typing import Any, TypeVar
 import rclpy
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.exceptions import InvalidHandle, InvalidTopicNameException
-from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from ft_payload_estimator.cli import reporting_failures
@@ -83,6 +84,8 @@ def run_node(
     before the stop is sent. For any other node, Ctrl-C is the normal end.
     """
     signals = rclpy.SignalHandlerOptions.NO if own_signals else rclpy.SignalHandlerOptions.ALL
+    if not own_signals:
+        signal.signal(signal.SIGINT, _interrupt_once)
 
     def until_shutdown() -> int | None:
         try:
@@ -103,6 +106,14 @@ def run_node(
         return reporting_failures(until_shutdown)
     finally:
         rclpy.try_shutdown()
+        if not own_signals:
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _interrupt_once(*_: object) -> None:
+    """Under ros2 launch one Ctrl-C arrives twice: from the terminal, and from the launcher."""
+    signal.signal(signal.SIGINT, lambda *_: None)
+    raise KeyboardInterrupt
 
 
 @contextmanager
@@ -114,10 +125,13 @@ def spinning(node: Any) -> Iterator[None]:
     bell = node.create_guard_condition(done.set)  # executor.wake() does not end spin_once()
 
     def spin() -> None:
-        with suppress(ExternalShutdownException):
+        try:
             while not done.is_set() and node.context.ok():
                 with suppress(InvalidHandle):  # another thread has just destroyed an entity
                     executor.spin_once()
+        except Exception:
+            if node.context.ok():  # or else a signal has shut it down under the executor
+                raise
 
     thread = threading.Thread(target=spin, name=node.get_name(), daemon=True)
     thread.start()
