@@ -139,5 +139,5 @@ def push(person, robot, point_m):
         person.wait_for(prompt)
         force = Rotation.from_quat(quaternion(*robot.angles)).inv().apply(force_base)
         robot.extra = robot.sign * np.concatenate([force, np.cross(point_m, force)])
-        time.sleep(0.8)
+        time.sleep(2.0)  # a starved node can miss a shorter one
         robot.extra = np.zeros(6)
