@@ -34,13 +34,18 @@ def dead_band(calibration: Calibration) -> tuple[float, float]:
     )
 
 
+def top_speeds(options: ComplianceOptions) -> Floats:
+    """(2,) m/s and rad/s that a mode may ask of the tool, short of the limits that end it."""
+    limits: Floats = np.array([options.max_speed_m_s, options.max_angular_speed_rad_s])
+    return SPEED_SHARE * limits
+
+
 def damping(options: ComplianceOptions) -> Floats:
     """(6,) D in N·s/m and N·m·s/rad. A wrench F moves a free tool at F / D.
 
     D is such that the `largest_wrench` stays within the speed limits.
     """
-    speeds = SPEED_SHARE * np.array([options.max_speed_m_s, options.max_angular_speed_rad_s])
-    linear, angular = largest_wrench(options) / speeds
+    linear, angular = largest_wrench(options) / top_speeds(options)
     if options.mode == "force":
         linear = max(linear, _LEAST_PRESSING_DAMPING)
     return np.repeat([linear, angular], 3)

@@ -89,9 +89,7 @@ def locate_sensor(calibration: Calibration, urdf: Urdf) -> tuple[str, Floats]:
 def choose_tool_frame(urdf: Urdf, link: str, wanted: str) -> str:
     """``wanted``, or else the sensor's ``link``. Raises InputError unless they move as one."""
     joints = urdf.arm_joints(link)
-    rigid = [
-        k for k in urdf.links if [j.name for j in urdf.chain(k) if j.kind != "fixed"] == joints
-    ]
+    rigid = [name for name in urdf.links if urdf.moving_joints(name) == joints]
     if wanted and wanted not in rigid:
         problem, advice = (
             f"{wanted!r} is not fixed to the sensor",

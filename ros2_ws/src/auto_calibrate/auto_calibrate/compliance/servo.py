@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from auto_calibrate.compliance.admittance import SPEED_SHARE
+from auto_calibrate.compliance.admittance import top_speeds
 from auto_calibrate.compliance.arm import Arm
 from auto_calibrate.compliance.options import ComplianceOptions
 from auto_calibrate.planner import Chain
@@ -77,7 +77,7 @@ class CommandFrames:
         self._tip = (tool_T_root @ urdf.root_T_link(tip, {}))[:3, 3]
         self._root_R_link, self._tool_R_link = {}, {}
         for link in urdf.links:
-            moved = tuple(joint.name for joint in urdf.chain(link) if joint.kind != "fixed")
+            moved = tuple(urdf.moving_joints(link))
             if not moved:
                 self._root_R_link[link] = urdf.root_T_link(link, {})[:3, :3]
             elif moved == arm.joints:
@@ -107,9 +107,7 @@ class TwistGate:
     def __init__(self, options: ComplianceOptions, arm: Arm) -> None:
         self.in_contact = False
         self._limits = np.array([options.contact_force_N, options.contact_torque_Nm])
-        self._speeds = SPEED_SHARE * np.array(
-            [options.max_speed_m_s, options.max_angular_speed_rad_s]
-        )
+        self._speeds = top_speeds(options)
         self._lower, self._upper = arm.joint_limits()
 
     def passed(self, twist: Floats, wrench: Floats, joints: Floats) -> Floats:

@@ -7,13 +7,13 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <stdexcept>
 #include <string>
 #include <tuple>
 #include <vector>
 
 #include "ft_payload_control/compensator/compensator.hpp"
 #include "ft_payload_control/compensator_parameters.hpp"
+#include "ft_payload_control/require.hpp"
 #include "urdf_chains.hpp"
 
 namespace ft_payload_control::compensator
@@ -22,13 +22,6 @@ namespace ft_payload_control::compensator
 using compensator_parameters::Params;
 
 constexpr double max_delay_s = 0.1;
-
-inline void require(bool condition, const std::string & complaint)
-{
-  if (!condition) {
-    throw std::invalid_argument(complaint);
-  }
-}
 
 /// A misspelt limit would be off, and so would NaN, which passes the declared bounds.
 inline void check_overrides(rclcpp_lifecycle::LifecycleNode & node)

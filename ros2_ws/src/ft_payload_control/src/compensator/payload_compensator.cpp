@@ -8,6 +8,7 @@
 
 #include "controller_interface/chainable_controller_interface.hpp"
 #include "from_parameters.hpp"
+#include "ft_payload_control/refusing.hpp"
 #include "ft_payload_control/supervision.hpp"
 #include "pluginlib/class_list_macros.hpp"
 #include "ros_api.hpp"
@@ -24,13 +25,14 @@ class PayloadCompensator : public controller_interface::ChainableControllerInter
 public:
   CallbackReturn on_init() override
   {
-    return refusing(
-      [this] { listener_ = std::make_shared<compensator_parameters::ParamListener>(get_node()); });
+    return refusing(*this, [this] {
+      listener_ = std::make_shared<compensator_parameters::ParamListener>(get_node());
+    });
   }
 
   CallbackReturn on_configure(const rclcpp_lifecycle::State & /*previous*/) override
   {
-    return refusing([this] {
+    return refusing(*this, [this] {
       params_ = listener_->get_params();
       check_overrides(*get_node());
       require(!params_.sensor.name.empty(), "sensor.name is not set");
@@ -143,18 +145,6 @@ private:
     names.insert(names.end(), command.begin(), command.end());
     names.insert(names.end(), {"valid", "contact"});
     return names;
-  }
-
-  template <class Step>
-  CallbackReturn refusing(const Step & step)
-  {
-    try {
-      step();
-      return CallbackReturn::SUCCESS;
-    } catch (const std::exception & error) {
-      RCLCPP_ERROR(get_node()->get_logger(), "%s.", error.what());
-      return CallbackReturn::FAILURE;
-    }
   }
 
   /// An interface that asynchronous hardware is writing just now keeps its last value.

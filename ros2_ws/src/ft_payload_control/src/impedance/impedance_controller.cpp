@@ -7,6 +7,7 @@
 #include "controller_interface/controller_interface.hpp"
 #include "from_parameters.hpp"
 #include "ft_payload_control/impedance/control_law.hpp"
+#include "ft_payload_control/refusing.hpp"
 #include "ft_payload_control/supervision.hpp"
 #include "live_gains.hpp"
 #include "pluginlib/class_list_macros.hpp"
@@ -23,12 +24,12 @@ class ImpedanceController : public controller_interface::ControllerInterface
 public:
   CallbackReturn on_init() override
   {
-    return refusing([this] { listener_.emplace(get_node()); });
+    return refusing(*this, [this] { listener_.emplace(get_node()); });
   }
 
   CallbackReturn on_configure(const rclcpp_lifecycle::State & /*previous*/) override
   {
-    return refusing([this] {
+    return refusing(*this, [this] {
       params_ = listener_->get_params();
       law_.reset();
       arm_ = make_pinocchio_arm(arm_description(params_, get_robot_description()));
@@ -58,7 +59,7 @@ public:
 
   CallbackReturn on_activate(const rclcpp_lifecycle::State & /*previous*/) override
   {
-    return refusing([this] {
+    return refusing(*this, [this] {
       q_ = v_ = Joints::Constant(drive_.torque_per_unit.size(), NAN);
       read_joints();
       settings_.gains = live_gains_->newest();
@@ -99,18 +100,6 @@ public:
   }
 
 private:
-  template <class Step>
-  CallbackReturn refusing(const Step & step)
-  {
-    try {
-      step();
-      return CallbackReturn::SUCCESS;
-    } catch (const std::exception & error) {
-      RCLCPP_ERROR(get_node()->get_logger(), "%s.", error.what());
-      return CallbackReturn::FAILURE;
-    }
-  }
-
   InterfaceConfiguration for_all_joints(std::initializer_list<std::string> kinds) const
   {
     InterfaceConfiguration result{controller_interface::interface_configuration_type::INDIVIDUAL};

@@ -1,19 +1,13 @@
 #include "ft_payload_control/impedance/settings.hpp"
 
 #include <cmath>
-#include <stdexcept>
+
+#include "ft_payload_control/require.hpp"
 
 namespace ft_payload_control::impedance
 {
 namespace
 {
-
-void require(bool condition, const std::string & problem)
-{
-  if (!condition) {
-    throw std::invalid_argument(problem);
-  }
-}
 
 void check_spring(const std::string & name, const Joints & stiffness, const Joints & damping)
 {

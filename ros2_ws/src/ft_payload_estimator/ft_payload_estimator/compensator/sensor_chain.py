@@ -60,7 +60,7 @@ class SensorChain:
         self._output, self._fixed_move = None, None
         if output:
             other, other_T_output = _placed(urdf, calibration, output)
-            moving = [joint.name for joint in urdf.chain(other) if joint.kind != "fixed"]
+            moving = urdf.moving_joints(other)
             if foreign := [name for name in moving if name not in self.joints]:
                 problem = f"the joint {foreign[0]!r} moves {output!r}, but not the sensor"
                 raise InputError(problem, where=urdf.where, advice="Choose another output_frame.")

@@ -11,7 +11,7 @@ from ft_payload_estimator.arrays import Floats, finite
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.export import losses
 from ft_payload_estimator.export.document import Export, as_parameters, quoted
-from ft_payload_estimator.export.frames import named_base, named_frame
+from ft_payload_estimator.export.frames import named_base, required_frame
 from ft_payload_estimator.export.options import ExportOptions
 from ft_payload_estimator.export.ros2_control import BROADCASTER, active_offsets
 from ft_payload_estimator.model import Calibration
@@ -125,11 +125,7 @@ def _placement(
     stated = calibration.provenance.get("sensor_frame_on_tf") is False
     if not options.sensor_frame and (only_on_tf or stated):
         options = replace(options, sensor_frame=recorded_frame(calibration, "flange_frame"))
-    link, link_T_frame = named_frame(calibration, options)
-    if not link:
-        raise InputError(
-            "the calibration does not record its sensor frame", advice="Pass --sensor-frame."
-        )
+    link, link_T_frame = required_frame(calibration, options)
     if only_on_tf and link == sensor:
         raise InputError(
             f"{quoted(sensor)} is no link of the URDF, and its pose in one is not recorded",

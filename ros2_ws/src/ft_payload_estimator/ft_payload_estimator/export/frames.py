@@ -70,6 +70,16 @@ def named_frame(calibration: Calibration, options: ExportOptions) -> tuple[str, 
     )
 
 
+def required_frame(calibration: Calibration, options: ExportOptions) -> tuple[str, Floats]:
+    """`named_frame` for a format that cannot do without the name. Raises InputError."""
+    frame, frame_T_sensor = named_frame(calibration, options)
+    if not frame:
+        raise InputError(
+            "the calibration does not record its sensor frame", advice="Pass --sensor-frame."
+        )
+    return frame, frame_T_sensor
+
+
 def named_base(calibration: Calibration, name: str) -> tuple[str, str]:
     """The frame ``name`` (by default the run's base), and a note.
 

@@ -16,7 +16,7 @@ from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.export import losses
 from ft_payload_estimator.export.document import Export, as_parameters, as_yaml, quoted, xyz
-from ft_payload_estimator.export.frames import named_base, named_frame
+from ft_payload_estimator.export.frames import named_base, required_frame
 from ft_payload_estimator.export.options import ExportOptions
 from ft_payload_estimator.io import read_yaml
 from ft_payload_estimator.model import Calibration
@@ -56,7 +56,7 @@ def gravity_filter(calibration: Calibration, options: ExportOptions) -> Export:
     base, check = named_base(calibration, options.base_frame)
     if not base:
         notes.append(f"The base frame is taken to be {USUAL_BASE}; --base-frame names another.")
-    frame, frame_T_sensor = _frame(calibration, options)
+    frame, frame_T_sensor = required_frame(calibration, options)
     params = {
         "world_frame": base or USUAL_BASE,
         "sensor_frame": frame,
@@ -80,7 +80,7 @@ def admittance(calibration: Calibration, options: ExportOptions) -> Export:
     if sensor.endswith(UR_TCP) and not options.sensor_frame:
         flange = recorded_frame(calibration, "flange_frame") or sensor.removesuffix("_controller")
         options = replace(options, sensor_frame=flange)
-    frame, frame_T_sensor = _frame(calibration, options)
+    frame, frame_T_sensor = required_frame(calibration, options)
     # It only rotates the wrench, so the centre stays measured from the sensor's origin.
     lever = frame_T_sensor[:3, :3] @ calibration.com_sensor_m
     values: dict[str, Any] = {
@@ -131,15 +131,6 @@ def _weight_notes(calibration: Calibration, options: ExportOptions) -> list[str]
         losses.without_corrections(calibration),
         losses.only_difference(calibration),
     ]
-
-
-def _frame(calibration: Calibration, options: ExportOptions) -> tuple[str, Floats]:
-    frame, frame_T_sensor = named_frame(calibration, options)
-    if not frame:
-        raise InputError(
-            "the calibration does not record its sensor frame", advice="Pass --sensor-frame."
-        )
-    return frame, frame_T_sensor
 
 
 def _require_link_for_tcp(frame: str, frame_T_tcp: Floats) -> None:

@@ -111,6 +111,10 @@ class Urdf:
         """The links beyond ``link``, in the file's order."""
         return [name for name in self.links if any(j.parent == link for j in self.chain(name))]
 
+    def moving_joints(self, link: str) -> list[str]:
+        """The names of all joints before ``link`` that are not fixed, of any kind, or none."""
+        return [joint.name for joint in self.chain(link) if joint.kind != "fixed"]
+
     def arm_joints(self, link: str) -> list[str]:
         """The names of the joints that move ``link``, from the root outward.
 
