@@ -137,7 +137,8 @@ def push(person, robot, point_m):
     """Follow the push test's two prompts, with one finger at ``point_m`` in the sensor frame."""
     for prompt, force_base in (("down", [0, 0, -15.0]), ("the base's +x", [15.0, 0, 0])):
         person.wait_for(prompt)
+        time.sleep(0.3)  # to read it. Two pushes within 0.1 s of each other count as one
         force = Rotation.from_quat(quaternion(*robot.angles)).inv().apply(force_base)
         robot.extra = robot.sign * np.concatenate([force, np.cross(point_m, force)])
-        time.sleep(2.0)  # a starved node can miss a shorter one
+        time.sleep(0.8)
         robot.extra = np.zeros(6)
