@@ -140,6 +140,14 @@ def test_a_poor_or_wrong_set_up_is_no_contact_but_a_push_on_it_is(change):
     assert 7.0 < result.robot_time_s < 7.6
 
 
+def test_a_push_that_grows_in_a_rest_is_not_taken_for_a_wrong_set_up():
+    seed, at_s = 1009, 1.09  # the little of it that falls into the first move fits a tilted base
+    cell, route = brisk_cell(seed, "fast poses"), route_for("fast poses")
+    simulation, result = replayed(cell, seed, route, push_at(seed, at_s, 60.0))
+    assert result.stop.cause == "contact"
+    assert RATE_N_S * (simulation.cell.clock.now() - at_s) < 15.0
+
+
 def test_a_zeroed_sensor_under_a_heavy_tool_is_no_contact_in_the_first_moves():
     route = route_for("slow poses").shortened(2)
     for seed in range(3):

@@ -54,7 +54,8 @@ class RunningFit:
     """Judges each instant by what the earlier ones have shown, and learns from it.
 
     Attributes:
-        lessons: The latest instants that it has learnt from.
+        lessons: The latest instants that it has learnt from. The last is always the newest, also
+            in a long rest, where a push may grow.
     """
 
     def __init__(self, known: Floats, doubt_N: float, unswept_N: float, gravity: float) -> None:
@@ -97,6 +98,8 @@ class RunningFit:
             both = np.concatenate([instant.terms, instant.wrench - instant.terms @ self._known])
             trust = 1.0 / (1.0 + (self._shaken_N(instant) / INSTANT_ERROR_N) ** 2)
             self._sums += trust * both[:, None] * both
+        else:
+            self.lessons[-1] = instant
         if self._count % REFIT_EVERY == 0:
             self._fits.appendleft(self._solved())
             fits = (self._fits[min(lag, len(self._fits) - 1)] for lag in _LAGS)
