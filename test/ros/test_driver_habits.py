@@ -180,6 +180,12 @@ def test_a_frame_that_is_not_on_tf_can_be_stated():
     assert mounting.flange_T_sensor[2, 3] == 0.05
 
 
+def test_a_stated_sensor_is_not_named_like_the_link_that_its_driver_gives():
+    with Driver(frames=FRAMES, frame_id="flange") as driver:
+        mounting = attach(driver, flange_to_sensor=(0, 0, 0.05, 0, 0, 0))[1]
+    assert (mounting.frame, mounting.link) == ("stated_flange", "flange")
+
+
 def test_gravity_comes_from_a_frame_or_a_vector_and_not_both():
     on_a_wall = ("room", "world", Rotation.from_euler("y", 90, degrees=True), 1.0)
     sideways = np.array([9.80665, 0.0, 0.0])

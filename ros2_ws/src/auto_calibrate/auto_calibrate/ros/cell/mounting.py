@@ -76,6 +76,8 @@ def _stated(
     """A sensor at ``flange_to_sensor``. Only our own tf buffer learns of it."""
     from geometry_msgs.msg import TransformStamped
 
+    if frame in robot.links:  # or whatever reads the calibration would put the tool on that link
+        frame = f"stated_{frame}"
     group = robot.group(options.group, options.flange_frame or None)
     flange, flange_T_sensor = _flange(robot, group, options), pose_matrix(options.flange_to_sensor)
     message = TransformStamped(child_frame_id=f"{frame} (as stated)")
