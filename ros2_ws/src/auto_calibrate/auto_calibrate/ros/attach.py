@@ -62,7 +62,9 @@ def open_cell(node: Any, options: CellOptions, settings: Settings) -> Iterator[M
         robot = RobotModel(parameters[URDF], parameters[SRDF])
         clock = _clock(graph, simulated=parameters.get("use_sim_time", False))
         tf = TfOrientation(graph.streams, robot.root, robot.root, clock=clock.now)
-        joint_states = JointStates(graph, configuration.joint_states_topic, clock.now)
+        joint_states = JointStates(
+            graph, configuration.joint_states_topic, clock.now, with_samples=True
+        )
         joint_states.require_any()
         wrench = TopicWrench(graph, options.wrench_topic, namespace, clock.now)
         mounting = find_mounting(graph, tf, robot, options, wrench.input.frame_id)

@@ -19,7 +19,7 @@ T = TypeVar("T")
 DISCOVERY_S = 1.5  # before this, a list of candidates may lack some
 _QUIET_S = 2.0  # a longer wait is announced
 _POLL_S = 0.003
-_LONGEST_BATCH = 200  # messages, so that a flood on one topic does not starve the others
+_LONGEST_BATCH = 200  # messages
 
 
 def wait_for(probe: Callable[[], T], timeout_s: float) -> T:
@@ -147,7 +147,8 @@ def _streaming(node: Any) -> Iterator[None]:
     """Serve ``node``'s subscriptions by polling, as ``rclpy.wait_for_message`` takes a message.
 
     An executor spends 0.4 ms on each message. With a 1 kHz sensor beside a robot's joint states
-    and tf it would fall behind, and so would the guard.
+    and tf it would fall behind, and so would the guard. Each subscription gets at most one queue
+    of messages in a round, so that a flood or a slow callback does not starve the others.
     """
     done = threading.Event()
 
@@ -155,7 +156,7 @@ def _streaming(node: Any) -> Iterator[None]:
         while not done.wait(_POLL_S) and node.context.ok():
             for subscription in list(node.subscriptions):
                 with suppress(InvalidHandle), subscription.handle:
-                    for _ in range(_LONGEST_BATCH):
+                    for _ in range(min(subscription.qos_profile.depth, _LONGEST_BATCH)):
                         taken = subscription.handle.take_message(
                             subscription.msg_type, subscription.raw
                         )

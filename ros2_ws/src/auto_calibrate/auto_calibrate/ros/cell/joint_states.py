@@ -24,8 +24,12 @@ _JUMP_S = 0.25  # a stamp that is older by less is only out of order
 class JointStates:
     """The newest finite position of every joint. An arm and its gripper often publish apart."""
 
-    def __init__(self, graph: Graph, topic: str, clock: Callable[[], float]) -> None:
+    def __init__(
+        self, graph: Graph, topic: str, clock: Callable[[], float], *, with_samples: bool = False
+    ) -> None:
+        """Only ``with_samples`` are the messages kept for `samples`."""
         self._graph, self._clock, self.topic = graph, clock, topic
+        self._with_samples = with_samples
         self._newest: dict[str, tuple[float, float]] = {}
         self._heard = False
         self._lock = threading.Lock()
@@ -82,7 +86,7 @@ class JointStates:
         now, self._heard = self._clock(), True
         pairs = zip(message.name, message.position, strict=False)
         self._newest.update({name: (q, now) for name, q in pairs if math.isfinite(q)})
-        if len(message.position) == len(message.name):
+        if self._with_samples and len(message.position) == len(message.name):
             self._keep(message)
 
     def _keep(self, message: Any) -> None:
