@@ -195,3 +195,16 @@ def test_servo_follows_halts_on_contact_and_backs_away(cell):
     run.descendant("servo_node").kill()
     assert_ends(run, 1, "MoveIt Servo has ended")
     assert_held(cell)
+
+
+def test_servo_on_velocity_slows_and_halts_before_the_elbow_is_straight(cell):
+    cell.reset([0.09, -1.03, 0.88, -1.42, -1.57, 0.09])
+    run = start_mode(cell, "servo", SERVO_CONFIG, "command_interface:=velocity")
+    start = cell.now()
+    with commanding(cell, [0.05, 0.0, 0.0]):
+        run.wait_for_output("Moving closer to a singularity")
+        elbow = cell.settle(1.0, within_rad=0.01).q[2]
+    assert 0.3 < elbow < 0.6
+    assert cell.now().position[1:] == pytest.approx(start.position[1:], abs=0.002)
+    run.ctrl_c()
+    assert_ends(run, 0, GIVEN_BACK)
