@@ -155,6 +155,12 @@ def test_a_slice_of_the_campaign(number, tmp_path_factory):
     assert not trial.healthy or verdict.outcome == "accepted", verdict
 
 
+def test_a_ring_of_poses_that_reads_nearly_alike_is_no_saturation(tmp_path):
+    trial = draw_trial(212179)
+    assert trial.healthy
+    assert run_trial(trial, tmp_path).outcome == "accepted"
+
+
 @pytest.mark.parametrize(
     ("fault", "broken", "breach"),
     [

@@ -37,6 +37,8 @@ _TRIED_OTHERS = 3
 _SUSPECT_TILT = np.radians(3.0)
 _TIES = (0.001, 0.02)  # of a channel's range: readings this close to its extreme may be clipped
 _TIE_SIGMAS = 5.0
+# Poses of equal tilt read nearly alike, which can happen at either end of six channels.
+_NEAR_TIE_BY_CHANCE = float(np.log(12.0))
 _SLIDES = np.vstack([direction(np.arange(-90.0, 90.0, 5.0), 90.0), sphere(300, 90.0)])
 _TRIED_SLIDES = 12
 _FRICTION = (0.0, 0.2, 0.35)  # the sine of the slope at which a part slides
@@ -218,7 +220,8 @@ def _clips(model: SensorModel) -> Iterator[Disturbance]:
                 short = -side * model.residuals[poses, channel]
                 if len(short) < len(values) - 1 and short.max() > 0:
                     lone = _AGAINST["touch"] if len(short) == 1 else 0.0
-                    yield Disturbance("clip", poses, _AGAINST["clip"] + lone, channel)
+                    chance = 0.0 if poses is close else _NEAR_TIE_BY_CHANCE
+                    yield Disturbance("clip", poses, _AGAINST["clip"] + lone + chance, channel)
 
 
 def _expected_gain(model: SensorModel, shape: Floats, places: Bools, part: int) -> Floats:

@@ -67,7 +67,8 @@ def _with_effort(urdf: Path) -> str:
 
 
 def _instructions(mode: str, namespace: str) -> str:
-    push = ["--once", resolve(namespace, "ft_sensor/push"), "geometry_msgs/msg/Wrench"]
+    # A single message may be sent before the subscriber knows of its publisher.
+    push = ["-t", "3", resolve(namespace, "ft_sensor/push"), "geometry_msgs/msg/Wrench"]
     twist = ["-r", "20", resolve(namespace, "compliance/twist"), "geometry_msgs/msg/TwistStamped"]
     down = "{header: {frame_id: base_link}, twist: {linear: {z: -0.02}}}"
     lines = [
