@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ft_payload_estimator.arrays import Floats
+from ft_payload_estimator.estimation.bayesian_regression import Scales, TermGroup
 from ft_payload_estimator.estimation.intervals import GAIN_SIGMA, UNKNOWN_COM_M
 from ft_payload_estimator.estimation.motion_model import MotionModel
+from ft_payload_estimator.estimation.sensor_errors import PRIORS
 from ft_payload_estimator.model import Values, parallel_axis, tensor_entries
 
 _FOLDS = 8
@@ -37,14 +39,15 @@ class MotionErrors:
 
 
 def motion_errors(model: MotionModel) -> MotionErrors:
-    """Add up the posterior's doubt, that from the poses' noise, and the gains' tolerance.
+    """Add up the posterior's doubt, that from the poses' noise and a cable, and that of the gains.
 
     Where fits without one part of the log differ by more than the posterior allows, their spread
     counts instead (a block jackknife): real errors follow the motion, as no noise does.
     """
     posterior, point = model.posterior, model.point
     changes, unseen = _without_each_part(model)
-    covariance = _OVERLAP * model.regression.uncertainty(posterior) + _from_pose_noise(model)
+    doubt = model.regression.uncertainty(posterior)
+    covariance = _OVERLAP * doubt + _from_pose_noise(model) + _from_vertical_pull(model, doubt)
     changes -= changes.mean(axis=0)
     jackknife = changes.T @ changes * (1.0 - 1.0 / len(changes))
 
@@ -110,6 +113,25 @@ def _without_each_part(model: MotionModel) -> tuple[Floats, Floats]:
         changes.append(others.given(model.posterior.scales).mean - whole)
         unseen[parts == part] = -model.design[parts == part] @ changes[-1]
     return np.array(changes), unseen
+
+
+def _from_vertical_pull(model: MotionModel, doubt: Floats) -> Floats:
+    """(k, k) the square of the error that a cable's vertical pull causes, which passes for tool.
+
+    Terms Z that are left out of the whitened design X shift the fit by Σ Xᵀ Z v. The pull v may be
+    that of a typical cable, and as large as the level pull. It has weight but no inertia, so a fit
+    that includes it narrows that down.
+    """
+    posterior, prior = model.posterior, PRIORS["cable_pull"]
+    at, scales = posterior.columns["cable_pull"], posterior.scales
+    variance = prior.typical**2 + np.mean(posterior.mean[at] ** 2 + doubt.diagonal()[at])
+    terms = TermGroup("vertical", model.vertical_pull, prior)
+    regression = model.regression_of(model.used, model.ratios, terms)
+    wider = regression.given(Scales(scales.noise, {**scales.groups, terms.name: variance}))
+    at, pull = wider.columns[terms.name], wider[terms.name]
+    white = (regression.design / np.sqrt(scales.noise)[:, None]).reshape(-1, at.stop)
+    shift = posterior.covariance @ (white[:, : at.start].T @ white[:, at])
+    return np.asarray(shift @ (np.outer(pull, pull) + wider.covariance[at, at]) @ shift.T)
 
 
 def _from_pose_noise(model: MotionModel) -> Floats:

@@ -99,6 +99,7 @@ class MotionModel:
         specific: (n, 3) s, in m/s².
         design, left: (n, 6, k) and (n, 6), before they are whitened.
         ratios: (2,) of the coloured noise.
+        vertical_pull: (n, 6, 4) the terms of a cable that the model leaves out.
     """
 
     posterior: Posterior
@@ -159,7 +160,8 @@ class MotionModel:
         left, _, right = np.linalg.svd(sensor_R_base)  # the nearest rotations
         cable = run_errors.cable_terms(left @ right)
         # A cable's vertical pull counts as mass, as it does at rest.
-        level = cable["cable_pull"].reshape(len(motion), 6, -1, 3) @ self._tilt_axes.T
+        pull = cable["cable_pull"].reshape(len(motion), 6, -1, 3)
+        level, self.vertical_pull = pull @ self._tilt_axes.T, pull @ np.cross(*self._tilt_axes)
         return (
             columns
             | cable
