@@ -11,6 +11,7 @@ from auto_calibrate.routine.sweeping import fit_sweep
 from auto_calibrate.sim import build_cell, demo, settings_for
 from auto_calibrate.sim.scenario import Fault, Scenario
 from ft_payload_estimator import InputError
+from support.campaign_trials import draw_trial
 from support.mistakes import codes
 from support.motion_logs import inertia_error
 from support.routine_runs import accepted, joints
@@ -172,3 +173,12 @@ def test_a_route_keeps_its_accelerations_and_is_damaged_without_them():
     del values["legs"][1]["accelerations"]
     with pytest.raises(InputError, match="damaged"):
         Route.from_mapping(values)
+
+
+def test_the_intervals_allow_for_a_cable_that_pulls_on_a_light_tool():
+    trial = draw_trial(220674)  # 0.2 N, nearly vertical, on a tool of 0.34 kg
+    simulation, result = replay(trial.scenario, dry_run().route, trial.cell_seed)
+    found, truth = result.calibration, simulation.truth
+    assert accepted(result), result.findings
+    assert 0.01 < abs(found.mass_kg - truth.mass_kg) < 1.5 * found.ci95.mass_kg
+    assert found.inertia_com_kgm2 is None  # the pull would take a third off it
