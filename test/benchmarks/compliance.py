@@ -80,8 +80,11 @@ def force(cell):
 def servo(cell):
     with mode(cell, "servo", SERVO_CONFIG):
         for axis in (*AXES, *AXES):
+            start = cell.now().position
             with commanding(cell, SPEED_M_S * axis):
-                cell.run(0.7)
+                # DDS takes a while to find the new publisher.
+                cell.wait(lambda start=start: np.linalg.norm(cell.now().position - start) > 1e-3)
+                cell.run(0.3)
                 began = time.monotonic()
                 free = cell.run(1.5)
                 yield "simulated time over wall time", 1.5 / (time.monotonic() - began)
