@@ -155,6 +155,12 @@ def test_a_slice_of_the_campaign(number, tmp_path_factory):
     assert not trial.healthy or verdict.outcome == "accepted", verdict
 
 
+@pytest.mark.parametrize("number", [220951, 230685], ids=["100 g", "70 g"])
+def test_a_check_notices_a_small_part_that_drops_on_its_last_move(number, tmp_path):
+    verdict = run_trial(draw_trial(number), tmp_path)
+    assert (verdict.reached, verdict.codes) == (("dropped_part",), ("check_disagrees",))
+
+
 def test_a_ring_of_poses_that_reads_nearly_alike_is_no_saturation(tmp_path):
     trial = draw_trial(212179)
     assert trial.healthy

@@ -15,6 +15,8 @@ from ft_payload_estimator.signals import magnitudes
 # A check's pose may be off by this much (N, N·m), plus this many of the fit's own RMS errors.
 CHECK_FLOOR = np.array([0.5, 0.03])
 CHECK_RMS_ERRORS = 5.0
+# Its last pose is near its first, so their forces may differ by less: also by a drift.
+RETURN_FLOOR_N, RETURN_RMS_ERRORS, RETURN_DRIFT_N_PER_S = 0.2, 3.0, 1.0 / 60
 
 
 def from_check(
@@ -118,7 +120,7 @@ def _compare(
             advice = "If the change is intended, make a supervised full run with accept_change."
             return [replace(changed, advice=f"{changed.advice} {advice}")], measured
     if (worst <= limits).all():
-        return [], measured
+        return _changed_on_return(calibration, poses, residuals), measured
     message = (
         f"A pose is off by {worst[0]:.2f} N and {worst[1]:.3f} N·m, where {limits[0]:.2f} N and "
         f"{limits[1]:.3f} N·m are allowed."
@@ -126,3 +128,20 @@ def _compare(
     return [
         Finding("check_disagrees", message, "Look for a cable, then make a full run.", True)
     ], measured
+
+
+def _changed_on_return(
+    calibration: Calibration, poses: Samples, residuals: Floats
+) -> list[Finding]:
+    """`check_disagrees`, for a part that is lost so late that only the last pose shows it."""
+    fitted_N = calibration.diagnostics.get("force_rmse_N")
+    if poses.t is None or fitted_N is None:
+        return []
+    change_N = magnitudes(residuals[-1] - residuals[0])[0]
+    drift_N = RETURN_DRIFT_N_PER_S * np.ptp(poses.t)
+    if change_N <= (limit_N := RETURN_FLOOR_N + RETURN_RMS_ERRORS * fitted_N + drift_N):
+        return []
+    message = f"The last pose is {change_N:.2f} N off the first, where {limit_N:.2f} N are allowed."
+    return [
+        Finding("check_disagrees", message, "Look for a lost part, then make a full run.", True)
+    ]
