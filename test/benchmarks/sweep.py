@@ -14,6 +14,7 @@ from auto_calibrate.sim import build_cell, settings_for
 from auto_calibrate.sim.scenario import ArmSpec
 from ft_payload_estimator import fit
 from support import recipes
+from support.flawed_runs import MILD
 from support.motion_logs import SPEEDS, inertia_error
 from support.sweeps import dry_run, replay, scenario_for
 
@@ -21,7 +22,7 @@ DESIGNS = 5  # values of pose_seed, which the cells take in turn
 SHORT_S = (4.0, 5.0, 6.0, 8.0)
 VALUES = ("mass_kg", "com_sensor_m", "force_bias_N", "torque_bias_Nm")
 IN_MOTION = ("inertia_com_kgm2", "wrench_delay_s")
-PARTS = ("table", "shortest", "intervals", "speed")
+PARTS = ("table", "shortest", "intervals", "flawed", "speed")
 missed = []
 
 
@@ -32,12 +33,15 @@ def judged(what, value, most, least=0.0):
     print(f"  {what}: {value:.4g} (target {target}: {'met' if met else 'MISSED'})", flush=True)
 
 
-def sweeps(speed, seeds, preset="industrial", **changes):
+def sweeps(speed, seeds, preset="industrial", flawed=False, **changes):
     """Medians of the errors, infinite where there is no result; and how often intervals hold."""
     errors, held = [], defaultdict(list)
     for seed in range(seeds):
         route = dry_run(speed, pose_seed=seed % DESIGNS, **changes).route
-        simulation, result = replay(scenario_for(speed, preset, seed), route, seed)
+        scenario = scenario_for(speed, preset, seed)
+        simulation, result = replay(
+            replace(scenario, flaws=MILD) if flawed else scenario, route, seed
+        )
         found, truth, row = result.calibration, simulation.truth, np.full(5, np.inf)
         row[0] = result.robot_time_s
         errors.append(row)
@@ -54,7 +58,9 @@ def sweeps(speed, seeds, preset="industrial", **changes):
                 inside = np.abs(value - getattr(truth, key)) <= getattr(found.ci95, key)
                 held[key].append(np.mean(inside))
     medians = np.median(errors, axis=0) * [1, 1, 1e3, 100, 1e3]
-    label = " ".join(["sweep", speed, preset, *(f"{k}={v}" for k, v in changes.items())])
+    label = " ".join(
+        ["sweep", speed, preset, *["flawed"] * flawed, *(f"{k}={v}" for k, v in changes.items())]
+    )
     print(
         "{}: {:.1f} s, {:.3f} N, {:.2f} mN·m, inertia {:.1f}%, delay {:.2f} ms".format(
             label, *medians
@@ -155,6 +161,8 @@ def main():
         shortest(args.seeds, theirs)
     for preset in ("builtin", "coarse", "ideal") * ("intervals" in args.parts):
         coverage(sweeps("fast", args.seeds, preset)[1])
+    if "flawed" in args.parts:
+        coverage(sweeps("fast", args.seeds, flawed=True)[1])
     if "speed" in args.parts:
         speed()
         needed_speed()
