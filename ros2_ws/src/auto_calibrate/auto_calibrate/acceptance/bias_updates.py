@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from auto_calibrate.acceptance.gates import GateOptions, tool_change
+from auto_calibrate.routine.guard import DRIFT_N_PER_S
 from auto_calibrate.store import Lineage, timestamp
 from ft_payload_estimator import Calibration, Finding, Samples
 from ft_payload_estimator.arrays import Floats
@@ -15,8 +16,8 @@ from ft_payload_estimator.signals import magnitudes
 # A check's pose may be off by this much (N, N·m), plus this many of the fit's own RMS errors.
 CHECK_FLOOR = np.array([0.5, 0.03])
 CHECK_RMS_ERRORS = 5.0
-# Its last pose is near its first, so their forces may differ by less: also by a drift.
-RETURN_FLOOR_N, RETURN_RMS_ERRORS, RETURN_DRIFT_N_PER_S = 0.2, 3.0, 1.0 / 60
+# Likewise for the force at its last pose against that at its first, plus the bias's drift.
+RETURN_FLOOR_N, RETURN_RMS_ERRORS = 0.2, 3.0
 
 
 def from_check(
@@ -133,12 +134,15 @@ def _compare(
 def _changed_on_return(
     calibration: Calibration, poses: Samples, residuals: Floats
 ) -> list[Finding]:
-    """`check_disagrees`, for a part that is lost so late that only the last pose shows it."""
+    """`check_disagrees`, for a part that is lost so late that only the last pose shows it.
+
+    The windows of a sweep have no times, and are not judged.
+    """
     fitted_N = calibration.diagnostics.get("force_rmse_N")
     if poses.t is None or fitted_N is None:
         return []
     change_N = magnitudes(residuals[-1] - residuals[0])[0]
-    drift_N = RETURN_DRIFT_N_PER_S * np.ptp(poses.t)
+    drift_N = DRIFT_N_PER_S * np.ptp(poses.t)
     if change_N <= (limit_N := RETURN_FLOOR_N + RETURN_RMS_ERRORS * fitted_N + drift_N):
         return []
     message = f"The last pose is {change_N:.2f} N off the first, where {limit_N:.2f} N are allowed."

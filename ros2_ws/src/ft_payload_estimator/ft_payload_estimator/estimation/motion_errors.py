@@ -123,8 +123,8 @@ def _from_vertical_pull(model: MotionModel, doubt: Floats) -> Floats:
     that includes it narrows that down.
     """
     posterior, prior = model.posterior, PRIORS["cable_pull"]
-    at, scales = posterior.columns["cable_pull"], posterior.scales
-    variance = prior.typical**2 + np.mean(posterior.mean[at] ** 2 + doubt.diagonal()[at])
+    level, scales = posterior.columns["cable_pull"], posterior.scales
+    variance = prior.typical**2 + np.mean(posterior.mean[level] ** 2 + doubt.diagonal()[level])
     terms = TermGroup("vertical", model.vertical_pull, prior)
     regression = model.regression_of(model.used, model.ratios, terms)
     wider = regression.given(Scales(scales.noise, {**scales.groups, terms.name: variance}))

@@ -3,5 +3,6 @@
 from auto_calibrate.routine.guard.contact_model import ContactModel
 from auto_calibrate.routine.guard.excitation import Excitation
 from auto_calibrate.routine.guard.guarded_loop import GuardedLoop
+from auto_calibrate.routine.guard.tool_estimate import DRIFT_N_PER_S
 
-__all__ = ["ContactModel", "Excitation", "GuardedLoop"]
+__all__ = ["DRIFT_N_PER_S", "ContactModel", "Excitation", "GuardedLoop"]
