@@ -1,19 +1,23 @@
 """Finding the wrench topic, the tare, the go-ahead and the permit. None of it needs tf2."""
 
 import time
+from threading import Timer
 
 import pytest
 from geometry_msgs.msg import WrenchStamped
+from rcl_interfaces.srv import GetParameters
+from rclpy.parameter import Parameter
 from std_msgs.msg import Bool, Float64
 from std_srvs.srv import SetBool, Trigger
 
 from auto_calibrate.ros.cell import SpeedScaling, Tare, TopicWrench
-from auto_calibrate.ros.graph import LATCHED, Graph
+from auto_calibrate.ros.graph import LATCHED, Graph, spinning
 from auto_calibrate.ros.nodes.hooks import GoAhead, subscribe_permit
 from auto_calibrate.routine import CellError
 from auto_calibrate.service import PermitOptions
 from ft_payload_estimator import InputError
 from support.driver import Driver
+from support.ros import ros_node
 
 
 @pytest.fixture
@@ -39,6 +43,23 @@ def test_a_silent_or_filtered_or_estimated_wrench_is_no_candidate(driver):
     assert TopicWrench(driver.graph, "", "/", time.monotonic).input.topic == "/left/wrench"
     with pytest.raises(InputError, match="estimated from joint torques"):
         TopicWrench(driver.graph, "", "/franka", time.monotonic)
+
+
+def test_an_estimated_wrench_is_refused_though_its_sensors_name_is_found_late(driver):
+    def answer(_, response):
+        response.values = [
+            Parameter("sensor_name", value="estimated_ft_sensor").get_parameter_value()
+        ]
+        return response
+
+    with ros_node("broadcaster", start_parameter_services=False) as node, spinning(node):
+        publisher = node.create_publisher(WrenchStamped, "~/wrench", 1)
+        node.create_timer(0.02, lambda: publisher.publish(WrenchStamped()))
+        late = Timer(2.5, node.create_service, (GetParameters, "~/get_parameters", answer))
+        late.start()
+        with pytest.raises(InputError, match="estimated_ft_sensor is estimated"):
+            TopicWrench(driver.graph, "/broadcaster/wrench", "/", time.monotonic)
+        late.join()
 
 
 def test_the_speed_follows_a_urs_slider_and_its_program(driver):

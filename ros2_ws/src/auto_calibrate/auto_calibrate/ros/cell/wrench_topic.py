@@ -13,6 +13,9 @@ from ft_payload_estimator.compensator import NODE_NAME as COMPENSATOR
 from ft_payload_estimator.errors import InputError
 
 _LISTEN_S = 1.0  # for a second topic to speak, once the first has
+# On a busy machine, DDS finds a node's services seconds after its topics. But a driver may have no
+# parameters, or never answer for them.
+_PARAMETERS_S = 6.0
 # KUKA's estimated_ft_sensor, and Franka's external_wrench_in_stiffness_frame and F_ext.
 _ESTIMATED = re.compile(r"estimated?_(ft|wrench|force)|external_wrench_in_|\bF_ext\b")
 
@@ -43,6 +46,8 @@ def find_wrench_topic(graph: Graph, namespace: str) -> str:
     if not live:
         problem = f"nothing is sent on {', '.join(raw)}"
         raise InputError(problem, where="wrench_topic", advice="Start the sensor's driver.")
+    if len(live) == 1:
+        return live[0]
     measured = [topic for topic in live if not _is_estimated(topic, sensor_name(graph, topic))]
     if len(measured) > 1:
         problem = f"{len(measured)} topics below {namespace} carry geometry_msgs/WrenchStamped"
@@ -52,14 +57,19 @@ def find_wrench_topic(graph: Graph, namespace: str) -> str:
 
 def sensor_name(graph: Graph, topic: str) -> str:
     """The ros2_control sensor that a force_torque_sensor_broadcaster puts on ``topic``, or ""."""
-    served = graph.discovered(partial(graph.services, "rcl_interfaces/srv/GetParameters"))
-    for publisher in graph.node.get_publishers_info_by_topic(topic):
-        service = resolve(publisher.node_namespace, f"{publisher.node_name}/get_parameters")
-        if service in served:
-            with graph.client(GetParameters, service) as client:
-                response = graph.ask(client, GetParameters.Request(names=["sensor_name"]), 3.0)
-            if response and response.values:
-                return str(response.values[0].string_value)
+
+    def parameter_services() -> list[str]:
+        served = graph.services("rcl_interfaces/srv/GetParameters")
+        publishers = graph.node.get_publishers_info_by_topic(topic)
+        names = (resolve(p.node_namespace, f"{p.node_name}/get_parameters") for p in publishers)
+        return [name for name in names if name in served]
+
+    patience_s = min(_PARAMETERS_S, graph.timeout_s)
+    for service in wait_for(parameter_services, patience_s):
+        with graph.client(GetParameters, service) as client:
+            response = graph.ask(client, GetParameters.Request(names=["sensor_name"]), patience_s)
+        if response and response.values:
+            return str(response.values[0].string_value)
     return ""
 
 

@@ -16,13 +16,14 @@ from std_srvs.srv import Trigger
 
 from auto_calibrate.compliance import COMPENSATOR, NAMES, Arm, ControllerSpec, parameter_file
 from auto_calibrate.ros.cell.controller_manager import ControllerManager
-from auto_calibrate.ros.graph import LATCHED, Graph, resolve
+from auto_calibrate.ros.graph import LATCHED, Graph, resolve, wait_for
 from ft_payload_estimator import InputError
 from ft_payload_estimator.arrays import Floats
 
 _HEARTBEAT_S = 0.025
 _NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 _FROM_LAST_COMMAND = "set_last_command_interface_value_as_state_on_activation"
+_CONSEQUENCE = "interlock"  # what impedance reports for any fault of the compensator
 _GIVE_BACK_S = 5.0  # then the heartbeat ends, and the manager does it by itself
 
 
@@ -57,6 +58,15 @@ class Controllers:
     def fault(self) -> str:
         """The code that a controller of ours reports, or empty."""
         return next(filter(None, list(self._faults.values())), "")
+
+    def cause(self, within_s: float) -> str:
+        """The fault that began it all, or empty. Its consequence may arrive first."""
+
+        def original() -> str:
+            codes = list(self._faults.values())
+            return next((code for code in codes if code and code != _CONSEQUENCE), "")
+
+        return wait_for(original, within_s) or self.fault()
 
     def unload(self) -> None:
         """Unload all that a launch may have loaded, as a killed one cannot."""

@@ -86,7 +86,7 @@ class Mode:
     def _stopped(self, mover: str) -> str:
         controllers = self.controllers
         if controllers.fault() or not controllers.active >= {COMPENSATOR, mover}:
-            if code := wait_for(controllers.fault, _CAUSE_S):
+            if code := controllers.cause(_CAUSE_S):
                 return describe_fault(code, self.options)
             return f"{mover} was stopped by the robot's driver or by another program"
         if time.monotonic() - controllers.wrench_arrival > _SILENCE_S:
