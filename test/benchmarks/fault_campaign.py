@@ -101,7 +101,10 @@ def summarise(runs, wanted):
         print(f"  {method}, healthy and {kind}: {good} of {count} accepted")
     accepted = sum(run.outcome == "accepted" for run in healthy)
     print(f"healthy runs accepted: {accepted} of {len(healthy)} (target 99%)")
-    return len(runs) == wanted and not breaches and accepted >= 0.99 * len(healthy)
+    failed = Counter(run.earlier_failure for run in runs if run.earlier_failure)
+    print(f"trials whose earlier run was not accepted: {failed.total()} {dict(failed)}")
+    good = accepted >= 0.99 * (len(healthy) + failed.total())
+    return len(runs) == wanted and not breaches and good
 
 
 def print_outcomes(runs):

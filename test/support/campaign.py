@@ -50,6 +50,7 @@ class Verdict:
     """``breaches`` maps each broken promise to what was seen.
     ``share`` is the error over its limit, and ``bare_share`` over that of a flawless cell.
     ``dynamic_share`` is the like for the inertia and the delay.
+    ``earlier_failure`` is why the healthy run before the trial was not accepted, if so.
     """
 
     outcome: str = "none"
@@ -60,6 +61,7 @@ class Verdict:
     bare_share: float = 0.0
     dynamic_share: float = 0.0
     only_with_cable: bool = False
+    earlier_failure: str = ""
     breaches: dict = field(default_factory=dict)
 
 
@@ -109,8 +111,8 @@ def run_trial(trial, folder):
 def _run(trial, folder, verdict):
     simulation = build_cell(trial.scenario, trial.cell_seed)
     clock, path = simulation.cell.clock, folder / f"trial-{trial.number}"
-    if trial.earlier:
-        _give_history(trial, simulation, folder, path)
+    if trial.earlier and not _give_history(trial, simulation, folder, path, verdict):
+        trial = replace(trial, earlier=False, mode="full", supervised=True)
     store = Store(path, rehearsal=True)
     before = store.active()
     faults = [replace(fault, at_s=fault.at_s + clock.now()) for fault in trial.faults]
@@ -146,15 +148,21 @@ def _calibrate(simulation, trial, store, mode="full", supervised=True):
         return run_and_record(*arguments, None, store, supervised=supervised, report=None)
 
 
-def _give_history(trial, simulation, folder, path):
-    """Copy the store that a fault-free run left, and bring the cell to where that run left it."""
+def _give_history(trial, simulation, folder, path, verdict):
+    """Copy the store that a fault-free run left, and bring the cell to where that run left it.
+
+    That fails if the run was not accepted, which counts against the healthy runs.
+    """
     shared = folder / f"history-{trial.cell_seed}"
     if not shared.exists():
         twin = build_cell(trial.scenario, trial.cell_seed)
         result = _calibrate(twin, trial, Store(shared, rehearsal=True))
         if result.outcome is not Outcome.ACCEPTED:
             shutil.rmtree(shared)
-            raise AssertionError(f"the earlier run was not accepted: {result.findings}")
+            verdict.earlier_failure = result.findings[0].code
+            if result.stop and result.stop.cause in LATCHING:
+                verdict.breaches["false_fault"] = f"in the earlier run: {result.stop.message}"
+            return False
     shutil.copytree(shared, path)
     if trial.scenario.sensor.tare:
         simulation.inject(Fault("tare"))
@@ -162,6 +170,7 @@ def _give_history(trial, simulation, folder, path):
     for _ in range(15 + trial.number % 10):
         simulation.cell.clock.sleep(3.0)
         simulation.world.sensor.depart(simulation.cell.clock.now())
+    return True
 
 
 def _judge_store(trial, simulation, result, before, active, verdict):
