@@ -9,6 +9,7 @@ from auto_calibrate.compliance.arm import Arm
 from auto_calibrate.compliance.options import ComplianceOptions
 from ft_payload_estimator import Calibration
 from ft_payload_estimator.arrays import Floats
+from ft_payload_estimator.model import stated_error
 
 SPEED_SHARE = 0.8  # of a speed limit, at which the largest wrench or command moves the tool
 _RESPONSE_S = 0.04  # M / D
@@ -26,8 +27,7 @@ def dead_band(calibration: Calibration) -> tuple[float, float]:
 
     σ is the RMS error per axis at poses that the fit had not seen, or else at its own poses.
     """
-    errors = {**calibration.diagnostics, **calibration.held_out}
-    force, torque = (float(errors.get(key) or 0.0) for key in ("force_rmse_N", "torque_rmse_Nm"))
+    force, torque = stated_error(calibration).tolist()
     return (
         _DEAD_BAND_FLOOR[0] + _DEAD_BAND_SIGMAS * force,
         _DEAD_BAND_FLOOR[1] + _DEAD_BAND_SIGMAS * torque,

@@ -25,6 +25,7 @@ from ft_payload_estimator.model import (
     parallel_axis,
     rigid_load,
     rms,
+    stated_error,
     tensor_entries,
 )
 
@@ -147,7 +148,7 @@ def weigh_workpiece(
     design = np.dstack([body, moved, slopes @ inertial.T, offsets])
     prior = np.r_[np.inf, rough_kg * np.repeat([_REACH_M, _REACH_M**2], [3, 6]), _MISSED]
     per_newton = np.array([1.0, _BIAS_LEVER_M])
-    noise = np.maximum(_stated_error(tool), _LEAST_ERROR_N * per_newton)
+    noise = np.maximum(stated_error(tool), _LEAST_ERROR_N * per_newton)
     bias = np.hypot(noise, bias_tolerance_N / _QUANTILE * per_newton)
     # The gains err across the load too, which says nothing about the mass.
     bias = np.hypot(bias, gain_sigma * lengths(wrench).mean(axis=0) / 2)
@@ -199,12 +200,6 @@ def _gain(tool: Calibration) -> tuple[Floats, float]:
             return block_diag(force, polar(force)[0]), tool.ci95.mass_kg / mass / _QUANTILE
     tolerance = _number(tool.provenance.get("gain_tolerance"), FitOptions().gain_tolerance)
     return np.eye(6), GAIN_SIGMA * tolerance
-
-
-def _stated_error(tool: Calibration) -> Floats:
-    """(N, N·m) RMS per axis: on what the fit had not seen, or else on what it had."""
-    figures = {**tool.diagnostics, **tool.held_out}
-    return np.array([_number(figures.get(key), 0.0) for key in ("force_rmse_N", "torque_rmse_Nm")])
 
 
 def _number(value: object, default: float) -> float:

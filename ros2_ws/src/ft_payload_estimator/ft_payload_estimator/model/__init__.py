@@ -11,7 +11,7 @@ from ft_payload_estimator.model.angles import (
     tilt_deg,
     unit,
 )
-from ft_payload_estimator.model.calibration import Calibration
+from ft_payload_estimator.model.calibration import Calibration, stated_error
 from ft_payload_estimator.model.conventions import CHANNELS, TORQUE_UNITS, Conventions
 from ft_payload_estimator.model.damage import check_whole
 from ft_payload_estimator.model.dynamics import (
@@ -83,6 +83,7 @@ __all__ = [
     "skew",
     "specific_force",
     "sphere",
+    "stated_error",
     "tensor",
     "tensor_entries",
     "tilt_deg",

@@ -171,6 +171,12 @@ class Calibration(Values):
             return cls(**read_fields(values))
 
 
+def stated_error(calibration: Calibration) -> Floats:
+    """(N, N·m) RMS per axis: on what the fit had not seen, or else on what it had, or else 0."""
+    figures = {**calibration.diagnostics, **calibration.held_out}
+    return np.array([figures.get(key) or 0.0 for key in ("force_rmse_N", "torque_rmse_Nm")])
+
+
 def _rows(name: str, value: ArrayLike, widths: tuple[int, ...]) -> Floats:
     try:
         array = np.asarray(value, dtype=float)
