@@ -5,19 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from auto_calibrate.acceptance.gates import GateOptions, tool_change
-from auto_calibrate.routine.guard import DRIFT_N_PER_S
 from auto_calibrate.store import Lineage, timestamp
 from ft_payload_estimator import Calibration, Finding, Samples
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.estimation import MotionLog, pose_means, rank
-from ft_payload_estimator.model import fit_rigid, specific_force
+from ft_payload_estimator.model import fit_rigid, specific_force, stated_error
 from ft_payload_estimator.signals import magnitudes
 
 # A check's pose may be off by this much (N, N·m), plus this many of the fit's own RMS errors.
 CHECK_FLOOR = np.array([0.5, 0.03])
 CHECK_RMS_ERRORS = 5.0
-# Likewise for the force at its last pose against that at its first, plus the bias's drift.
-RETURN_FLOOR_N, RETURN_RMS_ERRORS = 0.2, 3.0
 
 
 def from_check(
@@ -106,9 +103,7 @@ def _compare(
     # Fitting what is left, and not the readings, keeps the sensor's gain errors out of it.
     residuals = calibration.compensate(poses.wrench, poses.orientation)
     extra = fit_rigid(gravity, residuals)
-    errors = calibration.held_out or calibration.diagnostics
-    usual = np.array([errors.get("force_rmse_N", 0.0), errors.get("torque_rmse_Nm", 0.0)])
-    limits = CHECK_FLOOR + CHECK_RMS_ERRORS * usual
+    limits = CHECK_FLOOR + CHECK_RMS_ERRORS * stated_error(calibration)
     # Each pose against the bias that the others give, so that it cannot hide part of its error.
     worst = magnitudes(residuals).max(axis=0) * len(poses) / (len(poses) - 1)
     unexplained = magnitudes(residuals - extra.wrench(gravity)).max(axis=0)
@@ -121,7 +116,7 @@ def _compare(
             advice = "If the change is intended, make a supervised full run with accept_change."
             return [replace(changed, advice=f"{changed.advice} {advice}")], measured
     if (worst <= limits).all():
-        return _changed_on_return(calibration, poses, residuals), measured
+        return [], measured
     message = (
         f"A pose is off by {worst[0]:.2f} N and {worst[1]:.3f} N·m, where {limits[0]:.2f} N and "
         f"{limits[1]:.3f} N·m are allowed."
@@ -129,23 +124,3 @@ def _compare(
     return [
         Finding("check_disagrees", message, "Look for a cable, then make a full run.", True)
     ], measured
-
-
-def _changed_on_return(
-    calibration: Calibration, poses: Samples, residuals: Floats
-) -> list[Finding]:
-    """`check_disagrees`, for a part that is lost so late that only the last pose shows it.
-
-    The windows of a sweep have no times, and are not judged.
-    """
-    fitted_N = calibration.diagnostics.get("force_rmse_N")
-    if poses.t is None or fitted_N is None:
-        return []
-    change_N = magnitudes(residuals[-1] - residuals[0])[0]
-    drift_N = DRIFT_N_PER_S * np.ptp(poses.t)
-    if change_N <= (limit_N := RETURN_FLOOR_N + RETURN_RMS_ERRORS * fitted_N + drift_N):
-        return []
-    message = f"The last pose is {change_N:.2f} N off the first, where {limit_N:.2f} N are allowed."
-    return [
-        Finding("check_disagrees", message, "Look for a lost part, then make a full run.", True)
-    ]

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from auto_calibrate.acceptance import gates
 from auto_calibrate.acceptance.bias_updates import from_check, from_rest
+from auto_calibrate.acceptance.revisits import changed_at_start, changed_on_return
 from auto_calibrate.routine import Mode, Outcome, RunResult, finding_for
 from auto_calibrate.store import StoreBusy, StoreDamaged
 from ft_payload_estimator import Calibration, Finding, PayloadError
@@ -28,13 +29,18 @@ def judge(
     if result.outcome is not Outcome.MEASURED or (samples := result.samples) is None:
         return result
     if calibration := result.calibration:
-        found = gates.apply(calibration, earlier, limits) if calibration.accepted else []
+        found = []
+        if calibration.accepted:
+            found = changed_at_start(calibration, result.opening, result.rests)
+            found += gates.apply(calibration, earlier, limits)
         found = list(waived(found)) if accept_change else _with_cure(found, accept_command)
         calibration = replace(calibration, findings=(*calibration.findings, *found))
     elif not earlier:
         return result
     elif mode == "check":
         calibration, found, measured = from_check(samples, earlier[0], limits)
+        found = found or changed_on_return(calibration, result.rests)
+        found = found or changed_at_start(calibration, result.opening, result.rests)
         result = replace(result, checks={**result.checks, "measured": measured})
     else:
         calibration, found = from_rest(samples, earlier[0], limits, accept_change)

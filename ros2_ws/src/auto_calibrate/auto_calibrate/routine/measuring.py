@@ -1,22 +1,27 @@
-"""The baseline, and one pose's samples."""
+"""The baseline, the tare, and one pose's samples."""
+
+import numpy as np
 
 from auto_calibrate.routine.guard import GuardedLoop
 from auto_calibrate.routine.protocols import Readings
 from auto_calibrate.routine.settings import Settings
 from auto_calibrate.routine.stops import RunError, Stopped
 from ft_payload_estimator import Finding, Samples
+from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.signals import (
     MIN_SAMPLES,
     NoiseFloor,
     Settling,
     SettlingTrace,
     is_quiet,
+    magnitudes,
     rotation_deg,
 )
 
 ORIENTATION_WAIT_S = 0.2
 SAME_ORIENTATION_DEG = 0.5
 TARE_S = 0.5  # a tare shows in the readings within this time
+OPENING_S = 0.1
 
 
 def learn_noise(loop: GuardedLoop, settings: Settings) -> NoiseFloor:
@@ -59,12 +64,41 @@ def _take_baseline(loop: GuardedLoop, rest: Readings, noise: NoiseFloor) -> None
     loop.contact_model.learn(loop.now, rest.wrench, orientation.value)
 
 
+def opening(loop: GuardedLoop, since: float) -> Samples | None:
+    """The first readings after ``since``, if the arm has rested all that time."""
+    rest, orientation = loop.at_rest(), loop.cell.orientation.latest()
+    if orientation is None or not len(rest) or loop.still_since > since + OPENING_S:
+        return None
+    first = rest[: max(int(np.searchsorted(rest.t, rest.t[0] + OPENING_S)), MIN_SAMPLES)]
+    quaternions = np.tile(orientation.value, (len(first), 1))
+    return Samples(first.wrench, quaternions, t=first.t - loop.started)
+
+
 def tare(loop: GuardedLoop) -> None:
     assert loop.cell.tare is not None
     loop.hooks.taring()
     loop.cell.tare()
     loop.account("settling")
     await_new_bias(loop)
+
+
+def tared_away(loop: GuardedLoop, before: Samples, noise: NoiseFloor, settings: Settings) -> Floats:
+    """(6,) what a tare took off the reading ``before`` it: all, or nothing if it had no effect.
+
+    Raises:
+        Stopped: The reading is now neither, so a contact began while the guard had to look away.
+    """
+    rest = loop.at_rest(noise.window_s)
+    if not len(rest):
+        raise Stopped("controller_fault", "Something else moved the arm during the tare.")
+    was: Floats = before.wrench.mean(axis=0)
+    now, limits = rest.wrench.mean(axis=0), settings.guard.contact_limits
+    taken = min(was, 0.0 * was, key=lambda taken: (magnitudes(now - was + taken) / limits).max())
+    if (magnitudes(now - was + taken) > limits).any():
+        force, torque = magnitudes(now)
+        message = f"After its tare the sensor reads {force:.1f} N and {torque:.2f} N·m, not zero."
+        raise Stopped("contact", message)
+    return taken
 
 
 def await_new_bias(loop: GuardedLoop) -> None:

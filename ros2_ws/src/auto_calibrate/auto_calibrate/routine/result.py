@@ -44,6 +44,9 @@ class RunResult:
             ``waiting`` for a go-ahead.
         checks: Plain values from before the first move: wrench rate and noise, the expected
             duration and accuracy, and the push that the guard will notice.
+        opening: The run's very first readings, less what its tare took away. None if the arm was
+            still moving then.
+        rests: The readings of each pose, or those around a sweep.
     """
 
     outcome: Outcome
@@ -59,6 +62,8 @@ class RunResult:
     checks: dict[str, object] = field(default_factory=dict)
     moved: bool = False
     tared: bool = False
+    opening: Samples | None = None
+    rests: tuple[Samples, ...] = ()
 
     @property
     def robot_time_s(self) -> float:

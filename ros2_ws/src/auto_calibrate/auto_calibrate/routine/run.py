@@ -12,7 +12,14 @@ from auto_calibrate.routine.clearance import Clearance
 from auto_calibrate.routine.forecast import forecast, with_expected_tool
 from auto_calibrate.routine.guard import ContactModel, GuardedLoop
 from auto_calibrate.routine.job import Job, Phase, Progress, RunHooks
-from auto_calibrate.routine.measuring import await_new_bias, learn_noise, sample, tare
+from auto_calibrate.routine.measuring import (
+    await_new_bias,
+    learn_noise,
+    opening,
+    sample,
+    tare,
+    tared_away,
+)
 from auto_calibrate.routine.motion import PRESS_PLAY, await_play, follow, is_paused
 from auto_calibrate.routine.planned import Planned
 from auto_calibrate.routine.protocols import Cell
@@ -78,6 +85,7 @@ class _Run:
         self.begun: list[Leg] = []
         self.short_rad = 0.0  # how far the arm ended from the last leg's goal
         self.itinerary: Itinerary | None = None
+        self.opening: Samples | None = None
         self.poses: list[Samples] = []
         self.recording: Recording | None = None
         self.log: Samples | None = None  # of a sweep
@@ -91,7 +99,9 @@ class _Run:
         self.report("checking")
         if self.job.mode != "bias" and is_paused(self.loop):
             self.await_first_play()
+        began = self.loop.now
         noise = learn_noise(self.loop, self.settings)
+        self.opening = opening(self.loop, began)
         self.checks |= {
             "wrench_rate_hz": round(noise.rate_hz, 1),
             "force_noise_N": float(noise.spread[0]),
@@ -207,9 +217,12 @@ class _Run:
         self.report("settling", label)
         samples, trace = sample(self.loop, noise, self.settings, label)
         if samples is not None and self.cell.tare and self.job.mode == "full" and not self.tared:
-            self.tared = True
+            self.tared, before = True, samples
             tare(self.loop)
             samples, trace = sample(self.loop, noise, self.settings, label)
+            taken = tared_away(self.loop, before, noise, self.settings)
+            if self.opening is not None:
+                self.opening = replace(self.opening, wrench=self.opening.wrench - taken)
         self.traces.append(trace)
         if samples is None:
             return False
@@ -276,6 +289,8 @@ class _Run:
             checks=self.checks,
             moved=self.moved,
             tared=self.tared,
+            opening=self.opening,
+            rests=tuple(self.poses),
         )
 
 
