@@ -8,7 +8,7 @@ import numpy as np
 from auto_calibrate.compliance.options import ComplianceOptions
 from ft_payload_estimator import Calibration, InputError
 from ft_payload_estimator.arrays import Floats
-from ft_payload_estimator.robot import Urdf, recorded_flange_T_sensor, recorded_frame
+from ft_payload_estimator.robot import Urdf, recorded_frame, sensor_on_link
 
 WRENCH_INTERFACES = tuple(f"{kind}.{axis}" for kind in ("force", "torque") for axis in "xyz")
 
@@ -68,9 +68,7 @@ def locate_sensor(calibration: Calibration, urdf: Urdf) -> tuple[str, Floats]:
     Raises:
         InputError: The calibration does not say, or is of another robot.
     """
-    sensor, flange, base = (
-        recorded_frame(calibration, f"{part}_frame") for part in ("sensor", "flange", "base")
-    )
+    sensor, base = (recorded_frame(calibration, f"{part}_frame") for part in ("sensor", "base"))
     advice = "Calibrate on this robot with auto_calibrate.launch.py."
     if not sensor or not base:
         problem = "the calibration does not record its sensor_frame and base_frame"
@@ -78,12 +76,10 @@ def locate_sensor(calibration: Calibration, urdf: Urdf) -> tuple[str, Floats]:
     if base not in urdf.links or any(joint.driven for joint in urdf.chain(base)):
         problem = f"the calibration's base frame {base!r} is no fixed link of this robot"
         raise InputError(problem, advice=advice)
-    if sensor in urdf.links and calibration.provenance.get("sensor_frame_on_tf", True):
-        return sensor, np.eye(4)
-    if flange not in urdf.links or (pose := recorded_flange_T_sensor(calibration)) is None:
+    if (place := sensor_on_link(calibration, urdf.links)) is None:
         problem = f"the calibration's sensor frame {sensor!r} has no place on this robot"
         raise InputError(problem, advice=advice)
-    return flange, pose
+    return place
 
 
 def choose_tool_frame(urdf: Urdf, link: str, wanted: str) -> str:

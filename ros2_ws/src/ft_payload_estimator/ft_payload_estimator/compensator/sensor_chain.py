@@ -11,7 +11,7 @@ from ft_payload_estimator.compensator.kernel import wrench_transform
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.model import Calibration
 from ft_payload_estimator.parameters import suggestion
-from ft_payload_estimator.robot import Urdf, recorded_flange_T_sensor, recorded_frame
+from ft_payload_estimator.robot import Urdf, recorded_frame, sensor_on_link
 
 
 class SensorState(NamedTuple):
@@ -110,11 +110,10 @@ class SensorChain:
 
 def _placed(urdf: Urdf, calibration: Calibration, frame: str) -> tuple[str, Floats]:
     """A link and the frame's pose in it. A sensor frame that is no link hangs on the flange."""
+    is_sensor = frame == recorded_frame(calibration, "sensor_frame")
+    if is_sensor and (place := sensor_on_link(calibration, urdf.links)):
+        return place
     if frame in urdf.links:
         return frame, np.eye(4)
-    flange = recorded_frame(calibration, "flange_frame")
-    on_flange = flange in urdf.links and frame == recorded_frame(calibration, "sensor_frame")
-    if on_flange and (pose := recorded_flange_T_sensor(calibration)) is not None:
-        return flange, pose
     advice = suggestion(frame, list(urdf.links))
     raise InputError(f"there is no link {frame!r}", where=urdf.where, advice=advice)

@@ -18,6 +18,7 @@ from ft_payload_estimator.robot import (
     pose_matrix,
     recorded_flange_T_sensor,
     recorded_frame,
+    sensor_on_link,
     with_preset_centre,
 )
 
@@ -55,9 +56,8 @@ def named_frame(calibration: Calibration, options: ExportOptions) -> tuple[str, 
         return name, flange_T_sensor
     if options.urdf:
         urdf = Urdf(read_text(options.urdf, MAX_URDF_BYTES), options.urdf)
-        if sensor not in urdf.links and flange and flange_T_sensor is not None:
-            return name, _fixed_pose(urdf, name, flange) @ flange_T_sensor
-        return name, _fixed_pose(urdf, name, sensor)
+        link, link_T_sensor = sensor_on_link(calibration, urdf.links) or (sensor, np.eye(4))
+        return name, _fixed_pose(urdf, name, link) @ link_T_sensor
     if sensor.endswith(UR_TCP) and flange_T_sensor is None:
         raise InputError(
             f"the wrench was measured at the TCP, whose pose in {quoted(name)} is not recorded",

@@ -13,6 +13,7 @@ from ft_payload_estimator.robot.mounting import (
     recorded_frame,
     require_accepted,
     require_flange_T_sensor,
+    sensor_on_link,
     whole_tool,
     with_preset_centre,
 )
@@ -37,6 +38,7 @@ __all__ = [
     "recorded_frame",
     "require_accepted",
     "require_flange_T_sensor",
+    "sensor_on_link",
     "whole_tool",
     "with_preset_centre",
 ]

@@ -9,8 +9,8 @@ from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.model import Calibration, tensor_entries
 from ft_payload_estimator.robot.mounting import (
     Body,
-    recorded_flange_T_sensor,
     recorded_frame,
+    sensor_on_link,
     whole_tool,
 )
 from ft_payload_estimator.robot.urdf import Urdf, link_mass
@@ -49,12 +49,9 @@ def carried_tool(calibration: Calibration, robot: Urdf, sensor_frame: str = "") 
         raise InputError(
             "the calibration does not record its sensor frame", advice="Name the sensor frame."
         )
-    flange = recorded_frame(calibration, "flange_frame")
-    if link not in robot.links and link == recorded and flange in robot.links:
-        flange_T_sensor = recorded_flange_T_sensor(calibration)
-        if flange_T_sensor is not None:
-            link = flange
-            tool, preset = tool.seen_from(flange_T_sensor), preset.seen_from(flange_T_sensor)
+    if link == recorded and (place := sensor_on_link(calibration, robot.links)):
+        link, link_T_sensor = place
+        tool, preset = tool.seen_from(link_T_sensor), preset.seen_from(link_T_sensor)
     joints = tuple(robot.arm_joints(link))
     root_R_base = robot.root_T_link(recorded_frame(calibration, "base_frame"), {})[:3, :3]
     return CarriedTool(

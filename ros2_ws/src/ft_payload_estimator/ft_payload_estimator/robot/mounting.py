@@ -1,5 +1,6 @@
 """The calibrated tool as a body, and the frames between it and the robot."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -182,6 +183,19 @@ def recorded_flange_T_sensor(calibration: Calibration) -> Floats | None:
             advice="Write four rows, with the translation in the last column.",
         )
     return matrix
+
+
+def sensor_on_link(calibration: Calibration, links: Container[str]) -> tuple[str, Floats] | None:
+    """The link to which the run's sensor frame is fixed, and ``link_T_sensor``; None if unknown.
+
+    A frame that is no link, such as a UR's TCP, or one that the user stated, hangs on the flange.
+    """
+    sensor, flange = (recorded_frame(calibration, f"{part}_frame") for part in ("sensor", "flange"))
+    if sensor in links and calibration.provenance.get("sensor_frame_on_tf", True):
+        return sensor, np.eye(4)
+    if flange in links and (pose := recorded_flange_T_sensor(calibration)) is not None:
+        return flange, pose
+    return None
 
 
 def require_flange_T_sensor(calibration: Calibration) -> Floats:
