@@ -1,5 +1,6 @@
 """The fit in motion, on tools that are clouds of point masses."""
 
+import re
 from dataclasses import replace
 from functools import cache
 
@@ -241,6 +242,32 @@ def test_a_touch_is_left_out_and_named():
 @pytest.mark.parametrize("span", [(2.0, 7.0), (5.0, 11.0), (8.5, 11.0)])
 def test_a_long_contact_or_a_tare_is_rejected(span):
     assert not dynamic(pushed(*span)).accepted
+
+
+def pulled(start, end, force_base, rise_s):
+    samples = usual().samples
+    share = np.clip((samples.t - start) / rise_s, 0, 1) * (samples.t < end)
+    force = share[:, None] * Rotation.from_quat(samples.orientation).inv().apply(force_base)
+    return usual().changed(wrench=samples.wrench + np.c_[force, np.cross([0, 0, 0.09], force)])
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "force", "rise_s"),
+    [(6.0, 8.5, [2.0, -2.0, 0.0], 2.3), (3.0, 5.0, [0.7, 0.0, 0.0], 0.5)],
+    ids=["rising slowly", "faint"],
+)
+def test_a_pull_is_left_out_from_its_start(start, end, force, rise_s):
+    result = dynamic(pulled(start, end, force, rise_s))
+    assert_right(result, usual())
+    assert codes(result) == {"disturbed_motion"}
+    named = re.match(r"At (\S+) to (\S+) s the", result.findings[0].message).groups()
+    assert list(map(float, named)) == pytest.approx([start, end], abs=0.4)
+
+
+def test_a_long_pull_is_rejected_although_part_of_it_passes_for_a_cable():
+    result = dynamic(pulled(3.0, 8.0, [0.4, 1.0, -0.7], 0.6))
+    assert "cable_drag" in codes(result)
+    assert not result.accepted
 
 
 def test_validation_rows_are_judged_even_if_they_are_left_out():

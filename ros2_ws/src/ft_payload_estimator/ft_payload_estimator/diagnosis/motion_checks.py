@@ -1,6 +1,6 @@
 """What is wrong with a log in motion, or missing from it, beyond what poses at rest can show."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -32,7 +32,7 @@ from ft_payload_estimator.model import (
 
 _LEAST_SPREAD = 0.025  # RMS of s / g across the weakest axis
 _LEAST_ERROR, _ERROR_SHARE = np.array([0.3, 0.02]), 0.04  # N and N·m RMS, and a share of the tool
-_MOST_DISTURBED, _LAST_S = 0.3, 0.6
+_MOST_DISTURBED, _MOST_BESIDE_CABLE, _LAST_S = 0.3, 0.1, 0.6
 _SCALE_ERROR, _NOTABLE_SCALE, _SIGMAS = 0.15, 0.05, 4.0
 _QUICK_N, _QUICK_SHARE = 0.08, 0.004
 _WORST_GAIN = 0.25
@@ -200,8 +200,11 @@ def shows_drift(model: MotionModel) -> bool:
     return bool((least > NOTABLE_DRIFT).any())
 
 
-def disturbed_findings(model: MotionModel) -> list[Finding]:
-    """`disturbed_motion`, for the windows that were left out."""
+def disturbed_findings(model: MotionModel, found: Sequence[Finding]) -> list[Finding]:
+    """`disturbed_motion`, for the windows that were left out.
+
+    Less may be left out if a cable was ``found`` too: that may be the rest of one long pull.
+    """
     log = model.log
     known = log.known(model.point.delay_s)
     if not (out := known & ~model.used).any():
@@ -213,6 +216,8 @@ def disturbed_findings(model: MotionModel) -> list[Finding]:
     )
     if out.sum() > _MOST_DISTURBED * known.sum():
         fate = f"That is {out.sum() / known.sum():.0%} of the log: too much to leave out."
+    elif out.sum() > _MOST_BESIDE_CABLE * known.sum() and "cable_drag" in (f.code for f in found):
+        fate = "A cable pulls in the rest of the log too, and the fit cannot tell the two apart."
     elif log.seconds[out][-1] - log.seconds[model.used][-1] > _LAST_S:
         fate = "It lasts to the log's end, so the result may no longer hold."
     else:

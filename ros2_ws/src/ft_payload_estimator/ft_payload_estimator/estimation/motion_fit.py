@@ -16,19 +16,21 @@ _FIRST_RATIOS = np.full(2, 30.0)
 _MOST_PASSES = 6
 
 
-def fit_motion(log: MotionLog, conventions: Conventions, options: FitOptions) -> MotionModel:
-    """The solved model of the windows that nothing disturbed."""
+def fit_motion(
+    log: MotionLog, conventions: Conventions, options: FitOptions, without: Bools | bool = False
+) -> MotionModel:
+    """The solved model of the windows that nothing disturbed, and that are not in ``without``."""
     starts = [_rigid_start(log, delay, conventions, options) for delay in _DELAYS_S]
     point, residuals, _ = min(starts, key=lambda start: start[2])
-    used = _undisturbed(log, point, residuals / _RIGID_ALLOWANCE, conventions)
-    model = MotionModel(log, used, point, conventions, options)
+    disturbed = _disturbed(log, point, residuals / _RIGID_ALLOWANCE, conventions)
+    model = MotionModel(
+        log, _clear_of(disturbed | without, log, point), point, conventions, options
+    )
     pose_errors = model.pose_errors()
     model.solve(_FIRST_RATIOS, None, pose_errors)
     for done in range(_MOST_PASSES):
-        used, ratios = (
-            _undisturbed(log, model.point, model.residuals, conventions),
-            model.next_ratios,
-        )
+        disturbed = _disturbed(log, model.point, model.residuals, conventions, disturbed)
+        used, ratios = _clear_of(disturbed | without, log, model.point), model.next_ratios
         same = (used == model.used).all() and (ratios == model.ratios).all()
         if done and same and model.converged:
             break
@@ -59,14 +61,32 @@ def _rigid_start(
     return MotionPoint(Rigid(float(values[0]), values[1:4], values[10:]), delay_s), residuals, cost
 
 
-def _undisturbed(
-    log: MotionLog, point: MotionPoint, residuals: Floats, conventions: Conventions
+def _disturbed(
+    log: MotionLog,
+    point: MotionPoint,
+    residuals: Floats,
+    conventions: Conventions,
+    earlier: Bools | bool = False,
 ) -> Bools:
-    """The windows around which the error is usual for this log, or for a sound sensor."""
+    """The spans in which the error is unusual both for this log and for a sound sensor.
+
+    A span reaches out to half that limit, and keeps the ``earlier`` windows that touch it (a
+    hysteresis threshold). Otherwise each pass would explain a little more of a slowly rising pull
+    by the model's drift and cable, and take it back in.
+    """
+    from scipy.ndimage import binary_propagation
+
     known, sizes = log.known(point.delay_s), lengths(residuals)
     sound = _SOUND + _SOUND_GAIN * weights(
         point.rigid.mass, point.rigid.moment, conventions.gravity
     )
     limit = np.maximum(_OUTLIER * np.median(sizes[known], axis=0), sound)
-    calm = known & (np.convolve(known & (sizes > limit).any(axis=1), np.ones(3), "same") == 0)
+    high, raised = (known & (sizes > share * limit).any(axis=1) for share in (1.0, 0.5))
+    return np.asarray(binary_propagation(high, mask=raised | earlier))
+
+
+def _clear_of(disturbed: Bools, log: MotionLog, point: MotionPoint) -> Bools:
+    """The known windows that overlap no disturbed one, or all of them if too few are left."""
+    known = log.known(point.delay_s)
+    calm = known & (np.convolve(disturbed, np.ones(3), "same") == 0)
     return np.asarray(calm if calm.sum() > known.sum() / 3 else known)

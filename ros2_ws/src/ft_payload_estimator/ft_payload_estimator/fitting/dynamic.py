@@ -35,7 +35,7 @@ from ft_payload_estimator.fitting.dynamic_calibration import dynamic_estimate
 from ft_payload_estimator.fitting.to_calibration import rejected
 from ft_payload_estimator.model import Affine, Calibration, Finding, Samples, specific_force
 
-_POSES = 24
+_POSES = 20  # among more, the diagnosis does not look for a pull that comes and goes
 _MOST_SETUPS = 3
 
 
@@ -61,7 +61,7 @@ def fit_dynamic(samples: Samples, options: FitOptions) -> Calibration:
     errors = motion_errors(model)
     estimate = dynamic_estimate(model, errors)
     calibration = estimate.calibration
-    findings += mismatch_findings(model) + disturbed_findings(model)
+    findings += mismatch_findings(model) + disturbed_findings(model, findings)
     findings += held_out_findings(model, errors) or precision_findings(
         calibration.total_mass_kg, errors.width_kg
     )
@@ -110,6 +110,10 @@ def _diagnosed(log: MotionLog, options: FitOptions) -> tuple[MotionModel | None,
     findings = [f for f in diagnosis.findings if f.code != "outlier_pose"]
     if diagnosis.extent != "values":
         return None, findings + mismatch_findings(model)
+    if pulls := [d.poses for d in diagnosis.disturbances if d.kind == "pull" and d.is_brief]:
+        assert poses.t is not None
+        pulled = np.interp(log.t, poses.t, np.any(pulls, axis=0)) > 0
+        model = fit_motion(log, model.conventions, options, without=pulled)
     findings += model_findings(diagnosis.model, model.conventions, whole)
     return model, [f for f in findings if f.code != "drift" or shows_drift(model)]
 
