@@ -81,6 +81,16 @@ def test_only_a_cable_warning_holds_the_last_pose_to_the_runs_first_readings():
     assert [f.code for f in changed_at_start(warned, result.opening, pulled)] == ["bias_step"]
 
 
+def test_a_pull_that_rises_as_a_sweep_ends_is_not_taken_for_drift():
+    twin = cell()
+    assert calibrate(twin, method="sweep").outcome is Outcome.ACCEPTED
+    pull = {"force_N": (0.45, -0.3, 0.1), "point_m": (0.0, 0.0, 0.1), "rise_s": 2.5}
+    late = Fault("cable_drag", twin.cell.clock.now() - 2.5, **pull)
+    (finding,) = (f for f in calibrate(cell(late), method="sweep").findings if f.blocking)
+    assert finding.code == "bias_step"
+    assert "The rest after the sweep differs" in finding.message
+
+
 @pytest.fixture
 def calibrated(tmp_path):
     """Makes a cell with a light tool, and the store of its full run."""

@@ -52,6 +52,16 @@ def changed_on_return(calibration: Calibration, rests: Sequence[Samples]) -> lis
     return [Finding("check_disagrees", message, advice, blocking=True)]
 
 
+def changed_over_sweep(calibration: Calibration, rests: Sequence[Samples]) -> list[Finding]:
+    """`bias_step`, for a pull that rises as a sweep ends. The fit takes that for drift."""
+    allowed = _scatter(calibration) + FLOOR  # once more, for the hysteresis of the swing
+    if not (excess := _excess(calibration, rests[0], rests[1], allowed)):
+        return []
+    advice = "Look for a touch or a cable that came taut, or let the sensor warm up. Run again."
+    message = f"The rest after the sweep differs from the one before it by {excess}."
+    return [Finding("bias_step", message, advice, blocking=True)]
+
+
 def _scatter(calibration: Calibration) -> Floats:
     """N and N·m. A hand-written calibration does not say how well the sensor repeats."""
     keys = "force_rmse_N", "torque_rmse_Nm"

@@ -5,7 +5,11 @@ from dataclasses import replace
 
 from auto_calibrate.acceptance import gates
 from auto_calibrate.acceptance.bias_updates import from_check, from_rest
-from auto_calibrate.acceptance.revisits import changed_at_start, changed_on_return
+from auto_calibrate.acceptance.revisits import (
+    changed_at_start,
+    changed_on_return,
+    changed_over_sweep,
+)
 from auto_calibrate.routine import Mode, Outcome, RunResult, finding_for
 from auto_calibrate.store import StoreBusy, StoreDamaged
 from ft_payload_estimator import Calibration, Finding, PayloadError
@@ -32,6 +36,8 @@ def judge(
         found = []
         if calibration.accepted:
             found = changed_at_start(calibration, result.opening, result.rests)
+            if result.fit_options and result.fit_options.model == "dynamic":
+                found = found or changed_over_sweep(calibration, result.rests)
             found += gates.apply(calibration, earlier, limits)
         found = list(waived(found)) if accept_change else _with_cure(found, accept_command)
         calibration = replace(calibration, findings=(*calibration.findings, *found))
