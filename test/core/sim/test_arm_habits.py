@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from auto_calibrate.routine import Motion, PlanningError
 from auto_calibrate.sim import build_cell, demo
 from auto_calibrate.sim.scenario import ArmSpec, Fault, Obstacle, Payload, Scenario, SensorSpec
+from auto_calibrate.sim.scenario.scenario import GRAVITY
 
 HOME = np.array(demo.START_JOINTS["floor"])
 GOAL = HOME + np.array([0.2, -0.1, 0.02, 0.6, -0.7, 0.5])
@@ -61,6 +63,19 @@ def test_a_pause_or_the_slider_delays_a_move_on_its_path(fault, lost_s):
     assert np.ptp(share, axis=1).max() < 1e-9
     assert -1e-9 < np.diff(share[:, 0]).min() <= np.diff(share[:, 0]).max() < 0.0251 / 0.7
     assert share[-1, 0] == pytest.approx(1.0, abs=1e-4)
+
+
+@pytest.mark.parametrize("factor", [0.02, 0.1])
+def test_the_braking_load_ends_when_the_slider_has_slowed_the_arm(factor):
+    arm = ArmSpec(max_velocity_rad_s=2.0, max_acceleration_rad_s2=5.0)
+    sim = build_cell(Scenario(arm=arm, faults=(Fault("speed_slider", 0.2, factor=factor),)))
+    sim.cell.arm.start(sim.cell.arm.plan(HOME, GOAL))
+    sim.cell.clock.sleep(1.0)
+    t, world = np.array([0.35, 0.45, 0.9]), sim.world
+    down = Rotation.from_quat(world.quaternion.at(t)).inv().apply([0.0, 0.0, -1.0])
+    inertial = world.load(t)[:, :3] - world.payload.mass_kg * GRAVITY * down
+    braking_N, *crawling_N = np.linalg.norm(inertial, axis=1)
+    assert braking_N > 0.5 and max(crawling_N) < 0.05
 
 
 def test_a_paused_move_goes_on_only_if_it_was_not_stopped():

@@ -71,6 +71,9 @@ def rescaled(
         return elapsed, along, rates
     left_s = duration_s - along[-1]
     steps = np.linspace(0.0, left_s, int(np.ceil(left_s / knot_s)) + 1)[1:]
+    if before != after and after < 1.0:
+        # Slowed knots lie far apart, and the ramp's load would last until the first of them.
+        steps = np.r_[steps[0] * after, steps]
     return (
         np.r_[elapsed, elapsed[-1] + steps / after],
         np.r_[along, along[-1] + steps],
