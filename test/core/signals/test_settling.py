@@ -118,3 +118,17 @@ def test_ringing_is_waited_out_in_whichever_direction_it_acts(axes):
         wrench[:, :3] += np.outer(ringing, axes / np.linalg.norm(axes))
         began = settled_times(noise, t, wrench)[0] - noise.window_s
         assert 0.2 < began < 1.0
+
+
+@pytest.mark.parametrize("rate_hz", [100, 500])
+def test_a_reading_that_the_driver_repeats_for_a_while_is_not_a_settled_one(rate_hz):
+    noise = NoiseFloor.measure(*noisy(0, 2.0, rate_hz))
+    t, wrench = noisy(1, 2.0, rate_hz)
+    wrench[t < 0.45] = [0.1, 0.0, 0.0, 0.0, 0.002, 0.0]
+    assert 0.6 <= settled_times(noise, t, wrench)[0] < 0.85
+
+
+def test_a_coarse_sensor_that_repeats_itself_at_rest_still_settles():
+    t, wrench = noisy(0, 2.0, 500)
+    noise = NoiseFloor.measure(t, np.round(wrench / (7 * SIGMA)) * 7 * SIGMA)
+    assert settled_times(noise, t, np.zeros_like(wrench))[0] < 2 * noise.window_s

@@ -21,6 +21,7 @@ HARMLESS_RINGING = np.repeat([0.2, 0.006], 3)
 HARMLESS_RINGING_IN_ALL = np.array([0.16, 0.008])
 TREND_FACTOR = 2.0
 BOW_FACTOR = 1.5  # of the limit on the trend
+FROZEN_FACTOR = 10.0  # times the longest repetition at rest
 # Per axis, in N and N·m: a change per second that is only drift, and the coarsest step of a sensor.
 DRIFT_PER_S = np.repeat([0.02, 0.0005], 3)
 COARSEST_STEP = np.repeat([0.25, 0.025], 3)
@@ -32,12 +33,14 @@ class NoiseFloor:
 
     ``spread`` and ``change`` are those of `spread_and_change`. The three forces share one value,
     as do the torques, because the floor's vibration changes axis when the sensor rotates.
+    ``repeat_s`` is the longest time for which all six values stayed the same.
     """
 
     rate_hz: float
     window_s: float
     spread: Floats
     change: Floats
+    repeat_s: float = 0.0
 
     @classmethod
     def measure(
@@ -59,6 +62,7 @@ class NoiseFloor:
             window_s,
             np.repeat(spread.reshape(2, 3).max(axis=1), 3),
             np.repeat(np.sqrt(variance.reshape(2, 3).mean(axis=1)), 3),
+            _longest_repeat_s(t, wrench),
         )
 
 
@@ -69,6 +73,11 @@ def _correlation_s(wrench: Floats, rate_hz: float) -> float:
     varying = np.ptp(wrench, axis=0) > 0
     kept = blocks.var(axis=0, ddof=1)[varying] / wrench.var(axis=0)[varying]
     return max(float(np.median(kept)) * rows if varying.any() else 1.0, 1.0) / rate_hz
+
+
+def _longest_repeat_s(t: Floats, wrench: Floats) -> float:
+    changed = (wrench[1:] != wrench[:-1]).any(axis=1)
+    return float(np.diff(np.r_[t[0], t[1:][changed], t[-1]]).max())
 
 
 def _bow(wrench: Floats) -> Floats:
@@ -103,6 +112,7 @@ class Settling:
         self._limit_in_all = np.where(fixed[::3] > 0, np.inf, in_all)
         self._largest_step = np.where(fixed > 0, 0.0, COARSEST_STEP)
         self._window_s = noise.window_s
+        self._frozen_s = max(noise.window_s / 2, FROZEN_FACTOR * noise.repeat_s)
         self._fewest = max(MIN_SAMPLES, round(noise.window_s * noise.rate_hz / 2))
         self.t: Floats = np.empty(0)
         self.wrench: Floats = np.empty((0, 6))
@@ -115,7 +125,8 @@ class Settling:
         before = int(np.searchsorted(t, t[-1] - self._window_s, side="right")) - 1
         first = min(before, len(t) - self._fewest)
         self.t, self.wrench = t[max(first, 0) :], wrench[max(first, 0) :]
-        if first < 0:
+        # A driver that repeats its last value looks perfectly still.
+        if first < 0 or _longest_repeat_s(self.t, self.wrench) > self._frozen_s:
             return False
         spread, change = spread_and_change(self.wrench)
         restless = (spread > self._spread_limit) | (np.abs(change) > self._change_limit)
