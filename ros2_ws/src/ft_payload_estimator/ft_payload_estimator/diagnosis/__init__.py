@@ -2,6 +2,7 @@
 
 from ft_payload_estimator.diagnosis.analysis import Diagnosis, diagnose, input_findings
 from ft_payload_estimator.diagnosis.consequences import without_consequences
+from ft_payload_estimator.diagnosis.disturbances import MOST_POSES_FOR_WINDOWS
 from ft_payload_estimator.diagnosis.explanations import pushes_alike
 from ft_payload_estimator.diagnosis.model_checks import model_findings
 from ft_payload_estimator.diagnosis.motion_checks import (
@@ -32,6 +33,7 @@ from ft_payload_estimator.diagnosis.pushes import PUSHES, Push, find_pushes, pus
 __all__ = [
     "DELAY_UNKNOWN",
     "LONGEST_LEVER_M",
+    "MOST_POSES_FOR_WINDOWS",
     "NARROW_ORIENTATIONS",
     "NEAR_ZERO_KG",
     "PUSHES",

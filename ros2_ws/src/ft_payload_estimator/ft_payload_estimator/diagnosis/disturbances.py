@@ -29,7 +29,7 @@ _AGAINST = {"touch": 4.0, "step": 6.0, "load": 6.0, "pull": 7.0, "loose": 3.0, "
 _SIZES = (Prior(3.0, 1.6, 0.05), Prior(0.1, 1.8, 0.1))  # N and N·m
 _FEWEST_POSES = 5
 _MOST_DISTURBANCES = 12
-_MOST_POSES_FOR_WINDOWS = 20
+MOST_POSES_FOR_WINDOWS = 20
 # One disturbance can hide behind another, so the search goes on while the evidence falls by less.
 _PATIENCE = 5.0
 _TRIED_OTHERS = 3
@@ -159,7 +159,7 @@ def _places(kind: Kind, readings: PoseReadings) -> Bools:
     before: Bools = index < np.arange(2, count - 1)[:, None]
     if kind != "pull":
         return before
-    if count > _MOST_POSES_FOR_WINDOWS:
+    if count > MOST_POSES_FOR_WINDOWS:
         return np.vstack([before, ~before])
     first, last = np.triu_indices(count, 1)
     windows: Bools = (index >= first[:, None]) & (index <= last[:, None])

@@ -6,6 +6,7 @@ import numpy as np
 
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.diagnosis import (
+    MOST_POSES_FOR_WINDOWS,
     NARROW_ORIENTATIONS,
     NEAR_ZERO_KG,
     axis_findings,
@@ -35,7 +36,7 @@ from ft_payload_estimator.fitting.dynamic_calibration import dynamic_estimate
 from ft_payload_estimator.fitting.to_calibration import rejected
 from ft_payload_estimator.model import Affine, Calibration, Finding, Samples, specific_force
 
-_POSES = 20  # among more, the diagnosis does not look for a pull that comes and goes
+_POSES = MOST_POSES_FOR_WINDOWS  # among more, a pull that comes and goes is not looked for
 _MOST_SETUPS = 3
 
 

@@ -18,6 +18,7 @@ from ft_payload_estimator.signals.settling import (
 from ft_payload_estimator.signals.stillness import (
     BLOCKS,
     JointRest,
+    changed_rows,
     disturbance,
     has_trend,
     is_level,
@@ -44,6 +45,7 @@ __all__ = [
     "Settling",
     "SettlingTrace",
     "Trajectory",
+    "changed_rows",
     "disturbance",
     "find_stretches",
     "fresh",

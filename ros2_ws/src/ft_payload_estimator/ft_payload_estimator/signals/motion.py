@@ -9,6 +9,7 @@ import numpy as np
 from ft_payload_estimator.arrays import Bools, Floats, Ints
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.model import Affine, Samples, Track, motion_terms, unit
+from ft_payload_estimator.signals.stillness import changed_rows
 
 LONGEST_GAP_S = 0.25  # a longer gap between poses ends a spline
 _LONGEST_HOLD_S = 0.12  # a value that repeats for longer is at rest, not stale
@@ -71,7 +72,7 @@ def _check_metres(t: Floats, position: Floats) -> None:
 
 def fresh(t: Floats, values: Floats) -> Bools:
     """For rows in time order: False where a logger only wrote the last value again."""
-    changed = np.r_[True, (values[1:] != values[:-1]).any(axis=1)]
+    changed = changed_rows(values)
     starts = np.flatnonzero(changed)
     held_s = t[np.r_[starts[1:], len(t)] - 1] - t[starts]
     at_rest = (held_s > _LONGEST_HOLD_S)[np.cumsum(changed) - 1]

@@ -7,7 +7,7 @@ import numpy as np
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.errors import InputError
 from ft_payload_estimator.model import lengths
-from ft_payload_estimator.signals.stillness import spread_and_change
+from ft_payload_estimator.signals.stillness import changed_rows, spread_and_change
 
 MIN_SAMPLES = 8
 SHORTEST_WINDOW_S = 0.3  # three periods of an arm's ringing
@@ -40,7 +40,7 @@ class NoiseFloor:
     window_s: float
     spread: Floats
     change: Floats
-    repeat_s: float = 0.0
+    repeat_s: float
 
     @classmethod
     def measure(
@@ -76,8 +76,7 @@ def _correlation_s(wrench: Floats, rate_hz: float) -> float:
 
 
 def _longest_repeat_s(t: Floats, wrench: Floats) -> float:
-    changed = (wrench[1:] != wrench[:-1]).any(axis=1)
-    return float(np.diff(np.r_[t[0], t[1:][changed], t[-1]]).max())
+    return float(np.diff(np.r_[t[changed_rows(wrench)], t[-1]]).max())
 
 
 def _bow(wrench: Floats) -> Floats:

@@ -7,12 +7,17 @@ against a measured noise floor. Wrenches are (n, 6), and limits are (N, N·m).
 
 import numpy as np
 
-from ft_payload_estimator.arrays import Floats
+from ft_payload_estimator.arrays import Bools, Floats
 from ft_payload_estimator.signals.contact import magnitudes
 
 STILL_RAD = 2e-3
 BLOCKS = 5
 HARMLESS = np.array([0.5, 0.03])  # N and N·m: a change within a pose that is no disturbance
+
+
+def changed_rows(values: Floats) -> Bools:
+    """True for the first row, and for each that does not repeat the one before it exactly."""
+    return np.concatenate([[True], (values[1:] != values[:-1]).any(axis=1)])
 
 
 class JointRest:

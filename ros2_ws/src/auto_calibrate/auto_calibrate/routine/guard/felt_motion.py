@@ -9,6 +9,7 @@ import numpy as np
 from auto_calibrate.routine.protocols import Arm, JointSamples, Readings
 from ft_payload_estimator.arrays import Floats
 from ft_payload_estimator.model import Affine, motion_terms
+from ft_payload_estimator.signals import changed_rows
 
 INSTANT_EVERY_S = 0.04
 HALF_WINDOW_S = 0.06
@@ -127,7 +128,7 @@ class Instants:
         stamps = np.concatenate([part.stamp for part in recent])
         wrench = np.concatenate([part.wrench for part in recent])
         # A broadcaster repeats the last wrench under new stamps while its sensor is late.
-        fresh = np.concatenate([[True], (wrench[1:] != wrench[:-1]).any(axis=1)])
+        fresh = changed_rows(wrench)
         stamps, wrench = stamps[fresh], wrench[fresh]
         while (middle := self._next) + half_s <= min(newest, known):
             self._next += INSTANT_EVERY_S
